@@ -1,0 +1,1 @@
+//! The reference-counting interpreter and the oracle of outlive.

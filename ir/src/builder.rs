@@ -1,0 +1,95 @@
+//! Inserting instructions, with their result types inferred.
+
+use crate::{Block, Body, Decls, Inst, Op, Type, Value, result_types};
+use smallvec::SmallVec;
+
+/// A cursor in a [`Body`].
+///
+/// # Panics
+///
+/// Its methods panic on operands of the wrong type, which is a bug in the calling pass or
+/// generator. Readers of users' files call [`result_types`] and [`Body::create`] instead.
+#[derive(Debug)]
+pub struct Builder<'a> {
+    /// The declarations that the body's types belong to.
+    pub decls: &'a Decls,
+    /// The body being edited.
+    pub body: &'a mut Body,
+    block: Block,
+    index: usize,
+}
+
+impl<'a> Builder<'a> {
+    /// A cursor in front of the instruction at `index` of `block`.
+    pub fn at(decls: &'a Decls, body: &'a mut Body, block: Block, index: usize) -> Builder<'a> {
+        Builder { decls, body, block, index }
+    }
+
+    /// A cursor at the end of `block`.
+    pub fn at_end(decls: &'a Decls, body: &'a mut Body, block: Block) -> Builder<'a> {
+        let index = body.insts(block).len();
+        Builder::at(decls, body, block, index)
+    }
+
+    /// A cursor in front of `inst`.
+    pub fn before(decls: &'a Decls, body: &'a mut Body, inst: Inst) -> Builder<'a> {
+        let (block, index) = body.position(inst).expect("the instruction is in a block");
+        Builder::at(decls, body, block, index)
+    }
+
+    /// A cursor behind `inst`.
+    pub fn after(decls: &'a Decls, body: &'a mut Body, inst: Inst) -> Builder<'a> {
+        let mut builder = Builder::before(decls, body, inst);
+        builder.index += 1;
+        builder
+    }
+
+    /// The block that the cursor is in.
+    pub fn block(&self) -> Block {
+        self.block
+    }
+
+    /// Moves the cursor to the end of `block`.
+    pub fn switch_to(&mut self, block: Block) {
+        self.block = block;
+        self.index = self.body.insts(block).len();
+    }
+
+    /// Inserts an instruction whose result types follow from its operands.
+    pub fn inst(&mut self, op: Op, args: &[Value]) -> Inst {
+        self.insert(op, args, None)
+    }
+
+    /// [`Builder::inst`], for an instruction with one result.
+    pub fn value(&mut self, op: Op, args: &[Value]) -> Value {
+        let inst = self.insert(op, args, None);
+        self.body.result(inst).expect("the instruction has a result")
+    }
+
+    /// Inserts an instruction that names its result type, such as a literal or an allocation.
+    pub fn typed(&mut self, op: Op, args: &[Value], result: Type) -> Value {
+        let inst = self.insert(op, args, Some(result));
+        self.body.result(inst).expect("the instruction has a result")
+    }
+
+    /// Inserts an `integer_literal`, wrapping `value` to the type's width.
+    pub fn int(&mut self, ty: Type, value: i64) -> Value {
+        let bits = self.decls.types.int_bits(ty).expect("an integer type");
+        self.typed(Op::IntegerLiteral(crate::sign_extend(value as u64, bits)), &[], ty)
+    }
+
+    /// Inserts `tuple ()`.
+    pub fn unit(&mut self) -> Value {
+        self.typed(Op::Aggregate, &[], Type::UNIT)
+    }
+
+    fn insert(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Inst {
+        let operands: SmallVec<[Type; 8]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
+        let results = result_types(self.decls, &op, &operands, declared)
+            .unwrap_or_else(|error| panic!("cannot build {op:?}: {error}"));
+        let inst = self.body.create(op, args, &results);
+        self.body.insert(self.block, self.index, inst);
+        self.index += 1;
+        inst
+    }
+}

@@ -1,0 +1,230 @@
+//! Modules, their declarations and their functions.
+
+use crate::{Body, Effects, FuncId, GlobalId, Op, Runtime, Signature, Type, Types};
+use cranelift_entity::{EntitySet, PrimaryMap};
+use std::sync::Arc;
+
+/// How far a module has come through the compiler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Before definite initialization: `assign` and `mark_uninitialized` are allowed.
+    Raw,
+    /// After the mandatory passes.
+    #[default]
+    Canonical,
+}
+
+/// Whose conventions a module follows. They decide what the outside world does, and what is
+/// undefined behaviour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Swift's: external functions are adversaries within their declared effects.
+    #[default]
+    Swift,
+    /// Objective-C ARC's: counts change through [`Runtime`] calls, inside the caller's pool.
+    Objc,
+    /// A compute shader's: unset memory is undefined, and branching on that is an error.
+    Shader,
+}
+
+/// A global variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Global {
+    /// Without `@`.
+    pub name: String,
+    /// The type of its content.
+    pub ty: Type,
+    /// `[let]`: never written.
+    pub is_let: bool,
+    /// `private`. In a shader it starts undefined and is no part of the result.
+    pub is_private: bool,
+}
+
+impl Global {
+    /// A public, mutable global.
+    pub fn new(name: impl Into<String>, ty: Type) -> Global {
+        Global { name: name.into(), ty, is_let: false, is_private: false }
+    }
+}
+
+/// The types and globals of a module, which many modules may share.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Decls {
+    /// The types.
+    pub types: Types,
+    /// The globals.
+    pub globals: PrimaryMap<GlobalId, Global>,
+}
+
+/// A construct outside the subset that outlive models.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unsupported {
+    /// The instruction, type or opcode, named so that equal causes read the same.
+    pub construct: String,
+    /// Its line in the source, or 0.
+    pub line: u32,
+}
+
+impl Unsupported {
+    /// `construct`, found on `line`.
+    pub fn new(construct: impl Into<String>, line: u32) -> Unsupported {
+        Unsupported { construct: construct.into(), line }
+    }
+}
+
+/// What is known of a function's code.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Definition {
+    /// It is declared only.
+    External,
+    /// It is a declared runtime function.
+    Runtime(Runtime),
+    /// It has a body.
+    Body(Body),
+    /// It has a body that holds something outside the subset.
+    Unsupported(Unsupported),
+}
+
+/// A function, defined or not.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Function {
+    /// Without `@`.
+    pub name: String,
+    /// Its parameters and result.
+    pub signature: Signature,
+    /// What it promises.
+    pub effects: Effects,
+    /// Its code.
+    pub definition: Definition,
+    /// The line of its header in the source, or 0.
+    pub line: u32,
+}
+
+impl Function {
+    /// A declaration with unknown effects, or the runtime function of that name and signature.
+    pub fn external(name: impl Into<String>, signature: Signature, types: &Types) -> Function {
+        let name = name.into();
+        let runtime = Runtime::named(&name).filter(|runtime| runtime.fits(&signature, types));
+        let definition = runtime.map_or(Definition::External, Definition::Runtime);
+        Function { name, signature, effects: Effects::Unknown, definition, line: 0 }
+    }
+
+    /// A function with a body.
+    pub fn defined(name: impl Into<String>, signature: Signature, body: Body) -> Function {
+        let definition = Definition::Body(body);
+        Function { name: name.into(), signature, effects: Effects::Unknown, definition, line: 0 }
+    }
+
+    /// The body, if there is one within the subset.
+    #[inline]
+    pub fn body(&self) -> Option<&Body> {
+        match &self.definition {
+            Definition::Body(body) => Some(body),
+            _ => None,
+        }
+    }
+
+    /// [`Function::body`], for editing.
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        match &mut self.definition {
+            Definition::Body(body) => Some(body),
+            _ => None,
+        }
+    }
+
+    /// The runtime function that this declares.
+    #[inline]
+    pub fn runtime(&self) -> Option<Runtime> {
+        match self.definition {
+            Definition::Runtime(runtime) => Some(runtime),
+            _ => None,
+        }
+    }
+}
+
+/// A program. Cloning is cheap: declarations and functions are shared until they are edited.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Module {
+    /// Raw or canonical.
+    pub stage: Stage,
+    /// Whose conventions it follows.
+    pub dialect: Dialect,
+    /// Its types and globals.
+    pub decls: Arc<Decls>,
+    /// Its functions, declarations included.
+    pub functions: PrimaryMap<FuncId, Arc<Function>>,
+}
+
+impl Module {
+    /// A canonical Swift module without functions.
+    pub fn new(decls: Arc<Decls>) -> Module {
+        let functions = PrimaryMap::new();
+        Module { stage: Stage::Canonical, dialect: Dialect::Swift, decls, functions }
+    }
+
+    /// The module's types.
+    #[inline]
+    pub fn types(&self) -> &Types {
+        &self.decls.types
+    }
+
+    /// The declarations, for editing. Copies them if they are shared.
+    pub fn decls_mut(&mut self) -> &mut Decls {
+        Arc::make_mut(&mut self.decls)
+    }
+
+    /// Adds a function.
+    pub fn add(&mut self, function: impl Into<Arc<Function>>) -> FuncId {
+        self.functions.push(function.into())
+    }
+
+    /// A function, for editing. Copies it if it is shared.
+    pub fn function_mut(&mut self, id: FuncId) -> &mut Function {
+        Arc::make_mut(&mut self.functions[id])
+    }
+
+    /// The function with this name.
+    pub fn find(&self, name: &str) -> Option<FuncId> {
+        self.functions.iter().find(|(_, function)| function.name == name).map(|(id, _)| id)
+    }
+
+    /// The functions that have a body within the subset.
+    pub fn bodies(&self) -> impl Iterator<Item = (FuncId, &Body)> {
+        self.functions.iter().filter_map(|(id, function)| Some((id, function.body()?)))
+    }
+
+    /// Instructions in all bodies.
+    pub fn instruction_count(&self) -> usize {
+        self.bodies().map(|(_, body)| body.instruction_count()).sum()
+    }
+
+    /// `root` and every function that it references, directly or not.
+    pub fn reachable_from(&self, root: FuncId) -> Vec<FuncId> {
+        let mut seen = EntitySet::new();
+        seen.insert(root);
+        let mut found = vec![root];
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            next += 1;
+            let Some(body) = self.functions[id].body() else {
+                continue;
+            };
+            for inst in body.all_insts() {
+                if let Op::FunctionRef(callee) = body[inst].op
+                    && seen.insert(callee)
+                {
+                    found.push(callee);
+                }
+            }
+        }
+        found
+    }
+}

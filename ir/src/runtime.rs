@@ -1,0 +1,113 @@
+//! Objective-C runtime operations, which are calls to functions known by name.
+
+use crate::{Convention, Param, ResultConvention, Signature, Type, Types};
+
+macro_rules! runtime_functions {
+    ($($(#[$doc:meta])* $variant:ident $name:literal,)*) => {
+        /// A runtime function. A null object makes each count operation a no-op.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Runtime {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Runtime {
+            /// Every runtime function.
+            pub const ALL: &[Runtime] = &[$(Runtime::$variant,)*];
+
+            /// The name under which a module declares it.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Runtime::$variant => $name,)*
+                }
+            }
+
+            /// The runtime function with this name.
+            pub fn named(name: &str) -> Option<Runtime> {
+                match name {
+                    $($name => Some(Runtime::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+runtime_functions! {
+    /// Retains and returns its argument.
+    Retain "objc_retain",
+    /// `Retain`, of a call's autoreleased result.
+    RetainRv "objc_retainAutoreleasedReturnValue",
+    /// Returns its argument, a call's autoreleased result, and counts nothing.
+    UnsafeClaimRv "objc_unsafeClaimAutoreleasedReturnValue",
+    /// A precise release: the object must outlive every earlier event.
+    Release "objc_release",
+    /// A release that may move up to the object's last use.
+    ReleaseImprecise "objc_release_imprecise",
+    /// Adds its argument to the innermost pool and returns it.
+    Autorelease "objc_autorelease",
+    /// `Autorelease`, of a value about to be returned.
+    AutoreleaseRv "objc_autoreleaseReturnValue",
+    /// `Retain`, then `Autorelease`.
+    RetainAutorelease "objc_retainAutorelease",
+    /// `Retain`, then `AutoreleaseRv`.
+    RetainAutoreleaseRv "objc_retainAutoreleaseReturnValue",
+    /// (slot, object): retains the object, swaps it in and releases the old content.
+    StoreStrong "objc_storeStrong",
+    /// Opens a pool and returns its token.
+    PoolPush "objc_autoreleasePoolPush",
+    /// (token): closes that pool and those inside it, releasing every entry.
+    PoolPop "objc_autoreleasePoolPop",
+    /// (slot, object): makes uninitialized memory a weak slot, and returns the object.
+    InitWeak "objc_initWeak",
+    /// (slot, object): overwrites a weak slot, and returns the object.
+    StoreWeak "objc_storeWeak",
+    /// (slot): the object, retained, or null if it is dead.
+    LoadWeakRetained "objc_loadWeakRetained",
+    /// `LoadWeakRetained`, then `Autorelease`.
+    LoadWeak "objc_loadWeak",
+    /// (slot): ends a weak slot.
+    DestroyWeak "objc_destroyWeak",
+    /// Pins its argument as a precise release does, and touches nothing.
+    Use "clang_arc_use",
+    /// Does nothing.
+    NoopUse "clang_arc_noop_use",
+}
+
+impl Runtime {
+    /// The signature for objects of type `object`, a reference or an optional one.
+    /// Weak slots have the same type as strong ones.
+    pub fn signature(self, object: Type) -> Signature {
+        use Runtime::*;
+        let value = Param::new(Convention::Unowned, object);
+        let slot = Param::new(Convention::InoutAliasable, object);
+        let (params, result) = match self {
+            Retain | RetainRv | UnsafeClaimRv | Autorelease | AutoreleaseRv | RetainAutorelease
+            | RetainAutoreleaseRv => (vec![value], object),
+            Release | ReleaseImprecise | Use | NoopUse => (vec![value], Type::UNIT),
+            StoreStrong => (vec![slot, value], Type::UNIT),
+            PoolPush => (vec![], Type::RAW_POINTER),
+            PoolPop => (vec![Param::new(Convention::Unowned, Type::RAW_POINTER)], Type::UNIT),
+            InitWeak | StoreWeak => (vec![slot, value], object),
+            LoadWeakRetained | LoadWeak => (vec![slot], object),
+            DestroyWeak => (vec![slot], Type::UNIT),
+        };
+        let mut signature = Signature::new(params, result);
+        if result == object {
+            signature.result_convention = ResultConvention::Unowned;
+        }
+        signature
+    }
+
+    /// Whether a function declared with `signature` can be this runtime function.
+    pub(crate) fn fits(self, signature: &Signature, types: &Types) -> bool {
+        let object = signature.params.last().map_or(Type::RAW_POINTER, |param| param.ty.object());
+        let expected = self.signature(object);
+        let param_types = |signature: &Signature| -> Vec<Type> {
+            signature.params.iter().map(|param| param.ty).collect()
+        };
+        types.size(object) == 1
+            && expected.result == signature.result
+            && param_types(&expected) == param_types(signature)
+    }
+}

@@ -1,0 +1,1 @@
+//! SIL text, in and out.

@@ -1,0 +1,414 @@
+//! Interned types and their layout.
+//!
+//! A value is laid out as a row of *scalars*: integers, references, addresses and enum tags.
+//! Structs and tuples concatenate their members. An enum is a tag followed by its widest payload,
+//! except that an optional reference is a single nullable scalar.
+
+use crate::Signature;
+use rustc_hash::FxHashMap;
+
+/// The most scalars that one value or object may expand to.
+pub const MAX_TYPE_SIZE: u32 = 1 << 16;
+
+/// An interned type, or the address of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Type(u32);
+
+impl Type {
+    /// The empty tuple.
+    pub const UNIT: Type = Type::at(0);
+    /// `Builtin.Int1`.
+    pub const I1: Type = Type::at(1);
+    /// `Builtin.Int8`.
+    pub const I8: Type = Type::at(2);
+    /// `Builtin.Int16`.
+    pub const I16: Type = Type::at(3);
+    /// `Builtin.Int32`.
+    pub const I32: Type = Type::at(4);
+    /// `Builtin.Int64`.
+    pub const I64: Type = Type::at(5);
+    /// `Builtin.Word`, 64 bits wide.
+    pub const WORD: Type = Type::at(6);
+    /// `Builtin.RawPointer`.
+    pub const RAW_POINTER: Type = Type::at(7);
+
+    const fn at(index: u32) -> Type {
+        Type(index << 1)
+    }
+
+    /// The address of a value of this type (`$*T`).
+    #[inline]
+    pub const fn address(self) -> Type {
+        Type(self.0 | 1)
+    }
+
+    /// This type without its address marker.
+    #[inline]
+    pub const fn object(self) -> Type {
+        Type(self.0 & !1)
+    }
+
+    /// Whether this is an address type.
+    #[inline]
+    pub const fn is_address(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    /// A dense number for side tables, shared by a type and its address.
+    #[inline]
+    pub const fn index(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+}
+
+/// What a type is. Its parts are its [members](Types::members).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TypeKind {
+    /// An integer of this many bits, at most 64.
+    Int(u8),
+    /// A pointer that owns nothing.
+    RawPointer,
+    /// A tuple; its members are its elements. Arrays are tuples of one element type.
+    Tuple,
+    /// A struct; its members are its stored properties.
+    Struct,
+    /// An enum; its members are its cases.
+    Enum,
+    /// `Optional<T>`: an enum with the cases `none` (0) and `some` (1).
+    Optional(Type),
+    /// A reference to an object; its members are the stored properties that the class itself adds.
+    Class {
+        /// The class whose fields come first in the object.
+        superclass: Option<Type>,
+    },
+    /// A reference to a heap cell; its one member is the content.
+    Box,
+    /// `@sil_weak T`, which exists only in memory. `T` is an optional reference.
+    Weak(Type),
+    /// `@thick T.Type`.
+    Metatype(Type),
+    /// A function without a context.
+    Function(Box<Signature>),
+}
+
+/// A field, tuple element or enum case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    /// Empty for tuple elements and a box's content.
+    pub name: String,
+    /// [`Type::UNIT`] for an enum case without a payload.
+    pub ty: Type,
+    /// Whether this is a `let` property.
+    pub is_let: bool,
+    /// False only for an enum case without a payload.
+    pub has_payload: bool,
+    /// Scalars from the start of the value or object; set when the owning type is defined.
+    pub offset: u32,
+}
+
+impl Member {
+    /// A mutable field, or an enum case with a payload.
+    pub fn new(name: impl Into<String>, ty: Type) -> Member {
+        Member { name: name.into(), ty, is_let: false, has_payload: true, offset: 0 }
+    }
+
+    /// A `let` property.
+    pub fn constant(name: impl Into<String>, ty: Type) -> Member {
+        Member { is_let: true, ..Member::new(name, ty) }
+    }
+
+    /// An enum case without a payload.
+    pub fn empty_case(name: impl Into<String>) -> Member {
+        Member { has_payload: false, ..Member::new(name, Type::UNIT) }
+    }
+}
+
+/// A type expands to more than [`MAX_TYPE_SIZE`] scalars.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("type `{0}` expands to more than {MAX_TYPE_SIZE} scalars")]
+pub struct TypeTooLarge(String);
+
+#[derive(Clone, Debug)]
+struct TypeData {
+    kind: TypeKind,
+    name: String,
+    members: Vec<Member>,
+    size: u32,
+    instance_size: u32,
+    trivial: bool,
+    loadable: bool,
+}
+
+/// The table of a module's types, interned by their SIL spelling.
+///
+/// Queries about what a type *is* ignore the address marker; [`size`](Types::size),
+/// [`is_trivial`](Types::is_trivial), [`is_reference`](Types::is_reference) and
+/// [`int_bits`](Types::int_bits) describe the value itself, so they heed it.
+#[derive(Clone, Debug)]
+pub struct Types {
+    table: Vec<TypeData>,
+    by_name: FxHashMap<String, Type>,
+}
+
+impl Default for Types {
+    fn default() -> Types {
+        let mut types = Types { table: Vec::new(), by_name: FxHashMap::default() };
+        let unit = types.scalar("()".into(), TypeKind::Tuple, true);
+        types.table[unit.index()].size = 0;
+        for bits in [1, 8, 16, 32, 64] {
+            types.int(bits);
+        }
+        types.scalar("Builtin.Word".into(), TypeKind::Int(64), true);
+        types.scalar("Builtin.RawPointer".into(), TypeKind::RawPointer, true);
+        types
+    }
+}
+
+/// Queries.
+impl Types {
+    /// Every type, each after those that it stores inline.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
+        (0..self.table.len() as u32).map(Type::at)
+    }
+
+    /// The type with this spelling.
+    pub fn find(&self, name: &str) -> Option<Type> {
+        self.by_name.get(name).copied()
+    }
+
+    /// What the type is.
+    #[inline]
+    pub fn kind(&self, ty: Type) -> &TypeKind {
+        &self.table[ty.index()].kind
+    }
+
+    /// The type's spelling, without `$` or `*`.
+    #[inline]
+    pub fn name(&self, ty: Type) -> &str {
+        &self.table[ty.index()].name
+    }
+
+    /// The type as an operand annotation spells it: `$T` or `$*T`.
+    pub fn annotation(&self, ty: Type) -> String {
+        format!("${}{}", if ty.is_address() { "*" } else { "" }, self.name(ty))
+    }
+
+    /// The type's fields, elements or cases.
+    #[inline]
+    pub fn members(&self, ty: Type) -> &[Member] {
+        &self.table[ty.index()].members
+    }
+
+    /// A class's stored properties, inherited ones included, or a box's content.
+    pub fn instance_members(&self, ty: Type) -> impl Iterator<Item = &Member> {
+        self.lineage(ty).flat_map(|class| self.members(class))
+    }
+
+    /// `ty`, then its superclasses.
+    pub fn lineage(&self, ty: Type) -> impl Iterator<Item = Type> {
+        std::iter::successors(Some(ty.object()), |&class| match self.kind(class) {
+            TypeKind::Class { superclass } => *superclass,
+            _ => None,
+        })
+    }
+
+    /// Scalars in a value of this type.
+    #[inline]
+    pub fn size(&self, ty: Type) -> u32 {
+        if ty.is_address() { 1 } else { self.table[ty.index()].size }
+    }
+
+    /// Scalars in the object that a class or box reference points to.
+    #[inline]
+    pub fn instance_size(&self, ty: Type) -> u32 {
+        self.table[ty.index()].instance_size
+    }
+
+    /// Whether a value of this type can be copied and dropped without counting.
+    #[inline]
+    pub fn is_trivial(&self, ty: Type) -> bool {
+        ty.is_address() || self.table[ty.index()].trivial
+    }
+
+    /// Whether the type can be held in an SSA value, as opposed to only in memory.
+    #[inline]
+    pub fn is_loadable(&self, ty: Type) -> bool {
+        self.table[ty.index()].loadable
+    }
+
+    /// Whether a value of this type is one strong reference.
+    #[inline]
+    pub fn is_reference(&self, ty: Type) -> bool {
+        !ty.is_address() && matches!(self.kind(ty), TypeKind::Class { .. } | TypeKind::Box)
+    }
+
+    /// Whether the type is an optional reference, which has no tag.
+    #[inline]
+    pub fn is_nullable_reference(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Optional(inner) if self.is_reference(*inner))
+    }
+
+    /// Whether the type is a struct or a tuple.
+    #[inline]
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct | TypeKind::Tuple)
+    }
+
+    /// Whether the type is an enum, `Optional` included.
+    #[inline]
+    pub fn is_enum(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Enum | TypeKind::Optional(_))
+    }
+
+    /// The width of an integer value.
+    #[inline]
+    pub fn int_bits(&self, ty: Type) -> Option<u8> {
+        match self.kind(ty) {
+            TypeKind::Int(bits) if !ty.is_address() => Some(*bits),
+            _ => None,
+        }
+    }
+
+    /// The signature of a function type.
+    #[inline]
+    pub fn signature(&self, ty: Type) -> Option<&Signature> {
+        match self.kind(ty) {
+            TypeKind::Function(signature) => Some(signature),
+            _ => None,
+        }
+    }
+}
+
+/// Constructors. Each returns the existing type if the spelling is taken.
+impl Types {
+    /// `Builtin.Int<bits>`, for 1 to 64 bits.
+    pub fn int(&mut self, bits: u8) -> Type {
+        self.scalar(format!("Builtin.Int{bits}"), TypeKind::Int(bits), true)
+    }
+
+    /// A tuple of `elements`.
+    pub fn tuple(&mut self, elements: &[Type]) -> Result<Type, TypeTooLarge> {
+        let names: Vec<&str> = elements.iter().map(|&ty| self.name(ty)).collect();
+        let members = elements.iter().map(|&ty| Member::new("", ty)).collect();
+        self.composite(format!("({})", names.join(", ")), TypeKind::Tuple, members)
+    }
+
+    /// A struct.
+    pub fn structure(&mut self, name: &str, fields: Vec<Member>) -> Result<Type, TypeTooLarge> {
+        self.composite(name.into(), TypeKind::Struct, fields)
+    }
+
+    /// An enum.
+    pub fn enumeration(&mut self, name: &str, cases: Vec<Member>) -> Result<Type, TypeTooLarge> {
+        self.composite(name.into(), TypeKind::Enum, cases)
+    }
+
+    /// `Optional<inner>`.
+    pub fn optional(&mut self, inner: Type) -> Result<Type, TypeTooLarge> {
+        let cases = vec![Member::empty_case("none"), Member::new("some", inner)];
+        self.composite(format!("Optional<{}>", self.name(inner)), TypeKind::Optional(inner), cases)
+    }
+
+    /// A class without fields. Fields may mention the class, so they are set afterwards.
+    pub fn class(&mut self, name: &str, superclass: Option<Type>) -> Type {
+        self.scalar(name.into(), TypeKind::Class { superclass }, false)
+    }
+
+    /// Sets the fields of `class`, after those of its superclass have been set.
+    pub fn define_fields(
+        &mut self,
+        class: Type,
+        mut fields: Vec<Member>,
+    ) -> Result<(), TypeTooLarge> {
+        let inherited = self.lineage(class).nth(1).map_or(0, |parent| self.instance_size(parent));
+        let size = self.place_in_a_row(&mut fields, inherited);
+        let data = &mut self.table[class.index()];
+        if size > MAX_TYPE_SIZE {
+            return Err(TypeTooLarge(data.name.clone()));
+        }
+        data.members = fields;
+        data.instance_size = size;
+        Ok(())
+    }
+
+    /// `{ var content }`.
+    pub fn boxed(&mut self, content: Type) -> Type {
+        let ty = self.scalar(format!("{{ var {} }}", self.name(content)), TypeKind::Box, false);
+        self.table[ty.index()].instance_size = self.size(content);
+        self.table[ty.index()].members = vec![Member::new("", content)];
+        ty
+    }
+
+    /// `@sil_weak optional`.
+    pub fn weak(&mut self, optional: Type) -> Type {
+        let name = format!("@sil_weak {}", self.name(optional));
+        let ty = self.scalar(name, TypeKind::Weak(optional), false);
+        self.table[ty.index()].loadable = false;
+        ty
+    }
+
+    /// `@thick instance.Type`.
+    pub fn metatype(&mut self, instance: Type) -> Type {
+        let name = format!("@thick {}.Type", self.name(instance));
+        self.scalar(name, TypeKind::Metatype(instance), true)
+    }
+
+    /// The type of a reference to a function with this signature.
+    pub fn function(&mut self, signature: Signature) -> Type {
+        self.scalar(signature.spelling(self), TypeKind::Function(Box::new(signature)), true)
+    }
+
+    fn scalar(&mut self, name: String, kind: TypeKind, trivial: bool) -> Type {
+        let members = Vec::new();
+        self.intern(TypeData {
+            kind,
+            name,
+            members,
+            size: 1,
+            instance_size: 0,
+            trivial,
+            loadable: true,
+        })
+    }
+
+    fn composite(
+        &mut self,
+        name: String,
+        kind: TypeKind,
+        mut members: Vec<Member>,
+    ) -> Result<Type, TypeTooLarge> {
+        let size = match kind {
+            TypeKind::Optional(inner) if self.is_reference(inner) => 1,
+            TypeKind::Optional(_) | TypeKind::Enum => {
+                members.iter_mut().for_each(|case| case.offset = 1);
+                1 + members.iter().map(|case| self.size(case.ty)).max().unwrap_or(0)
+            }
+            _ => self.place_in_a_row(&mut members, 0),
+        };
+        if size > MAX_TYPE_SIZE {
+            return Err(TypeTooLarge(name));
+        }
+        let trivial = members.iter().all(|member| self.is_trivial(member.ty));
+        let loadable = members.iter().all(|member| self.is_loadable(member.ty));
+        Ok(self.intern(TypeData { kind, name, members, size, instance_size: 0, trivial, loadable }))
+    }
+
+    fn place_in_a_row(&self, members: &mut [Member], start: u32) -> u32 {
+        members.iter_mut().fold(start, |offset, member| {
+            member.offset = offset;
+            offset.saturating_add(self.size(member.ty))
+        })
+    }
+
+    fn intern(&mut self, data: TypeData) -> Type {
+        if let Some(ty) = self.find(&data.name) {
+            return ty;
+        }
+        let ty = Type::at(self.table.len() as u32);
+        self.by_name.insert(data.name.clone(), ty);
+        self.table.push(data);
+        ty
+    }
+}

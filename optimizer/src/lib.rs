@@ -1,0 +1,8 @@
+//! The analyses and passes of outlive's own optimizer.
+
+mod analysis;
+mod pass;
+mod passes;
+pub mod planted;
+
+pub use pass::{Audit, Diagnostic, Pass};

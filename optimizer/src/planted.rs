@@ -1,0 +1,40 @@
+//! Deliberate bugs that measure how quickly the harness finds a fault.
+//!
+//! Each drops or inverts one guard. Without the `planted-bugs` feature no bug can be switched on,
+//! and the guards compile to what they would be without them.
+
+/// One deliberate bug.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bug {
+    /// Unique, in kebab case.
+    pub name: &'static str,
+    /// The upstream source file whose guard it breaks.
+    pub reference: &'static str,
+    /// The passes or audit to run in order to expose it.
+    pub passes: &'static [&'static str],
+    /// The guard that it breaks.
+    pub description: &'static str,
+}
+
+#[cfg(feature = "planted-bugs")]
+thread_local! {
+    static ACTIVE: std::cell::RefCell<Vec<&'static Bug>> = const { std::cell::RefCell::new(Vec::new()) };
+}
+
+impl Bug {
+    /// Whether the bug is switched on for this thread.
+    #[inline(always)]
+    pub fn is_active(&self) -> bool {
+        #[cfg(feature = "planted-bugs")]
+        return ACTIVE.with_borrow(|active| active.iter().any(|bug| bug.name == self.name));
+        #[cfg(not(feature = "planted-bugs"))]
+        false
+    }
+}
+
+/// Switches on exactly these bugs for the passes that this thread runs.
+#[cfg(feature = "planted-bugs")]
+pub fn activate(bugs: &[&'static Bug]) {
+    ACTIVE.set(bugs.to_vec());
+}

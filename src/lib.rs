@@ -1,0 +1,1 @@
+//! A differential tester for optimizers of reference-counted code.

@@ -1,0 +1,3 @@
+//! The `outlive` command.
+
+fn main() {}

@@ -1,0 +1,144 @@
+//! What every compiler under test provides.
+
+use outlive_ir::{Contract, Form, Module};
+use std::path::{Path, PathBuf};
+
+/// A compiler whose passes can be run on outlive's programs.
+pub trait Target: Send + Sync {
+    /// The name that `--target` takes.
+    fn name(&self) -> &str;
+
+    /// The tool's version, such as `6.2.3`.
+    fn version(&self) -> &str;
+
+    /// The passes of this version that have a known contract.
+    fn passes(&self) -> Vec<PassInfo>;
+
+    /// Any pass that the tool accepts; one without a known contract is `lexical`.
+    fn pass(&self, name: &str) -> Result<PassInfo, TargetError>;
+
+    /// How many programs [`Target::optimize`] should get at once.
+    fn batch_size(&self) -> usize;
+
+    /// Runs `passes` in order on each program, whose entry point is `@test`. There is one outcome
+    /// for each program: a crash or a hang costs only the guilty one.
+    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError>;
+
+    /// Runs `passes` on a user's file as it stands, and gives the file's own program too.
+    fn optimize_file(&self, path: &Path, passes: &[&str])
+    -> Result<(Module, Outcome), TargetError>;
+
+    /// A program in the tool's own language.
+    fn export(&self, program: &Module) -> Result<Source, TargetError>;
+
+    /// A shell command that runs `passes` on an exported `file` with the upstream tool alone.
+    fn command(&self, file: &str, passes: &[&str]) -> String;
+}
+
+/// A pass of some target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassInfo {
+    /// Its upstream name, without leading dashes.
+    pub name: String,
+    /// The lifetime rule that it keeps.
+    pub contract: Contract,
+    /// The kinds of program to generate for it.
+    pub forms: Vec<Form>,
+    /// The form of its output, if that differs from its input's.
+    pub output_form: Option<Form>,
+}
+
+impl PassInfo {
+    /// A pass that keeps the form of its input.
+    pub fn new(name: impl Into<String>, contract: Contract, forms: &[Form]) -> PassInfo {
+        PassInfo { name: name.into(), contract, forms: forms.to_vec(), output_form: None }
+    }
+}
+
+/// A program in a tool's own language.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Source {
+    /// The file extension, without a dot.
+    pub extension: &'static str,
+    /// The text.
+    pub text: String,
+}
+
+impl Source {
+    /// `text`, to be saved under `extension`.
+    pub fn new(extension: &'static str, text: String) -> Source {
+        Source { extension, text }
+    }
+}
+
+/// What became of one program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The passes ran, and their output was read back.
+    Optimized {
+        /// The output. Functions and globals have the names that they have in the input.
+        module: Module,
+        /// Whether it differs from what the tool prints when it runs no pass.
+        changed: bool,
+        /// The tool's own text. Always present for a batch of one.
+        output: Option<Source>,
+    },
+    /// The tool declined the program with a diagnostic, which is not a fault.
+    Refused(String),
+    /// The tool's own verifier rejects the output, with this message.
+    InvalidIr(String),
+    /// The tool died, or printed something unreadable. The first line of the message names the
+    /// cause without mentioning the program, so that equal crashes read the same.
+    Crash(String),
+    /// The tool hung.
+    Timeout,
+}
+
+/// A target cannot be used at all, or a user's file is bad.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TargetError {
+    /// The tool is not installed.
+    #[error("cannot find `{tool}`; {advice}")]
+    MissingTool {
+        /// The program looked for.
+        tool: String,
+        /// How to install it.
+        advice: String,
+    },
+    /// The tool has no such pass.
+    #[error("{target} has no pass `{name}`; `outlive targets` lists the known ones")]
+    UnknownPass {
+        /// The target and its version.
+        target: String,
+        /// The name asked for.
+        name: String,
+    },
+    /// A file is not a well-formed program.
+    #[error("{}{}: {message}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+    BadInput {
+        /// The file.
+        path: PathBuf,
+        /// The line at fault, if there is one.
+        line: Option<u32>,
+        /// The cause.
+        message: String,
+    },
+    /// The tool does not work, whatever the program.
+    #[error("{0}")]
+    Tool(String),
+    /// A file or process could not be handled.
+    #[error("{what}: {source}")]
+    Io {
+        /// What was being done.
+        what: String,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// The user asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
