@@ -6,3 +6,4 @@ mod passes;
 pub mod planted;
 
 pub use pass::{Audit, Diagnostic, Pass};
+pub use passes::{audits, passes};

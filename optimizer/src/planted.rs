@@ -38,3 +38,8 @@ impl Bug {
 pub fn activate(bugs: &[&'static Bug]) {
     ACTIVE.set(bugs.to_vec());
 }
+
+/// Every planted bug, in a fixed order.
+pub fn all() -> Vec<&'static Bug> {
+    crate::passes::bugs().collect()
+}

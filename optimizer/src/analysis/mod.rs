@@ -1,1 +1,5 @@
-//! Facts about a function that passes consult.
+//! Facts about a function that passes act on. An edit to the body makes them stale.
+
+pub(crate) mod arc;
+pub(crate) mod memory_uses;
+pub(crate) mod variables;

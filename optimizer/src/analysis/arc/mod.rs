@@ -1,0 +1,1 @@
+//! What reference counting operations depend on.

@@ -1,0 +1,1 @@
+//! The uses of a piece of memory, element by element.

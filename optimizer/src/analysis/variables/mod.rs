@@ -1,0 +1,1 @@
+//! Local variables that can become SSA values.
