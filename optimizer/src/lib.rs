@@ -4,6 +4,7 @@ mod analysis;
 mod pass;
 mod passes;
 pub mod planted;
+mod util;
 
 pub use pass::{Audit, Diagnostic, Pass};
 pub use passes::{audits, passes};

@@ -1,5 +1,6 @@
 //! Facts about a function that passes act on. An edit to the body makes them stale.
 
+pub(crate) mod access_path;
 pub(crate) mod arc;
 pub(crate) mod memory_uses;
 pub(crate) mod variables;
