@@ -1,1 +1,172 @@
-//! The verifier.
+//! The verifier: whether a program is well formed, by the rules of Swift's own verifier.
+//!
+//! Each check relies on those before it:
+//!
+//! | Check | Rules | Applies to |
+//! |---|---|---|
+//! | `structure` | blocks, terminators, edges, dominance | all |
+//! | `instructions` | types, stage and form | all |
+//! | `lifetimes` | operand ownership, linear lifetimes, borrow scopes | ownership form |
+//! | `scopes` | stack nesting, access scopes, immutable memory | all |
+//! | `memory` | initialization of stack slots and indirect arguments | ownership form |
+//!
+//! A *dead end* is a block from which no path returns. As in Swift, values may leak there, scopes
+//! may stay open and memory is hardly checked. Unreachable blocks need only be well typed.
+
+mod instructions;
+mod lifetimes;
+mod memory;
+mod operands;
+mod places;
+mod scopes;
+mod structure;
+
+use crate::{Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Types, Value};
+use std::fmt;
+
+/// The first rule that a function was found to break.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VerifyError {
+    /// The function's name, without `@`.
+    pub function: String,
+    /// The instruction at fault, if there is one.
+    pub inst: Option<Inst>,
+    /// Its line in the source, else the function's, else 0.
+    pub line: u32,
+    /// A short name, the same wherever this rule is broken, such as `use-after-consume`.
+    pub rule: &'static str,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl fmt::Display for VerifyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "in @{}", self.function)?;
+        if self.line != 0 {
+            write!(f, ", line {}", self.line)?;
+        }
+        write!(f, ": {} [{}]", self.message, self.rule)
+    }
+}
+
+impl std::error::Error for VerifyError {}
+
+/// Verifies every function that has a body within the subset.
+pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
+    module.functions.keys().try_for_each(|id| verify_function(module, id))
+}
+
+/// Verifies one function. A function without a body passes.
+pub fn verify_function(module: &Module, id: FuncId) -> Result<(), VerifyError> {
+    let function = &*module.functions[id];
+    let Some(body) = function.body() else {
+        return Ok(());
+    };
+    check(module, function, body).map_err(|violation| violation.describe(function, body))
+}
+
+fn check(module: &Module, function: &Function, body: &Body) -> Checked {
+    structure::check_blocks(body)?;
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(body, &cfg);
+    let cx = Context { module, types: module.types(), function, body, cfg, dominators };
+    structure::check_edges(&cx)?;
+    structure::check_definitions(&cx)?;
+    instructions::check(&cx)?;
+    let places = places::Places::new(&cx);
+    if !body.has_ownership {
+        return scopes::check(&cx, &places).map(drop);
+    }
+    let ownerships = crate::Ownerships::new(cx.types, body, &cx.cfg);
+    lifetimes::check(&cx, &ownerships)?;
+    let frame = scopes::check(&cx, &places)?;
+    memory::check(&cx, &places, &ownerships, &frame)
+}
+
+/// The function under verification, and the facts that all checks use.
+struct Context<'a> {
+    module: &'a Module,
+    types: &'a Types,
+    function: &'a Function,
+    body: &'a Body,
+    cfg: Cfg,
+    dominators: Dominators,
+}
+
+impl Context<'_> {
+    fn is_swift(&self) -> bool {
+        self.module.dialect == Dialect::Swift
+    }
+
+    /// Where to report a fault of a block or of its arguments.
+    fn first_inst(&self, block: Block) -> Inst {
+        self.body.insts(block)[0]
+    }
+
+    /// The instructions of the reachable blocks, definitions before their uses.
+    fn reachable_insts(&self) -> impl Iterator<Item = Inst> {
+        self.cfg.reverse_postorder().iter().flat_map(|&block| self.body.insts(block)).copied()
+    }
+
+    /// The operation that defines `value`, if an instruction does.
+    fn def_op(&self, value: Value) -> Option<&crate::Op> {
+        self.body.def_inst(value).map(|inst| &self.body[inst].op)
+    }
+}
+
+type Checked<T = ()> = Result<T, Box<Violation>>;
+
+/// A [`VerifyError`] that does not know its function and lines yet.
+struct Violation {
+    inst: Option<Inst>,
+    rule: &'static str,
+    message: String,
+    /// The value that the message speaks of.
+    subject: Option<Value>,
+}
+
+impl Violation {
+    #[cold]
+    fn new(inst: impl Into<Option<Inst>>, rule: &'static str, message: &str) -> Box<Violation> {
+        Box::new(Violation { inst: inst.into(), rule, message: message.into(), subject: None })
+    }
+
+    #[cold]
+    fn about(value: Value, inst: Inst, rule: &'static str, message: &str) -> Box<Violation> {
+        let mut violation = Violation::new(inst, rule, message);
+        violation.subject = Some(value);
+        violation
+    }
+
+    fn describe(self, function: &Function, body: &Body) -> VerifyError {
+        let Violation { inst, rule, mut message, subject } = self;
+        let line_of = |inst: Inst| Some(body[inst].line).filter(|&line| line != 0);
+        let line = inst.and_then(line_of).unwrap_or(function.line);
+        match subject.map(|value| body.def(value)) {
+            Some(crate::ValueDef::Result(def)) if line_of(def).is_some_and(|at| at != line) => {
+                message += &format!(" (defined on line {})", body[def].line);
+            }
+            Some(crate::ValueDef::Param(block)) => {
+                let params = body.params(block);
+                if let Some(index) = params.iter().position(|&param| Some(param) == subject) {
+                    let owner = if block == body.entry() { "the function" } else { "its block" };
+                    message += &format!(" (argument {index} of {owner})");
+                }
+            }
+            _ => {}
+        }
+        VerifyError { function: function.name.clone(), inst, line, rule, message }
+    }
+}
+
+#[inline]
+fn require(holds: bool, inst: Inst, rule: &'static str, message: &str) -> Checked {
+    if holds { Ok(()) } else { Err(Violation::new(inst, rule, message)) }
+}
+
+/// The position of a block, instruction or value in a side table.
+#[inline]
+fn slot(entity: impl cranelift_entity::EntityRef) -> usize {
+    entity.index()
+}

@@ -1,0 +1,188 @@
+//! The rules that concern one instruction: its types, and the stages and forms that allow it.
+
+use super::{Checked, Context, Violation, require};
+use crate::{
+    AccessKind, Block, Enforcement, FuncId, Inst, LoadKind, Op, Ownership, Stage, StoreKind,
+    Switch, Type, Value, ValueDef, result_types,
+};
+use smallvec::SmallVec;
+
+pub(super) fn check(cx: &Context) -> Checked {
+    let body = cx.body;
+    check_entry(cx)?;
+    let mut operands: SmallVec<[Type; 8]> = SmallVec::new();
+    for &block in body.blocks() {
+        check_params(cx, block)?;
+        for &inst in body.insts(block) {
+            let data = &body[inst];
+            operands.clear();
+            data.args.iter().for_each(|&arg| operands.push(body.ty(arg)));
+            let declared = body.result(inst).map(|result| body.ty(result));
+            let expected = result_types(&cx.module.decls, &data.op, &operands, declared)
+                .map_err(|error| Violation::new(inst, "type", &error.to_string()))?;
+            let fits = data.results().map(|result| body.ty(result)).eq(expected.iter().copied());
+            require(fits, inst, "type", "the results do not have the instruction's types")?;
+            check_form(cx, inst)?;
+            check_surroundings(cx, inst, &operands)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_entry(cx: &Context) -> Checked {
+    let (body, params) = (cx.body, &cx.function.signature.params);
+    let args = body.params(body.entry());
+    if !args.iter().map(|&arg| body.ty(arg)).eq(params.iter().map(|param| param.ty)) {
+        let message = "the entry block's arguments differ from the function's parameters";
+        return Err(Violation::new(None, "signature", message));
+    }
+    let agree = |(&arg, param): (&Value, &crate::Param)| {
+        body.declared_ownership(arg) == param.ownership(cx.types)
+    };
+    if body.has_ownership && !args.iter().zip(params).all(agree) {
+        let message = "an argument's ownership differs from its parameter's convention";
+        return Err(Violation::new(None, "signature", message));
+    }
+    Ok(())
+}
+
+fn check_params(cx: &Context, block: Block) -> Checked {
+    let (body, at) = (cx.body, cx.first_inst(block));
+    for &param in body.params(block) {
+        let ty = body.ty(param);
+        if cx.is_swift() && block != body.entry() {
+            require(!ty.is_address(), at, "address-argument", "a block argument is an address")?;
+        }
+        if body.has_ownership && cx.types.is_trivial(ty) {
+            let ownerless = body.declared_ownership(param) == Ownership::None;
+            require(ownerless, at, "ownership", "a trivial block argument has an ownership")?;
+        }
+    }
+    Ok(())
+}
+
+fn check_form(cx: &Context, inst: Inst) -> Checked {
+    let op = &cx.body[inst].op;
+    let needs_ownership = match op {
+        Op::Load(LoadKind::Plain) | Op::Store(StoreKind::Plain) => Some(false),
+        Op::Retain(_) | Op::Release(_) => Some(false),
+        Op::Load(_) | Op::Store(_) | Op::LoadBorrow | Op::BeginBorrow { .. } | Op::EndBorrow => {
+            Some(true)
+        }
+        Op::CopyValue | Op::DestroyValue | Op::ExtendLifetime => Some(true),
+        _ => None,
+    };
+    if needs_ownership == Some(!cx.body.has_ownership) {
+        let message = match cx.body.has_ownership {
+            true => "the instruction is not allowed in an [ossa] function",
+            false => "the instruction is allowed only in an [ossa] function",
+        };
+        return Err(Violation::new(inst, "form", message));
+    }
+    let needs_raw = matches!(
+        op,
+        Op::Assign
+            | Op::MarkUninitialized(_)
+            | Op::BeginAccess { enforcement: Enforcement::Unknown, .. }
+    );
+    let allowed = !needs_raw || cx.module.stage == Stage::Raw;
+    require(allowed, inst, "stage", "the instruction is allowed only in the raw stage")
+}
+
+/// What [`result_types`] leaves out because it depends on the function or the module.
+fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
+    let (body, data) = (cx.body, &cx.body[inst]);
+    let operand_is = |index: usize, fits: fn(&Op) -> bool, message| {
+        let arg = data.args[index];
+        let holds = cx.def_op(arg).is_some_and(fits) || body.def(arg) == ValueDef::Undef;
+        require(holds, inst, "operand", message)
+    };
+    let is_slot = |op: &Op| matches!(op, Op::AllocStack { .. });
+    match &data.op {
+        Op::FunctionRef(callee) => check_function_ref(cx, inst, *callee),
+        Op::DeallocStack => operand_is(0, is_slot, "the operand is not an `alloc_stack`"),
+        Op::StoreBorrow => operand_is(1, is_slot, "the destination is not an `alloc_stack`"),
+        Op::EndAccess => {
+            let is_access = |op: &Op| matches!(op, Op::BeginAccess { .. });
+            operand_is(0, is_access, "the operand is not a `begin_access`")
+        }
+        Op::EndBorrow if operands[0].is_address() => {
+            operand_is(0, |op| *op == Op::StoreBorrow, "the address is not a `store_borrow`")
+        }
+        Op::BeginAccess { kind: AccessKind::Init | AccessKind::Deinit, enforcement } => {
+            let message = "an [init] or [deinit] access cannot be [dynamic]";
+            require(*enforcement != Enforcement::Dynamic, inst, "access", message)
+        }
+        Op::Return => {
+            let fits = operands[0] == cx.function.signature.result;
+            require(fits, inst, "type", "the operand differs from the function's result type")
+        }
+        Op::Br(target) => {
+            let params = body.params(*target).iter().map(|&param| body.ty(param));
+            let fits = params.eq(operands.iter().copied());
+            require(fits, inst, "type", "the operands differ from the destination's arguments")
+        }
+        Op::CondBr(_) | Op::SwitchValue(_) => {
+            let plain = data.op.successors().iter().all(|&to| body.params(to).is_empty());
+            require(plain, inst, "type", "a destination takes arguments")?;
+            let cases = data.args[1..].iter().copied();
+            require(all_distinct(cases), inst, "cases", "a case is listed twice")
+        }
+        Op::SwitchEnum(switch) => check_switch(cx, inst, switch, operands[0]),
+        Op::SelectEnum(cases) => {
+            let has_default = operands.len() - 1 > cases.len();
+            check_cases(cx, inst, operands[0], cases.iter().copied(), has_default)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_function_ref(cx: &Context, inst: Inst, callee: FuncId) -> Checked {
+    let Some(callee) = cx.module.functions.get(callee) else {
+        return Err(Violation::new(inst, "operand", "the module has no such function"));
+    };
+    let signature = cx.body.result(inst).and_then(|result| cx.types.signature(cx.body.ty(result)));
+    // Types are interned by spelling, and a trivial result spells both conventions alike.
+    let fits = signature.is_some_and(|ours| {
+        *ours == callee.signature || ours.spelling(cx.types) == callee.signature.spelling(cx.types)
+    });
+    require(fits, inst, "type", "the type differs from that of the function")
+}
+
+fn check_switch(cx: &Context, inst: Inst, switch: &Switch, ty: Type) -> Checked {
+    let body = cx.body;
+    check_cases(cx, inst, ty, switch.cases().map(|(case, _)| case), switch.default().is_some())?;
+    let takes = |block: Block, passed: Option<Type>| match body.params(block) {
+        [] => passed.is_none() || !body.has_ownership,
+        &[param] => passed == Some(body.ty(param)),
+        _ => false,
+    };
+    for (case, block) in switch.cases() {
+        let case = &cx.types.members(ty)[case as usize];
+        let fits = takes(block, case.has_payload.then_some(case.ty));
+        require(fits, inst, "type", "a destination's arguments differ from its case's payload")?;
+    }
+    let fits = switch.default().is_none_or(|block| takes(block, body.has_ownership.then_some(ty)));
+    let message = "the default block takes the enum in an [ossa] function, and nothing otherwise";
+    require(fits, inst, "type", message)
+}
+
+fn check_cases(
+    cx: &Context,
+    inst: Inst,
+    ty: Type,
+    cases: impl Iterator<Item = u32>,
+    has_default: bool,
+) -> Checked {
+    let mut listed = 0;
+    let distinct = all_distinct(cases.inspect(|_| listed += 1));
+    require(distinct, inst, "cases", "a case is listed twice")?;
+    let covered = has_default || listed == cx.types.members(ty).len();
+    require(covered, inst, "cases", "a case is missing, and there is no default")
+}
+
+fn all_distinct<T: Ord + Copy>(items: impl Iterator<Item = T>) -> bool {
+    let mut items: SmallVec<[T; 8]> = items.collect();
+    items.sort_unstable();
+    items.windows(2).all(|pair| pair[0] != pair[1])
+}

@@ -1,0 +1,291 @@
+//! Linear lifetimes: an owned value or a borrow scope ends exactly once on every path that
+//! returns, and everything that depends on it comes before that end.
+//!
+//! Each such value is checked alone, by walking back from its ends to its definition, so the cost
+//! is the total size of the live ranges.
+
+use super::operands::{self, Reborrows, use_in_function};
+use super::{Checked, Context, Violation, slot};
+use crate::{Block, Inst, Op, OperandUse, Ownership, Ownerships, Use, Uses, Value};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+pub(super) fn check(cx: &Context, ownerships: &Ownerships) -> Checked {
+    let reborrows = Reborrows::new(cx, ownerships);
+    operands::check(cx, ownerships, &reborrows)?;
+    let body = cx.body;
+    let mut checker = Checker {
+        cx,
+        ownerships,
+        reborrows,
+        uses: Uses::new(body),
+        round: 0,
+        blocks: vec![BlockMarks::default(); body.block_slots()],
+        followed: vec![0; body.value_slots()],
+        ends: SmallVec::new(),
+        users: SmallVec::new(),
+        dependents: SmallVec::new(),
+        live: SmallVec::new(),
+        handed_over: Vec::new(),
+    };
+    for &block in cx.cfg.reverse_postorder() {
+        for &param in body.params(block) {
+            checker.check_value(param, block)?;
+        }
+        for &inst in body.insts(block) {
+            body[inst].results().try_for_each(|result| checker.check_value(result, block))?;
+        }
+    }
+    let mut seen = FxHashSet::default();
+    while let Some(pair @ (base, dependent, block)) = checker.handed_over.pop() {
+        if seen.insert(pair) {
+            checker.check_lifetime(base, Some(dependent), block)?;
+        }
+    }
+    Ok(())
+}
+
+/// A mark counts only if it equals the current round, which saves clearing the table.
+#[derive(Clone, Copy, Default)]
+struct BlockMarks {
+    live: u32,
+    ends: u32,
+    end_position: usize,
+}
+
+struct Checker<'a> {
+    cx: &'a Context<'a>,
+    ownerships: &'a Ownerships,
+    reborrows: Reborrows,
+    uses: Uses,
+    round: u32,
+    blocks: Vec<BlockMarks>,
+    /// The round in which a value last joined `dependents`.
+    followed: Vec<u32>,
+    /// The instructions that end the current value.
+    ends: SmallVec<[Inst; 8]>,
+    /// The instructions that need it alive.
+    users: SmallVec<[Inst; 32]>,
+    /// Values that need it alive, and whose users are still to be collected.
+    dependents: SmallVec<[Value; 16]>,
+    /// The blocks in which it is alive.
+    live: SmallVec<[Block; 32]>,
+    /// Two arguments of a block, of which the first must outlive the second because a branch
+    /// passed a value along with something borrowed from it.
+    handed_over: Vec<(Value, Value, Block)>,
+}
+
+impl Checker<'_> {
+    #[inline]
+    fn check_value(&mut self, value: Value, home: Block) -> Checked {
+        let is_linear = match self.ownerships.of(value) {
+            Ownership::Owned => true,
+            Ownership::Guaranteed => self.reborrows.opens_scope(self.cx, value),
+            _ => matches!(self.cx.def_op(value), Some(Op::StoreBorrow)),
+        };
+        if is_linear { self.check_lifetime(value, None, home) } else { Ok(()) }
+    }
+
+    fn check_lifetime(&mut self, value: Value, dependent: Option<Value>, home: Block) -> Checked {
+        self.round += 1;
+        self.collect(value, dependent, home);
+        self.mark_live_blocks(value, home)?;
+        self.check_leaks(value, home)?;
+        self.check_users(value)
+    }
+
+    /// Fills `ends` and `users`.
+    fn collect(&mut self, value: Value, dependent: Option<Value>, home: Block) {
+        self.ends.clear();
+        self.users.clear();
+        self.dependents.extend(dependent);
+        let mut next = Some(value);
+        while let Some(current) = next {
+            let opens_scope = current != value && self.reborrows.opens_scope(self.cx, current);
+            for position in 0..self.uses.of(current).len() {
+                let operand = self.uses.of(current)[position];
+                if !self.cx.cfg.is_reachable(self.block_of(operand.inst)) {
+                    continue;
+                }
+                let role = use_in_function(self.cx, operand.inst, operand.index as usize);
+                let ends = self.ends_lifetime(current, operand, role);
+                if current == value && ends {
+                    self.ends.push(operand.inst);
+                } else if ends || !opens_scope {
+                    // An inner scope answers for its own users, so only its ends matter here.
+                    self.add_user(value, home, current, operand, role);
+                }
+            }
+            next = self.dependents.pop();
+        }
+    }
+
+    fn ends_lifetime(&self, value: Value, operand: Use, role: OperandUse) -> bool {
+        match role {
+            OperandUse::EndBorrow => true,
+            OperandUse::GuaranteedPhi => {
+                self.receiver(operand).is_some_and(|phi| self.reborrows.contains(phi))
+            }
+            _ => role.consumes_owned() && self.ownerships.of(value) == Ownership::Owned,
+        }
+    }
+
+    /// Records a use of `current`, which is `value` or depends on it.
+    fn add_user(
+        &mut self,
+        value: Value,
+        home: Block,
+        current: Value,
+        operand: Use,
+        role: OperandUse,
+    ) {
+        let body = self.cx.body;
+        let data = &body[operand.inst];
+        if data.op == Op::ExtendLifetime {
+            return;
+        }
+        self.users.push(operand.inst);
+        let results_depend = match role {
+            OperandUse::Forward | OperandUse::Project | OperandUse::Borrow => true,
+            // Swift treats the address in a box as an escape, whose uses it does not follow.
+            OperandUse::InteriorPointer => data.op != Op::ProjectBox,
+            OperandUse::GuaranteedPhi => return self.follow_branch(value, home, operand),
+            _ => body.ty(current).is_address() && super::places::depends_on_address(&data.op),
+        };
+        if results_depend {
+            let payloads = data.op.successors().iter().flat_map(|&block| body.params(block));
+            for result in data.results().chain(payloads.copied()) {
+                if self.ownerships.of(result) == Ownership::Guaranteed
+                    || body.ty(result).is_address()
+                {
+                    self.follow(result);
+                }
+            }
+        }
+    }
+
+    /// Follows a guaranteed value that depends on `value` into a block argument.
+    fn follow_branch(&mut self, value: Value, home: Block, operand: Use) {
+        let (body, branch) = (self.cx.body, &self.cx.body[operand.inst]);
+        let (Op::Br(target), Some(phi)) = (&branch.op, self.receiver(operand)) else {
+            return;
+        };
+        let mut passed = branch.args.iter().zip(body.params(*target));
+        let continuation = passed.find(|&(&arg, &param)| {
+            arg == value
+                && (self.ownerships.of(param) == Ownership::Owned || self.reborrows.contains(param))
+        });
+        match continuation {
+            Some((_, &base)) => self.handed_over.push((base, phi, *target)),
+            None if home != *target && self.cx.dominators.dominates(home, *target) => {
+                self.follow(phi);
+            }
+            None => {}
+        }
+    }
+
+    fn follow(&mut self, dependent: Value) {
+        if std::mem::replace(&mut self.followed[slot(dependent)], self.round) != self.round {
+            self.dependents.push(dependent);
+        }
+    }
+
+    /// The block argument that receives an operand of a `br`.
+    fn receiver(&self, operand: Use) -> Option<Value> {
+        let target = *self.cx.body[operand.inst].op.successors().first()?;
+        self.cx.body.params(target).get(operand.index as usize).copied()
+    }
+
+    fn block_of(&self, inst: Inst) -> Block {
+        self.cx.body.block_of(inst).expect("a user is in a block")
+    }
+
+    fn mark_live_blocks(&mut self, value: Value, home: Block) -> Checked {
+        let (cx, round) = (self.cx, self.round);
+        self.live.clear();
+        for &end in &self.ends {
+            let block = self.block_of(end);
+            let marks = &mut self.blocks[slot(block)];
+            if marks.ends == round {
+                return Err(self.ended_twice(value, end));
+            }
+            *marks =
+                BlockMarks { live: round, ends: round, end_position: cx.dominators.position(end) };
+            self.live.push(block);
+        }
+        let mut next = 0;
+        while let Some(&block) = self.live.get(next) {
+            next += 1;
+            if block == home {
+                continue;
+            }
+            for &from in cx.cfg.predecessors(block) {
+                let marks = &mut self.blocks[slot(from)];
+                if marks.ends == round {
+                    let end = cx.body.insts(from)[marks.end_position];
+                    return Err(self.ended_twice(value, end));
+                }
+                if marks.live != round && cx.cfg.is_reachable(from) {
+                    marks.live = round;
+                    self.live.push(from);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_leaks(&self, value: Value, home: Block) -> Checked {
+        let cx = self.cx;
+        let leak = |at: Inst| match self.ownerships.of(value) {
+            Ownership::Owned => {
+                Violation::about(value, at, "leak", "an owned value is not consumed on this path")
+            }
+            _ => Violation::about(value, at, "open-borrow", "a borrow is not ended on this path"),
+        };
+        if self.ends.is_empty() && !cx.cfg.is_dead_end(home) {
+            return Err(leak(cx.body.def_inst(value).unwrap_or(cx.first_inst(home))));
+        }
+        for &block in &self.live[self.ends.len()..] {
+            for &to in cx.body.successors(block) {
+                // Coming back to the definition starts a new lifetime.
+                let continues = self.blocks[slot(to)].live == self.round && to != home;
+                if !continues && !cx.cfg.is_dead_end(to) {
+                    return Err(leak(cx.first_inst(to)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_users(&self, value: Value) -> Checked {
+        let cx = self.cx;
+        for &user in &self.users {
+            let block = self.block_of(user);
+            let marks = self.blocks[slot(block)];
+            let inside = if marks.ends == self.round {
+                // A branch may pass on a value together with what is borrowed from it.
+                cx.dominators.position(user) < marks.end_position
+                    || (cx.dominators.position(user) == marks.end_position
+                        && matches!(cx.body[user].op, Op::Br(_)))
+            } else {
+                marks.live == self.round || cx.cfg.is_dead_end(block)
+            };
+            if !inside {
+                let (rule, message) = match self.ownerships.of(value) {
+                    Ownership::Owned => ("use-after-consume", "a consumed value is still needed"),
+                    _ => ("use-after-borrow", "a borrow that has ended is still needed"),
+                };
+                return Err(Violation::about(value, user, rule, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn ended_twice(&self, value: Value, end: Inst) -> Box<Violation> {
+        let (rule, message) = match self.ownerships.of(value) {
+            Ownership::Owned => ("double-consume", "a value is consumed twice on some path"),
+            _ => ("double-end-borrow", "a borrow is ended twice on some path"),
+        };
+        Violation::about(value, end, rule, message)
+    }
+}

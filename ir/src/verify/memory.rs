@@ -1,0 +1,337 @@
+//! Initialization of stack slots and indirect arguments, scalar by scalar.
+//!
+//! Two facts are tracked: that a scalar is *initialized* on every path, and that it *owns*
+//! something on some path. They differ for trivial values and for enum cases without a counted
+//! payload, which may be left behind. Slots share bits as they share the stack, so the state is as
+//! wide as the stack is deep.
+
+use super::places::{Access, Places, accesses};
+use super::scopes::Slot;
+use super::{Checked, Context, Violation, require, slot};
+use crate::{Block, Convention, Effects, Inst, Op, Ownership, Ownerships, Type, Value};
+use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
+
+pub(super) fn check(
+    cx: &Context,
+    places: &Places,
+    ownerships: &Ownerships,
+    slots: &[Slot],
+) -> Checked {
+    let Some((roots, scalars)) = find_roots(cx, places, slots) else {
+        return Ok(());
+    };
+    let (body, width) = (cx.body, scalars.div_ceil(64));
+    let state = smallvec![Word::default(); width];
+    let mut flow = Flow { cx, places, ownerships, roots, state };
+    let mut entries = vec![Word::default(); width * body.block_slots()];
+    let words = |block: Block| slot(block) * width..(slot(block) + 1) * width;
+    let mut status = vec![Status::Unseen; body.block_slots()];
+
+    flow.enter_function();
+    entries[words(body.entry())].copy_from_slice(&flow.state);
+    status[slot(body.entry())] = Status::Stale;
+    // Facts only ever weaken, so what is a fault in an early sweep is one at the fixed point.
+    let mut again = true;
+    while std::mem::take(&mut again) {
+        for &block in cx.cfg.reverse_postorder() {
+            let dead_end = cx.cfg.is_dead_end(block);
+            if std::mem::replace(&mut status[slot(block)], Status::Done) == Status::Done {
+                continue;
+            }
+            flow.state.copy_from_slice(&entries[words(block)]);
+            flow.learn_empty_case(block);
+            body.insts(block).iter().try_for_each(|&inst| flow.step(inst, dead_end))?;
+            for &to in body.successors(block).iter().filter(|&&to| !cx.cfg.is_dead_end(to)) {
+                let entry = &mut entries[words(to)];
+                if status[slot(to)] == Status::Unseen {
+                    entry.copy_from_slice(&flow.state);
+                } else if !merge(entry, &flow.state, cx.first_inst(to))? {
+                    continue;
+                }
+                again |= std::mem::replace(&mut status[slot(to)], Status::Stale) == Status::Done;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Unseen,
+    Stale,
+    Done,
+}
+
+/// The facts about 64 scalars.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Word {
+    initialized: u64,
+    owns: u64,
+}
+
+/// Joins `incoming` into `entry`, and says whether that changed it.
+fn merge(entry: &mut [Word], incoming: &[Word], at: Inst) -> Checked<bool> {
+    let mut changed = false;
+    for (word, other) in entry.iter_mut().zip(incoming) {
+        let joined = Word {
+            initialized: word.initialized & other.initialized,
+            owns: word.owns | other.owns,
+        };
+        let message = "memory holds a value on only some of the paths that meet here";
+        require(joined.owns & !joined.initialized == 0, at, "memory-merge", message)?;
+        changed |= std::mem::replace(word, joined) != joined;
+    }
+    Ok(changed)
+}
+
+/// Memory whose every use is understood.
+#[derive(Clone, Copy)]
+struct Root {
+    first_bit: u32,
+    /// A slot that lives within one block, the only kind that Swift checks in dead ends.
+    is_local: bool,
+    is_deallocated: bool,
+    /// Filled by `store_borrow`, and so by nothing else.
+    is_borrowed: bool,
+}
+
+/// The memory to track, by its address, and the number of bits that it takes.
+fn find_roots(cx: &Context, places: &Places, slots: &[Slot]) -> Option<(Vec<Option<Root>>, usize)> {
+    let body = cx.body;
+    let mut arguments = indirect_arguments(cx).peekable();
+    if slots.is_empty() && arguments.peek().is_none() {
+        return None;
+    }
+    let mut roots = vec![None; body.value_slots()];
+    let mut place = |address: Value, first_bit: u32, is_local| {
+        roots[slot(address)] =
+            Some(Root { first_bit, is_local, is_deallocated: false, is_borrowed: false });
+        first_bit.saturating_add(cx.types.size(body.ty(address).object()))
+    };
+    let bottom = arguments.fold(0, |first_bit, (address, _)| place(address, first_bit, false));
+    let mut tops: SmallVec<[u32; 16]> = SmallVec::new();
+    for &Slot { address, outer } in slots {
+        tops.push(place(address, outer.map_or(bottom, |index| tops[index]), true));
+    }
+    for inst in cx.reachable_insts() {
+        let op = &body[inst].op;
+        if let (Op::AllocStack { dynamic_lifetime: true, .. }, Some(address)) =
+            (op, body.result(inst))
+        {
+            roots[slot(address)] = None;
+        }
+        for &arg in &body[inst].args {
+            let Some(root) = &mut roots[slot(places.root(arg))] else {
+                continue;
+            };
+            root.is_local &= body.def_block(places.root(arg)) == body.block_of(inst);
+            root.is_deallocated |= *op == Op::DeallocStack;
+            root.is_borrowed |= *op == Op::StoreBorrow;
+            let opaque = |&(address, access): &(Value, Access)| {
+                address == arg && matches!(access, Access::Opaque | Access::OpaqueWrite)
+            };
+            if accesses(cx, inst).iter().any(opaque) {
+                roots[slot(places.root(arg))] = None;
+            }
+        }
+    }
+    Some((roots, tops.into_iter().max().unwrap_or(bottom) as usize))
+}
+
+/// The address arguments whose state their convention fixes.
+fn indirect_arguments(cx: &Context) -> impl Iterator<Item = (Value, Convention)> {
+    let conventions = cx.function.signature.params.iter().map(|param| param.convention);
+    let arguments = cx.body.params(cx.body.entry()).iter().copied().zip(conventions);
+    arguments.filter(|&(_, passed)| passed.is_indirect() && passed != Convention::InoutAliasable)
+}
+
+struct Flow<'a> {
+    cx: &'a Context<'a>,
+    places: &'a Places,
+    ownerships: &'a Ownerships,
+    roots: Vec<Option<Root>>,
+    state: SmallVec<[Word; 2]>,
+}
+
+impl Flow<'_> {
+    fn enter_function(&mut self) {
+        for (address, convention) in indirect_arguments(self.cx) {
+            if let Some((_, bits)) = self.locate(address).filter(|_| convention != Convention::Out)
+            {
+                self.fill(bits, self.cx.body.ty(address).object(), true);
+            }
+        }
+    }
+
+    fn leave_function(&self, inst: Inst) -> Checked {
+        for (address, convention) in indirect_arguments(self.cx) {
+            let Some((_, bits)) = self.locate(address) else {
+                continue;
+            };
+            if convention == Convention::In && self.owns(bits.clone()) {
+                let message = "an @in argument still holds a value";
+                return Err(Violation::about(address, inst, "memory-leak", message));
+            }
+            if convention != Convention::In && !self.is_initialized(bits) {
+                let message = "an indirect argument or result is left uninitialized";
+                return Err(Violation::about(address, inst, "uninitialized", message));
+            }
+        }
+        Ok(())
+    }
+
+    /// After a switch on a loaded enum, a case without a counted payload owns nothing.
+    fn learn_empty_case(&mut self, block: Block) {
+        let (cx, body) = (self.cx, self.cx.body);
+        let &[from] = cx.cfg.predecessors(block) else {
+            return;
+        };
+        let counted = |&payload: &Value| !cx.types.is_trivial(body.ty(payload));
+        if let Some(switch) = body.terminator(from)
+            && matches!(body[switch].op, Op::SwitchEnum(_))
+            && !body.params(block).iter().any(counted)
+            && let Some(load) = body.def_inst(body[switch].args[0])
+            && matches!(body[load].op, Op::Load(_) | Op::LoadBorrow)
+            && let Some((_, bits)) = self.locate(body[load].args[0])
+        {
+            masks(bits).for_each(|(index, mask)| self.state[index].owns &= !mask);
+        }
+    }
+
+    fn step(&mut self, inst: Inst, dead_end: bool) -> Checked {
+        let (cx, data) = (self.cx, &self.cx.body[inst]);
+        if data.op == Op::Return {
+            return self.leave_function(inst);
+        }
+        if !data.args.iter().any(|&arg| self.roots[slot(self.places.root(arg))].is_some()) {
+            return Ok(());
+        }
+        for (address, access) in accesses(cx, inst) {
+            let Some((root, bits)) = self.locate(address) else {
+                continue;
+            };
+            if !dead_end || (root.is_local && root.is_deallocated) {
+                self.access(inst, address, access, root, bits)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn access(
+        &mut self,
+        inst: Inst,
+        address: Value,
+        access: Access,
+        root: Root,
+        bits: Range<usize>,
+    ) -> Checked {
+        let (cx, data) = (self.cx, &self.cx.body[inst]);
+        let ty = cx.body.ty(address).object();
+        let fault = |rule, message| Err(Violation::about(address, inst, rule, message));
+        let keeps_borrow = matches!(data.op, Op::StoreBorrow | Op::EndBorrow | Op::DeallocStack);
+        if root.is_borrowed && access.writes() && !keeps_borrow {
+            return fault("immutable", "a slot that `store_borrow` fills is written or consumed");
+        }
+        let missing = match access {
+            Access::Read | Access::Modify | Access::Take => {
+                !self.is_initialized(bits.clone()) && !self.callee_ignores(inst, address)
+            }
+            Access::Destroy | Access::Assign => {
+                !counted_parts(cx, ty, bits.start).all(|part| self.is_initialized(part))
+            }
+            _ => false,
+        };
+        if missing {
+            return fault("uninitialized", "the memory holds no value on some path");
+        }
+        if matches!(access, Access::Initialize | Access::Deallocate) && self.owns(bits.clone()) {
+            return fault("memory-leak", "the memory still holds a value");
+        }
+        match access {
+            Access::Take | Access::Destroy | Access::Deallocate => self.clear(bits),
+            Access::Initialize | Access::Assign | Access::Overwrite => {
+                let ownerless = matches!(data.op, Op::Store(_))
+                    && self.ownerships.of(data.args[0]) == Ownership::None;
+                self.fill(bits, ty, !ownerless);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Swift lets a call be given uninitialized memory that its effects say it does not read.
+    fn callee_ignores(&self, inst: Inst, address: Value) -> bool {
+        let body = self.cx.body;
+        match body.callee(inst).map(|callee| &self.cx.module.functions[callee].effects) {
+            Some(Effects::Listed { params, .. }) => {
+                let index = body[inst].args[1..].iter().position(|&arg| arg == address);
+                let effects = index.and_then(|index| params.get(index));
+                effects.is_none_or(|effects| effects.read != crate::Reach::Everything)
+            }
+            _ => false,
+        }
+    }
+
+    fn locate(&self, address: Value) -> Option<(Root, Range<usize>)> {
+        let place = self.places.of(self.cx, address);
+        let root = self.roots[slot(place.root)]?;
+        Some((root, place.scalars(root.first_bit as usize)))
+    }
+
+    fn is_initialized(&self, bits: Range<usize>) -> bool {
+        masks(bits).all(|(index, mask)| self.state[index].initialized & mask == mask)
+    }
+
+    fn owns(&self, bits: Range<usize>) -> bool {
+        masks(bits).any(|(index, mask)| self.state[index].owns & mask != 0)
+    }
+
+    fn clear(&mut self, bits: Range<usize>) {
+        for (index, mask) in masks(bits) {
+            self.state[index].initialized &= !mask;
+            self.state[index].owns &= !mask;
+        }
+    }
+
+    fn fill(&mut self, bits: Range<usize>, ty: Type, owns: bool) {
+        for (index, mask) in masks(bits.clone()) {
+            self.state[index].initialized |= mask;
+            self.state[index].owns &= !mask;
+        }
+        if owns {
+            let counted = counted_parts(self.cx, ty, bits.start).flat_map(masks);
+            counted.for_each(|(index, mask)| self.state[index].owns |= mask);
+        }
+    }
+}
+
+/// The words that `bits` touches, each with the mask of those bits.
+fn masks(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    let words = if bits.is_empty() { 0..0 } else { bits.start / 64..bits.end.div_ceil(64) };
+    words.map(move |index| {
+        let low = bits.start.saturating_sub(index * 64);
+        let high = (bits.end - index * 64).min(64);
+        (index, (u64::MAX >> (64 - high)) & (u64::MAX << low))
+    })
+}
+
+/// The scalars of the non-trivial references and enums in a value that starts at `start`.
+fn counted_parts(cx: &Context, ty: Type, start: usize) -> impl Iterator<Item = Range<usize>> {
+    let types = cx.types;
+    let mut work: SmallVec<[(Type, usize); 8]> = smallvec![(ty, start)];
+    std::iter::from_fn(move || {
+        loop {
+            let (ty, start) = work.pop()?;
+            if types.is_trivial(ty) {
+                continue;
+            }
+            if !types.is_aggregate(ty) {
+                return Some(start..start + types.size(ty) as usize);
+            }
+            work.extend(
+                types.members(ty).iter().map(|part| (part.ty, start + part.offset as usize)),
+            );
+        }
+    })
+}

@@ -1,0 +1,139 @@
+//! Whether each operand has an ownership that its user accepts.
+
+use super::{Checked, Context, Violation, require, slot};
+use crate::{
+    Convention, Inst, Op, OperandUse, Ownership, Ownerships, ResultConvention, StoreKind, Value,
+    ValueDef, operand_use,
+};
+
+/// The guaranteed block arguments that continue a borrow scope, rather than forward a value that
+/// some other scope keeps alive. They are those that are ended, directly or after further branches.
+pub(super) struct Reborrows(Vec<bool>);
+
+impl Reborrows {
+    pub(super) fn new(cx: &Context, ownerships: &Ownerships) -> Reborrows {
+        let body = cx.body;
+        let mut reborrows = Reborrows(Vec::new());
+        let is_candidate = |&value: &Value| ownerships.of(value) == Ownership::Guaranteed;
+        let mut params = body.blocks()[1..].iter().flat_map(|&block| body.params(block));
+        if !params.any(is_candidate) {
+            return reborrows;
+        }
+        reborrows.0.resize(body.value_slots(), false);
+        let ends = cx.reachable_insts().filter(|&inst| body[inst].op == Op::EndBorrow);
+        let mut work: Vec<Value> = ends.map(|inst| body[inst].args[0]).collect();
+        while let Some(value) = work.pop() {
+            let ValueDef::Param(block) = body.def(value) else {
+                continue;
+            };
+            if !is_candidate(&value) || reborrows.contains(value) {
+                continue;
+            }
+            let index = body.params(block).iter().position(|&param| param == value);
+            for branch in cx.cfg.predecessors(block).iter().filter_map(|&b| body.terminator(b)) {
+                if let (Op::Br(_), Some(index)) = (&body[branch].op, index) {
+                    reborrows.0[slot(value)] = true;
+                    work.push(body[branch].args[index]);
+                }
+            }
+        }
+        reborrows
+    }
+
+    pub(super) fn contains(&self, value: Value) -> bool {
+        self.0.get(slot(value)) == Some(&true)
+    }
+
+    /// Whether `value` opens a borrow scope that the function must end.
+    pub(super) fn opens_scope(&self, cx: &Context, value: Value) -> bool {
+        match cx.def_op(value) {
+            Some(op) => matches!(op, Op::BeginBorrow { .. } | Op::LoadBorrow | Op::StoreBorrow),
+            None => self.contains(value),
+        }
+    }
+}
+
+/// [`operand_use`], refined by what only the enclosing function knows.
+#[inline]
+pub(super) fn use_in_function(cx: &Context, inst: Inst, index: usize) -> OperandUse {
+    let unowned_result = cx.function.signature.result_convention == ResultConvention::Unowned;
+    if unowned_result && cx.body[inst].op == Op::Return {
+        return OperandUse::Instant;
+    }
+    operand_use(cx.types, cx.body, inst, index)
+}
+
+pub(super) fn check(cx: &Context, ownerships: &Ownerships, reborrows: &Reborrows) -> Checked {
+    for inst in cx.reachable_insts() {
+        let mut forwarded = None;
+        for (index, &arg) in cx.body[inst].args.iter().enumerate() {
+            let ownership = ownerships.of(arg);
+            if ownership == Ownership::None {
+                continue;
+            }
+            let role = use_in_function(cx, inst, index);
+            if let Some(message) = objection(cx, reborrows, inst, index, role, ownership) {
+                return Err(Violation::about(arg, inst, "ownership", message));
+            }
+            if role == OperandUse::Forward {
+                let same = *forwarded.get_or_insert(ownership) == ownership;
+                require(same, inst, "ownership", "the operands differ in ownership")?;
+            }
+        }
+        if let (Some(ownership), Op::SwitchEnum(_)) = (forwarded, &cx.body[inst].op) {
+            check_payloads(cx, inst, ownership)?;
+        }
+    }
+    Ok(())
+}
+
+/// Why the operand at `index` of `inst` may not have this ownership.
+fn objection(
+    cx: &Context,
+    reborrows: &Reborrows,
+    inst: Inst,
+    index: usize,
+    role: OperandUse,
+    ownership: Ownership,
+) -> Option<&'static str> {
+    let (body, data) = (cx.body, &cx.body[inst]);
+    let unless = |holds: bool, message| (!holds).then_some(message);
+    let guaranteed = ownership == Ownership::Guaranteed;
+    let ends_scope = || {
+        let opens = guaranteed && reborrows.opens_scope(cx, data.args[index]);
+        unless(opens, "the operand does not open a borrow scope, so it cannot end one")
+    };
+    let kept_alive = || unless(ownership != Ownership::Unowned, "an unowned operand needs a copy");
+    match (role, &data.op) {
+        (_, Op::Store(StoreKind::Trivial)) => Some("a [trivial] store takes no counted value"),
+        (OperandUse::Consume, _) => {
+            unless(ownership == Ownership::Owned, "the operand is consumed, but is not owned")
+        }
+        (OperandUse::EndBorrow, _) => ends_scope(),
+        (OperandUse::GuaranteedPhi, Op::Br(to)) if reborrows.contains(body.params(*to)[index]) => {
+            ends_scope()
+        }
+        (OperandUse::Borrow, _) | (_, Op::ProjectBox) => kept_alive(),
+        (OperandUse::Project | OperandUse::InteriorPointer | OperandUse::GuaranteedPhi, _) => {
+            unless(guaranteed, "the operand must be borrowed")
+        }
+        (OperandUse::Instant, Op::Br(to)) => {
+            let unowned = body.declared_ownership(body.params(*to)[index]) == Ownership::Unowned;
+            unless(unowned, "the destination's argument has no ownership, but the operand has")
+        }
+        (OperandUse::Instant, Op::Apply) if index > 0 => {
+            let param = cx.types.signature(body.ty(data.args[0]))?.params.get(index - 1)?;
+            if param.convention == Convention::Guaranteed { kept_alive() } else { None }
+        }
+        _ => None,
+    }
+}
+
+fn check_payloads(cx: &Context, switch: Inst, ownership: Ownership) -> Checked {
+    let body = cx.body;
+    let mut payloads = body[switch].op.successors().iter().flat_map(|&block| body.params(block));
+    let forwards = payloads.all(|&payload| {
+        cx.types.is_trivial(body.ty(payload)) || body.declared_ownership(payload) == ownership
+    });
+    require(forwards, switch, "ownership", "a payload's ownership differs from the enum's")
+}

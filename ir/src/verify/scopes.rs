@@ -1,0 +1,171 @@
+//! What is open at each point: stack slots, which nest; access scopes, which need not; and
+//! borrows of memory, which keep it from being written.
+
+use super::places::{Access, Place, Places, accesses};
+use super::{Checked, Context, Violation, require, slot};
+use crate::{Block, Convention, Dialect, Inst, Op, Value, ValueDef};
+use smallvec::SmallVec;
+
+/// A stack slot, and the one that was innermost when it was allocated.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub(super) address: Value,
+    /// An index into the same list, which is smaller than this slot's.
+    pub(super) outer: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct LoadBorrow {
+    value: Value,
+    place: Place,
+    /// A write in a dead end, which is a fault only if the borrow is ended after it.
+    writer: Option<Inst>,
+}
+
+#[derive(Clone, Default)]
+struct State {
+    innermost_slot: Option<usize>,
+    /// The results of `begin_access` and `store_borrow`, sorted.
+    open: SmallVec<[Value; 4]>,
+    borrows: SmallVec<[LoadBorrow; 2]>,
+}
+
+/// Checks the scopes, and lists the stack slots.
+pub(super) fn check(cx: &Context, places: &Places) -> Checked<Vec<Slot>> {
+    let body = cx.body;
+    let mut walk = Walk { cx, places, slots: Vec::new(), state: State::default() };
+    if cx.module.dialect == Dialect::Shader {
+        return Ok(walk.slots);
+    }
+    let mut entries: Vec<Option<State>> = vec![None; body.block_slots()];
+    let mut work: SmallVec<[Block; 16]> = smallvec::smallvec![body.entry()];
+    // Paths may disagree on entering a dead end. The first one counts, in Swift's order.
+    while let Some(block) = work.pop() {
+        walk.state = entries[slot(block)].clone().unwrap_or_default();
+        body.insts(block).iter().try_for_each(|&inst| walk.step(block, inst))?;
+        for &to in body.successors(block) {
+            match &entries[slot(to)] {
+                None => {
+                    entries[slot(to)] = Some(walk.state.clone());
+                    work.push(to);
+                }
+                Some(_) if cx.cfg.is_dead_end(to) => {}
+                Some(known) => {
+                    let at = cx.first_inst(to);
+                    let same = known.innermost_slot == walk.state.innermost_slot;
+                    require(same, at, "stack", "paths with different stack slots meet here")?;
+                    let same = known.open == walk.state.open;
+                    require(same, at, "scope", "paths with different open scopes meet here")?;
+                }
+            }
+        }
+    }
+    Ok(walk.slots)
+}
+
+struct Walk<'a> {
+    cx: &'a Context<'a>,
+    places: &'a Places,
+    slots: Vec<Slot>,
+    state: State,
+}
+
+impl Walk<'_> {
+    fn step(&mut self, block: Block, inst: Inst) -> Checked {
+        let (cx, data) = (self.cx, &self.cx.body[inst]);
+        if cx.is_swift() && data.op.memory_effect().writes {
+            for (address, access) in accesses(cx, inst) {
+                if access.writes() {
+                    self.check_write(block, inst, address, access)?;
+                }
+            }
+        }
+        match (&data.op, cx.body.result(inst)) {
+            (Op::AllocStack { .. }, Some(address)) => {
+                let outer = self.state.innermost_slot.replace(self.slots.len());
+                self.slots.push(Slot { address, outer });
+            }
+            (Op::DeallocStack, _) if cx.body.def(data.args[0]) != ValueDef::Undef => {
+                let innermost = self.state.innermost_slot.map(|index| self.slots[index]);
+                let Some(innermost) = innermost.filter(|slot| slot.address == data.args[0]) else {
+                    let message = "the slot is not the innermost one that is allocated";
+                    return Err(Violation::about(data.args[0], inst, "stack", message));
+                };
+                self.state.innermost_slot = innermost.outer;
+            }
+            (Op::BeginAccess { .. } | Op::StoreBorrow, Some(scope)) => {
+                let index = self.state.open.partition_point(|&other| other < scope);
+                self.state.open.insert(index, scope);
+            }
+            (Op::EndAccess | Op::EndBorrow, _) if cx.body.ty(data.args[0]).is_address() => {
+                self.close(inst, data.args[0])?;
+            }
+            (Op::LoadBorrow, Some(value)) if !cx.types.is_trivial(cx.body.ty(value)) => {
+                let place = self.places.of(cx, data.args[0]);
+                self.state.borrows.push(LoadBorrow { value, place, writer: None });
+            }
+            (Op::EndBorrow | Op::Br(_), _) => {
+                let ended = |borrow: &LoadBorrow| data.args.contains(&borrow.value);
+                for borrow in self.state.borrows.iter().filter(|borrow| ended(borrow)) {
+                    if let Some(writer) = borrow.writer {
+                        return Err(written_while_borrowed(borrow.value, writer));
+                    }
+                }
+                self.state.borrows.retain(|borrow| !ended(borrow));
+            }
+            (Op::Return, _) => {
+                if let Some(index) = self.state.innermost_slot {
+                    let message = "a stack slot is still allocated";
+                    return Err(Violation::about(
+                        self.slots[index].address,
+                        inst,
+                        "stack",
+                        message,
+                    ));
+                }
+                if let Some(&scope) = self.state.open.first() {
+                    return Err(Violation::about(scope, inst, "scope", "a scope is still open"));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, inst: Inst, scope: Value) -> Checked {
+        if let Ok(index) = self.state.open.binary_search(&scope) {
+            self.state.open.remove(index);
+        } else if self.cx.body.def(scope) != ValueDef::Undef {
+            return Err(Violation::about(scope, inst, "scope", "the scope has already ended"));
+        }
+        Ok(())
+    }
+
+    fn check_write(&mut self, block: Block, inst: Inst, address: Value, access: Access) -> Checked {
+        let cx = self.cx;
+        let place = self.places.of(cx, address);
+        if cx.body.def(place.root) == ValueDef::Param(cx.body.entry()) {
+            let mut params =
+                cx.body.params(cx.body.entry()).iter().zip(&cx.function.signature.params);
+            if params.any(|(&arg, p)| arg == place.root && p.convention == Convention::InGuaranteed)
+            {
+                let message = "an @in_guaranteed argument is written or consumed";
+                return Err(Violation::about(place.root, inst, "immutable", message));
+            }
+        }
+        if access == Access::Deallocate && cx.cfg.is_dead_end(block) {
+            return Ok(());
+        }
+        for borrow in self.state.borrows.iter_mut().filter(|borrow| borrow.place.overlaps(place)) {
+            if !cx.cfg.is_dead_end(block) {
+                return Err(written_while_borrowed(borrow.value, inst));
+            }
+            borrow.writer = Some(inst);
+        }
+        Ok(())
+    }
+}
+
+fn written_while_borrowed(borrow: Value, writer: Inst) -> Box<Violation> {
+    Violation::about(borrow, writer, "immutable", "memory is written under a `load_borrow` of it")
+}
