@@ -127,6 +127,14 @@ pub enum TargetError {
         /// The cause.
         message: String,
     },
+    /// A file can be read, but its compiler's own verifier rejects it.
+    #[error("{}: {message}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// What the verifier says.
+        message: String,
+    },
     /// The tool does not work, whatever the program.
     #[error("{0}")]
     Tool(String),

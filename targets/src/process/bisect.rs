@@ -1,0 +1,86 @@
+//! Finding the programs that make a batch fail.
+
+use crate::TargetError;
+
+/// A batch this small is run again whole once its suspects are out. A larger one is halved too,
+/// so that many failures cost a few passes over it rather than one each.
+const SMALL_BATCH: usize = 64;
+
+/// The result of running a tool on some of a batch.
+pub(crate) enum Attempt<T> {
+    /// One result for each program, in order.
+    Done(Vec<T>),
+    /// The run was lost.
+    Failed {
+        /// The program's result, should there be only one.
+        result: T,
+        /// Positions, among the programs of this attempt, that the tool blames. They may be wrong.
+        suspects: Vec<usize>,
+    },
+}
+
+/// One result for each of `items`. A failure counts only if its item fails alone.
+pub(crate) fn bisect<'a, I, T>(
+    items: &'a [I],
+    mut attempt: impl FnMut(&[&'a I]) -> Result<Attempt<T>, TargetError>,
+) -> Result<Vec<T>, TargetError> {
+    let mut results: Vec<Option<T>> = items.iter().map(|_| None).collect();
+    let mut work: Vec<Vec<usize>> = vec![(0..items.len()).collect()];
+    while let Some(group) = work.pop() {
+        if group.is_empty() {
+            continue;
+        }
+        let members: Vec<&I> = group.iter().map(|&index| &items[index]).collect();
+        match attempt(&members)? {
+            Attempt::Done(done) => {
+                assert_eq!(done.len(), group.len(), "one result for each program");
+                group.iter().zip(done).for_each(|(&index, result)| results[index] = Some(result));
+            }
+            Attempt::Failed { result, .. } if group.len() == 1 => results[group[0]] = Some(result),
+            Attempt::Failed { suspects, .. } => {
+                let mut rest = Vec::new();
+                for (position, &index) in group.iter().enumerate() {
+                    if suspects.contains(&position) {
+                        work.push(vec![index]);
+                    } else {
+                        rest.push(index);
+                    }
+                }
+                if rest.len() == group.len() || rest.len() > SMALL_BATCH {
+                    work.push(rest.split_off(rest.len() / 2));
+                }
+                work.push(rest);
+            }
+        }
+    }
+    Ok(results.into_iter().flatten().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Bisects 0..50, where 7 and 31 fail, and counts the attempts.
+    fn attempts(blame: fn(usize) -> Vec<usize>) -> usize {
+        let items: Vec<i32> = (0..50).collect();
+        let is_bad = |item: i32| item == 7 || item == 31;
+        let mut count = 0;
+        let results = bisect(&items, |group| {
+            count += 1;
+            Ok(match group.iter().position(|&&item| is_bad(item)) {
+                Some(position) => Attempt::Failed { result: -1, suspects: blame(position) },
+                None => Attempt::Done(group.iter().map(|&&item| item).collect()),
+            })
+        });
+        let expected: Vec<i32> = items.iter().map(|&i| if is_bad(i) { -1 } else { i }).collect();
+        assert_eq!(results.unwrap(), expected);
+        count
+    }
+
+    #[test]
+    fn only_the_guilty_fail_whatever_the_tool_blames() {
+        assert_eq!(attempts(|position| vec![position]), 5);
+        assert!(attempts(|_| Vec::new()) < 25);
+        attempts(|position| vec![position + 1, 999]);
+    }
+}

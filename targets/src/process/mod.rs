@@ -1,0 +1,97 @@
+//! Running a compiler that may crash, hang or print without end.
+
+mod bisect;
+mod crash;
+#[cfg(test)]
+pub(crate) mod mock;
+mod run;
+
+pub(crate) use bisect::{Attempt, bisect};
+pub(crate) use crash::anonymize;
+pub(crate) use run::{Ending, Finished};
+pub use run::{interrupt, is_interrupted};
+
+use crate::TargetError;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+/// Overrides [`DEFAULT_PATIENCE`], in seconds.
+const PATIENCE_VARIABLE: &str = "OUTLIVE_TOOL_TIMEOUT";
+
+/// How long a tool may work on one small program. The real ones need under 0.1 s.
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Each this many bytes of input earn a tool its patience once more.
+const BYTES_PER_PATIENCE: f64 = 250_000.0;
+
+/// An installed program.
+#[derive(Clone, Debug)]
+pub(crate) struct Tool {
+    pub(crate) path: PathBuf,
+    pub(crate) patience: Duration,
+}
+
+impl Tool {
+    /// The program that the user named, or else the first of `defaults` that is on `PATH`.
+    pub(crate) fn find(
+        named: Option<&Path>,
+        defaults: &[&str],
+        advice: &str,
+    ) -> Result<Tool, TargetError> {
+        let names = named.map_or_else(|| defaults.iter().map(Path::new).collect(), |n| vec![n]);
+        let Some(path) = names.iter().find_map(|name| which::which(name).ok()) else {
+            let tool = names.first().map(|name| name.display().to_string()).unwrap_or_default();
+            return Err(TargetError::MissingTool { tool, advice: advice.into() });
+        };
+        // Some tools are run in a scratch folder.
+        let path = std::path::absolute(&path).map_err(io_error("cannot locate the tool"))?;
+        Ok(Tool { path, patience: patience()? })
+    }
+
+    /// A command that starts the tool, for [`Tool::run`].
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        // Symbolizing the stack of a crashed LLVM tool takes seconds.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        command
+    }
+
+    /// Runs `command` on `stdin` until it ends, hangs or prints too much.
+    pub(crate) fn run(&self, command: Command, stdin: &[u8]) -> Result<Finished, TargetError> {
+        self.run_sized(command, stdin, stdin.len() as u64)
+    }
+
+    /// [`Tool::run`] for a tool that reads files, which hold `input_size` bytes.
+    pub(crate) fn run_sized(
+        &self,
+        command: Command,
+        stdin: &[u8],
+        input_size: u64,
+    ) -> Result<Finished, TargetError> {
+        let time = self.patience.mul_f64(1.0 + input_size as f64 / BYTES_PER_PATIENCE);
+        let output = input_size.saturating_mul(64).saturating_add(32 << 20).min(1 << 30);
+        run::run(command, stdin, run::Limits { time, output })
+    }
+}
+
+fn patience() -> Result<Duration, TargetError> {
+    let Some(text) = std::env::var_os(PATIENCE_VARIABLE) else {
+        return Ok(DEFAULT_PATIENCE);
+    };
+    let seconds = text.to_str().and_then(|text| text.parse::<f64>().ok());
+    seconds.filter(|&s| s > 0.0 && s <= 86_400.0).map(Duration::from_secs_f64).ok_or_else(|| {
+        TargetError::Tool(format!("{PATIENCE_VARIABLE} must be a number of seconds, up to a day"))
+    })
+}
+
+/// Wraps an I/O error in what was being done, for `map_err`.
+pub(crate) fn io_error(what: impl Into<String>) -> impl FnOnce(std::io::Error) -> TargetError {
+    move |source| TargetError::Io { what: what.into(), source }
+}
+
+/// A shell command made of `words`, each quoted as needed.
+pub(crate) fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.join(words).expect("only a NUL cannot be quoted")
+}

@@ -1,0 +1,199 @@
+//! One child process, from start to certain end.
+//!
+//! The standard streams are unnamed temporary files. Unlike pipes they need no threads, and a
+//! grandchild that keeps them open blocks nothing.
+
+use super::io_error;
+use crate::TargetError;
+use rustix::process::{Pid, Signal, kill_process_group};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use wait_timeout::ChildExt;
+
+/// How often a running child is looked at.
+const TICK: Duration = Duration::from_millis(20);
+
+/// How long a hung child gets to say where it is.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+/// How much of standard error is kept.
+const MAX_STDERR: u64 = 16 << 20;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes every running and future use of a tool kill it and fail with
+/// [`TargetError::Interrupted`]. Tools run in process groups of their own, so Ctrl-C does not
+/// reach them: call this from the signal handler, and let the calls return before exiting.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+/// Whether [`interrupt`] has been called.
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// Not counting the time spent waiting for a processor.
+    pub(super) time: Duration,
+    /// Bytes, on both streams together.
+    pub(super) output: u64,
+}
+
+/// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    TimedOut,
+    /// It printed more than any answer to its input could be.
+    Flooded,
+}
+
+/// A process that has ended, and all that it started.
+#[derive(Clone, Debug)]
+pub(crate) struct Finished {
+    pub(crate) ending: Ending,
+    /// Empty after a flood.
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: String,
+}
+
+impl Finished {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+}
+
+pub(super) fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Finished, TargetError> {
+    let what = format!("cannot run {}", command.get_program().display());
+    supervise(command, stdin, limits).map_err(io_error(what))?.ok_or(TargetError::Interrupted)
+}
+
+/// Gives none if interrupted.
+fn supervise(mut command: Command, stdin: &[u8], limits: Limits) -> io::Result<Option<Finished>> {
+    let mut input = tempfile::tempfile()?;
+    input.write_all(stdin)?;
+    input.rewind()?;
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+
+    let started = Instant::now();
+    let mut group = Group(command.spawn()?);
+    let ending = loop {
+        if is_interrupted() {
+            return Ok(None);
+        }
+        let status = group.0.wait_timeout(TICK)?;
+        if stdout.metadata()?.len() + stderr.metadata()?.len() > limits.output {
+            break Ending::Flooded;
+        }
+        if let Some(status) = status {
+            let signalled = Ending::Signalled(status.signal().unwrap_or_default());
+            break status.code().map_or(signalled, Ending::Exited);
+        }
+        let elapsed = started.elapsed();
+        if elapsed > limits.time && elapsed > limits.time + time_starved(group.0.id()) {
+            // On this signal LLVM's and Swift's tools name the function that they are working on.
+            group.signal(Signal::ABORT);
+            group.0.wait_timeout(LAST_WORDS)?;
+            break Ending::TimedOut;
+        }
+    };
+    drop(group);
+    let stdout = read(stdout, if ending == Ending::Flooded { 0 } else { limits.output })?;
+    let stderr = String::from_utf8_lossy(&read(stderr, MAX_STDERR)?).into_owned();
+    Ok(Some(Finished { ending, stdout, stderr }))
+}
+
+fn read(mut file: File, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
+    file.rewind()?;
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A child that leads a process group, which does not outlive this value.
+struct Group(Child);
+
+impl Group {
+    fn signal(&self, signal: Signal) {
+        // This fails only if the group is empty already.
+        _ = kill_process_group(Pid::from_child(&self.0), signal);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.signal(Signal::KILL);
+        _ = self.0.wait();
+    }
+}
+
+/// The longest that a process or one of its descendants has waited for a processor, so that a
+/// loaded machine is not taken for a hang. Zero where the kernel does not say.
+fn time_starved(root: u32) -> Duration {
+    let mut longest = 0;
+    let mut work = vec![u64::from(root)];
+    while let Some(pid) = work.pop() {
+        let numbers = |file: &str| -> Vec<u64> {
+            let text = std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/{file}"));
+            text.unwrap_or_default().split_whitespace().flat_map(str::parse).collect()
+        };
+        longest = longest.max(numbers("schedstat").get(1).copied().unwrap_or(0));
+        work.extend(numbers("children"));
+    }
+    Duration::from_nanos(longest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::mock::Mock;
+    use super::*;
+
+    fn run_script(script: &str, stdin: &[u8]) -> Finished {
+        let mock = Mock::new(script);
+        mock.tool.run(mock.tool.command(), stdin).unwrap()
+    }
+
+    #[test]
+    fn streams_and_status_come_back() {
+        let input = vec![b'x'; 1 << 20];
+        let finished = run_script("cat; echo oops >&2; exit 3", &input);
+        assert_eq!((finished.ending, &*finished.stderr), (Ending::Exited(3), "oops\n"));
+        assert!(finished.stdout == input);
+    }
+
+    #[test]
+    fn a_signal_is_not_an_exit() {
+        assert_eq!(run_script("kill -SEGV $$", b"").ending, Ending::Signalled(11));
+    }
+
+    #[test]
+    fn endless_output_is_cut_off() {
+        let mut mock = Mock::new("yes");
+        mock.tool.patience = Duration::from_secs(60);
+        assert_eq!(mock.tool.run(mock.tool.command(), b"").unwrap().ending, Ending::Flooded);
+    }
+
+    #[test]
+    fn a_hang_takes_its_children_along() {
+        let finished = run_script("trap '' ABRT; sleep 600 & echo $!; wait", b"");
+        assert_eq!(finished.ending, Ending::TimedOut);
+        let child = String::from_utf8(finished.stdout).unwrap();
+        let is_running = || {
+            let status = std::fs::read_to_string(format!("/proc/{}/stat", child.trim()));
+            status.is_ok_and(|status| !status.contains(") Z"))
+        };
+        let gone = (0..500).any(|_| {
+            std::thread::sleep(TICK);
+            !is_running()
+        });
+        assert!(gone, "process {child} survived");
+    }
+}
