@@ -68,12 +68,15 @@ pub struct Unsupported {
     pub construct: String,
     /// Its line in the source, or 0.
     pub line: u32,
+    /// A hash of the function's code without comments and locations, or 0. It tells whether a
+    /// pass changed the function.
+    pub digest: u64,
 }
 
 impl Unsupported {
     /// `construct`, found on `line`.
     pub fn new(construct: impl Into<String>, line: u32) -> Unsupported {
-        Unsupported { construct: construct.into(), line }
+        Unsupported { construct: construct.into(), line, digest: 0 }
     }
 }
 

@@ -302,4 +302,6 @@ pub enum UninitializedKind {
     DerivedSelf,
     /// `[delegatingself]`: `self` in an initializer that must call `self.init`.
     DelegatingSelf,
+    /// `[delegatingselfallocated]`: the same, for an object that is allocated already.
+    DelegatingSelfAllocated,
 }

@@ -119,6 +119,11 @@ impl Signature {
         Signature { params, result, result_convention: ResultConvention::Owned }
     }
 
+    /// Every type that it mentions.
+    pub fn types(&self) -> impl Iterator<Item = Type> {
+        self.params.iter().map(|param| param.ty).chain([self.result])
+    }
+
     /// The function type as SIL spells it, without `$`.
     pub fn spelling(&self, types: &Types) -> String {
         let spell = |convention: Convention, ty| match convention {

@@ -1,0 +1,3 @@
+//! The SIL reader and printer.
+
+mod round_trip;
