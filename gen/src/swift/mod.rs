@@ -1,15 +1,86 @@
 //! Canonical SIL, with ownership or lowered.
+//!
+//! A function is written front to back, one [statement](profile::Statement) at a time. The
+//! [pool] knows what is live, borrowed and initialized; a statement asks it what is allowed and
+//! does nothing if nothing is. Both forms come from the same decisions, and differ only in [emit].
+
+mod calls;
+mod control;
+mod emit;
+mod externals;
+mod function;
+mod integers;
+mod loops;
+mod memory;
+mod places;
+mod pool;
+mod prelude;
+mod profile;
+mod shapes;
+mod values;
 
 use crate::Choices;
-use outlive_ir::{Body, Builder, Function, Module, Op, Signature, Type};
+use calls::{Callee, Linker};
+use function::Context;
+use outlive_ir::{Convention, Function, Module, Signature, Type};
+use prelude::Prelude;
+use profile::Profile;
 
-pub(crate) fn generate(choices: &mut Choices, _size: usize, has_ownership: bool) -> Module {
-    let mut module = Module::default();
-    let mut body = Body::new(has_ownership);
-    let entry = body.entry();
-    let mut builder = Builder::at_end(&module.decls, &mut body, entry);
-    let result = builder.int(Type::I64, choices.integer(64));
-    builder.inst(Op::Return, &[result]);
-    module.add(Function::defined("test", Signature::new(Vec::new(), Type::I64), body));
-    module
+thread_local! {
+    /// One for each thread, so that threads do not contend for its reference counts.
+    static PRELUDE: Prelude = Prelude::new();
+}
+
+pub(crate) fn generate(choices: &mut Choices, size: usize, has_ownership: bool) -> Module {
+    PRELUDE.with(|prelude| {
+        let profile = &Profile::draw(choices, prelude);
+        let context = Context { prelude, profile, has_ownership };
+        let mut linker = Linker::new(prelude);
+        let size = size * choices.between(8, 24) / 16;
+        let helpers = profile.helpers * (size / 80).min(4);
+        for index in 0..helpers {
+            let share = size / 3 / helpers;
+            add_helper(choices, context, &mut linker, format!("helper{index}"), share);
+        }
+        let signature = entry_signature(choices, context);
+        let rest = size.saturating_sub(linker.module.instruction_count());
+        let (body, _) = function::generate(choices, context, &mut linker, &signature, rest, true);
+        linker.module.add(Function::defined("test", signature, body));
+        linker.module
+    })
+}
+
+fn add_helper(
+    choices: &mut Choices,
+    context: Context,
+    linker: &mut Linker,
+    name: String,
+    size: usize,
+) {
+    let externals = &context.prelude.externals;
+    let (model, ty) = &externals.all[externals.mixed.start + choices.below(externals.mixed.len())];
+    let signature = model.signature.clone();
+    let (body, touches) = function::generate(choices, context, linker, &signature, size, false);
+    let id = linker.module.add(Function::defined(name, signature, body));
+    linker.helpers.push(Callee { id, ty: *ty, touches });
+}
+
+fn entry_signature(choices: &mut Choices, context: Context) -> Signature {
+    let Context { prelude, profile, .. } = context;
+    let types = &prelude.decls.types;
+    let mut params = Vec::with_capacity(8);
+    let mut ty = prelude.named.node;
+    for _ in 0..choices.between(1, 5) {
+        // Arguments of one type can be equal or overlap.
+        if choices.chance(60) {
+            ty = choices.weighted(&profile.types);
+        }
+        params.push(externals::parameter(types, choices.weighted(&profile.conventions), ty));
+    }
+    params.sort_by_key(|param| param.convention != Convention::Out);
+    for _ in 0..choices.between(1, 2) {
+        params.push(externals::parameter(types, Convention::Unowned, Type::I64));
+    }
+    let result = if choices.chance(20) { Type::UNIT } else { choices.weighted(&profile.types) };
+    Signature::new(params, result)
 }

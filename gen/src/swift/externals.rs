@@ -1,0 +1,152 @@
+//! The external functions that generated programs call.
+
+use super::prelude::Named;
+use outlive_ir::{
+    Convention, Effects, Function, GlobalEffects, Param, ParamEffects, Reach, Signature, Type,
+    Types,
+};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// An index into [`Externals::all`].
+pub(super) type External = usize;
+
+/// What a function of one argument is called, by how it takes that argument.
+const VERBS: [(Convention, &str); 7] = [
+    (Convention::Guaranteed, "use"),
+    (Convention::Owned, "consume"),
+    (Convention::InGuaranteed, "inspect"),
+    (Convention::In, "take"),
+    (Convention::Inout, "mutate"),
+    (Convention::InoutAliasable, "poke"),
+    (Convention::Out, "fill"),
+];
+
+pub(super) struct Externals {
+    /// Each declaration, with the type of a reference to it.
+    pub all: Vec<(Arc<Function>, Type)>,
+    /// Those that take several arguments. Defined functions have these signatures too.
+    pub mixed: Range<External>,
+    /// Those that declare effects.
+    pub restricted: Range<External>,
+    /// Takes nothing and may do anything.
+    pub barrier: External,
+    /// By type: its maker, which is followed by one function for each of [`VERBS`].
+    makers: Vec<External>,
+}
+
+impl Externals {
+    pub(super) fn new(types: &mut Types, named: &Named, value_types: &[Type]) -> Externals {
+        let mut makers = vec![External::MAX; types.iter().len()];
+        let mut list = List { types, all: Vec::new() };
+        list.add("barrier", &[], Type::UNIT, Effects::Unknown);
+        for &ty in value_types {
+            makers[ty.index()] = list.all.len();
+            let noun = noun(list.types.name(ty));
+            list.add(&format!("make_{noun}"), &[], ty, Effects::Unknown);
+            for (convention, verb) in VERBS {
+                let name = format!("{verb}_{noun}");
+                list.add(&name, &[(convention, ty)], Type::UNIT, Effects::Unknown);
+            }
+        }
+        let mixed = list.section(|list| list.add_mixed(named));
+        let restricted = list.section(|list| list.add_restricted(named));
+        Externals { all: list.all, mixed, restricted, barrier: 0, makers }
+    }
+
+    /// The function that returns a `ty`, unless the outside world does not know that type.
+    pub(super) fn maker(&self, ty: Type) -> Option<External> {
+        Some(self.makers[ty.index()]).filter(|&maker| maker != External::MAX)
+    }
+
+    /// The function that takes just a `ty`, in this way.
+    pub(super) fn taking(&self, convention: Convention, ty: Type) -> Option<External> {
+        Some(self.maker(ty)? + 1 + VERBS.iter().position(|verb| verb.0 == convention)?)
+    }
+}
+
+/// A type's spelling as part of a function's name.
+fn noun(spelling: &str) -> String {
+    let spelling = spelling.replace("Builtin.Int64", "int").replace("{ var", "box");
+    let words = spelling.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+struct List<'a> {
+    types: &'a mut Types,
+    all: Vec<(Arc<Function>, Type)>,
+}
+
+impl List<'_> {
+    fn add(&mut self, name: &str, params: &[(Convention, Type)], result: Type, effects: Effects) {
+        let params = params.iter().map(|&(convention, ty)| parameter(self.types, convention, ty));
+        let signature = Signature::new(params.collect(), result);
+        let ty = self.types.function(signature.clone());
+        let mut function = Function::external(name, signature, self.types);
+        function.effects = effects;
+        self.all.push((Arc::new(function), ty));
+    }
+
+    fn section(&mut self, add: impl FnOnce(&mut Self)) -> Range<External> {
+        let start = self.all.len();
+        add(self);
+        start..self.all.len()
+    }
+
+    fn add_mixed(&mut self, named: &Named) {
+        use Convention::*;
+        let [item, pair] = ["Item", "(Node, Node)"].map(|n| self.types.find(n).expect("declared"));
+        let Named { node, optional_node: optional, owner, .. } = *named;
+        let (int, unit) = (Type::I64, Type::UNIT);
+        let mut add = |name, params: &[_], result| self.add(name, params, result, Effects::Unknown);
+        add("exchange", &[(Owned, node), (Unowned, int)], node);
+        add("follow", &[(Guaranteed, node), (Unowned, int)], optional);
+        add("compare", &[(Guaranteed, node), (Guaranteed, node)], int);
+        add("link", &[(Guaranteed, node), (Owned, node), (Unowned, int)], unit);
+        add("adopt", &[(Guaranteed, owner), (Owned, optional)], node);
+        add("split", &[(Owned, item), (Guaranteed, node)], pair);
+        add("replace", &[(Inout, node), (Owned, node), (Unowned, int)], node);
+        add("swap", &[(Inout, node), (Inout, node)], unit);
+        add("update", &[(Inout, item), (InGuaranteed, node), (Unowned, int)], int);
+        add("shuffle", &[(InoutAliasable, node), (InoutAliasable, node), (Owned, node)], unit);
+        add("tally", &[(InoutAliasable, int), (InoutAliasable, int), (Guaranteed, node)], int);
+        add("relink", &[(InoutAliasable, optional), (Guaranteed, node)], optional);
+        add("transfer", &[(Out, node), (In, node), (Unowned, int)], unit);
+        add("duplicate", &[(Out, item), (InGuaranteed, item), (Guaranteed, node)], int);
+        add("advance", &[(Inout, int), (In, optional)], item);
+    }
+
+    fn add_restricted(&mut self, named: &Named) {
+        use Convention::*;
+        let (node, int, unit) = (named.node, Type::I64, Type::UNIT);
+        self.add("pure", &[(Unowned, int)], int, Effects::ReadNone);
+        self.add("peek", &[(Guaranteed, node)], int, Effects::ReadOnly);
+        self.add("peek_at", &[(InGuaranteed, node)], int, Effects::ReadOnly);
+        self.add("peek_globals", &[], int, Effects::ReadOnly);
+        self.add("scribble", &[(Guaranteed, node)], unit, Effects::ReleaseNone);
+        self.add("scribble_at", &[(Inout, int)], unit, Effects::ReleaseNone);
+
+        let listed = |read, write, set: fn(&mut GlobalEffects)| {
+            let mut param = ParamEffects::default();
+            (param.no_escape, param.read, param.write) = (true, read, write);
+            let mut global = GlobalEffects::default();
+            set(&mut global);
+            let params = if read == Reach::Nothing { Vec::new() } else { vec![param] };
+            Effects::Listed { params, global }
+        };
+        let (nothing, value, fields) = (Reach::Nothing, Reach::Value, Reach::Fields);
+        self.add("read_fields", &[(Guaranteed, node)], int, listed(fields, nothing, |_| ()));
+        self.add("write_fields", &[(Guaranteed, node)], unit, listed(fields, fields, |_| ()));
+        self.add("read_int", &[(InGuaranteed, int)], int, listed(value, nothing, |_| ()));
+        self.add("write_int", &[(Inout, int)], unit, listed(value, value, |_| ()));
+        self.add("read_globals", &[], int, listed(nothing, nothing, |g| g.read = true));
+        self.add("write_globals", &[], unit, listed(nothing, nothing, |g| g.write = true));
+        self.add("synchronize", &[], unit, listed(nothing, nothing, |g| g.deinit_barrier = true));
+    }
+}
+
+/// A parameter, without the ownership that a trivial value cannot have.
+pub(super) fn parameter(types: &Types, convention: Convention, ty: Type) -> Param {
+    let is_plain = !convention.is_indirect() && types.is_trivial(ty);
+    Param::new(if is_plain { Convention::Unowned } else { convention }, ty)
+}

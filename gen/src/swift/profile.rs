@@ -1,0 +1,189 @@
+//! What one program is made of. Each draws its own mix, since a fixed one finds next to nothing.
+
+use super::prelude::{Prelude, VALUE_TYPES};
+use crate::Choices;
+use outlive_ir::{Convention, Type};
+
+/// One step of a function.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Statement {
+    Arithmetic,
+    NewValue,
+    Copy,
+    Move,
+    Borrow,
+    End,
+    Wrap,
+    Split,
+    Use,
+    Consume,
+    Marker,
+
+    NewPlace,
+    Element,
+    Access,
+    Load,
+    LoadBorrow,
+    Take,
+    Store,
+    CopyAddr,
+    DestroyAddr,
+    Swap,
+    StoreBorrow,
+    Weak,
+
+    Barrier,
+    PassAddress,
+    CallMixed,
+    CallRestricted,
+    CallDefined,
+
+    If,
+    SwitchEnum,
+    SwitchValue,
+    Loop,
+    LeaveLoop,
+    EarlyReturn,
+    DeadEnd,
+
+    CopyKeptInValue,
+    CopyKeptInMemory,
+    ShortLivedCopy,
+    Reload,
+    Overwrite,
+    Temporary,
+    Variable,
+    TakeNearDeadEnd,
+    ReadScope,
+    ImmutableBuffer,
+    WatchedLifetime,
+}
+
+/// Without these a program would do too little to show a fault, so every program has them.
+const STAPLES: [(Statement, u32); 7] = {
+    use Statement::*;
+    [(End, 12), (Use, 8), (Copy, 4), (Load, 6), (Store, 6), (If, 4), (CopyKeptInValue, 3)]
+};
+
+const OPTIONAL: [(Statement, u32); 46] = {
+    use Statement::*;
+    [
+        (Arithmetic, 2),
+        (NewValue, 3),
+        (Copy, 3),
+        (Move, 2),
+        (Borrow, 3),
+        (End, 4),
+        (Wrap, 3),
+        (Split, 3),
+        (Use, 3),
+        (Consume, 2),
+        (Marker, 1),
+        (NewPlace, 3),
+        (Element, 3),
+        (Access, 3),
+        (Load, 4),
+        (LoadBorrow, 2),
+        (Take, 3),
+        (Store, 4),
+        (CopyAddr, 3),
+        (DestroyAddr, 2),
+        (Swap, 1),
+        (StoreBorrow, 1),
+        (Weak, 1),
+        (Barrier, 2),
+        (PassAddress, 3),
+        (CallMixed, 2),
+        (CallRestricted, 2),
+        (CallDefined, 3),
+        (If, 2),
+        (SwitchEnum, 2),
+        (SwitchValue, 1),
+        (Loop, 3),
+        (LeaveLoop, 3),
+        (EarlyReturn, 1),
+        (DeadEnd, 1),
+        (CopyKeptInValue, 3),
+        (CopyKeptInMemory, 4),
+        (ShortLivedCopy, 2),
+        (Reload, 4),
+        (Overwrite, 4),
+        (Temporary, 3),
+        (Variable, 3),
+        (TakeNearDeadEnd, 1),
+        (ReadScope, 2),
+        (ImmutableBuffer, 1),
+        (WatchedLifetime, 1),
+    ]
+};
+
+/// Where a new address points.
+#[derive(Clone, Copy)]
+pub(super) enum Storage {
+    Stack,
+    Global,
+    Heap,
+}
+
+pub(super) struct Profile {
+    /// A table of lots: drawing from it costs the same however many kinds there are.
+    statements: Vec<Statement>,
+    pub types: [(Type, u32); VALUE_TYPES],
+    pub storage: [(Storage, u32); 3],
+    pub conventions: [(Convention, u32); 7],
+    /// How many entries the pool holds before old ones are ended. Few make for dense reuse.
+    pub crowd: usize,
+    /// In percent: how often a scope, move or slot is lexical.
+    pub lexical: u32,
+    /// In percent: how often a value comes from an `alloc_ref` and not from a call.
+    pub allocation: u32,
+    /// In percent: how often a loaded value is passed to the outside world before it ends.
+    pub observation: u32,
+    /// In percent: how often a join has borrowed arguments.
+    pub reborrow: u32,
+    /// In percent: how often a join has a predecessor that nothing reaches.
+    pub orphan: u32,
+    /// How many defined functions there are beside the entry point, for each 120 instructions.
+    pub helpers: usize,
+}
+
+impl Profile {
+    pub(super) fn draw(choices: &mut Choices, prelude: &Prelude) -> Profile {
+        let kept = choices.pick(&[25, 40, 60, 85]);
+        let mut statements = Vec::with_capacity(512);
+        for (statement, weight) in STAPLES.into_iter().chain(choices.swarm(&OPTIONAL, kept)) {
+            statements.extend(std::iter::repeat_n(statement, weight as usize));
+        }
+        let kept = choices.pick(&[15, 35, 70]);
+        let mut types = choices.swarm(&prelude.value_types, kept);
+        types[0].1 += 8;
+        types[1].1 += 2;
+        let storage = [(Storage::Stack, 4), (Storage::Global, 2), (Storage::Heap, 3)];
+        let conventions = [
+            (Convention::Owned, 8),
+            (Convention::Guaranteed, 5),
+            (Convention::Inout, 3),
+            (Convention::InoutAliasable, 3),
+            (Convention::In, 1),
+            (Convention::InGuaranteed, 1),
+            (Convention::Out, 1),
+        ];
+        Profile {
+            statements,
+            types,
+            storage: choices.swarm(&storage, 75),
+            conventions: choices.swarm(&conventions, 70),
+            crowd: choices.between(8, 20),
+            lexical: choices.pick(&[0, 15, 40, 80]),
+            allocation: choices.pick(&[0, 10, 30, 60]),
+            observation: choices.pick(&[30, 60, 90]),
+            reborrow: choices.pick(&[0, 0, 20, 60]),
+            orphan: choices.pick(&[0, 0, 0, 60, 90]),
+            helpers: choices.pick(&[0, 0, 0, 1, 1, 2]),
+        }
+    }
+
+    pub(super) fn statement(&self, choices: &mut Choices) -> Statement {
+        choices.pick(&self.statements)
+    }
+}
