@@ -3,6 +3,7 @@
 //! Every program is well formed by construction and terminates. Its entry point is `@test`.
 
 mod choices;
+mod shader;
 mod swift;
 
 use arbitrary::Unstructured;
@@ -51,6 +52,7 @@ pub fn from_seed(seed: u64, config: &Config) -> Module {
 
 fn program(choices: &mut Choices, config: &Config) -> Module {
     match config.form {
+        Form::Shader => shader::generate(choices, config.size),
         Form::Lowered => swift::generate(choices, config.size, false),
         _ => swift::generate(choices, config.size, true),
     }

@@ -1,0 +1,155 @@
+//! Scalar operations, which never have undefined behaviour.
+
+use super::function::{FunctionGen, Operand};
+use outlive_ir::IntOp::{self, *};
+use outlive_ir::{Op, Type, Value, sign_extend};
+
+const COMPARISONS: &[IntOp] = &[Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge];
+
+impl FunctionGen<'_, '_> {
+    fn bits(&self, ty: Type) -> u8 {
+        self.decls.types.int_bits(ty).expect("an integer type")
+    }
+
+    /// The value of a constant of the scalar type `ty`.
+    pub(super) fn number(&mut self, ty: Type) -> i64 {
+        let bits = self.bits(ty);
+        if !self.choices.chance(self.program.profile.boundary_percent) {
+            return sign_extend(self.choices.below(12) as u64, bits);
+        }
+        let top = 1u64 << (bits - 1);
+        let power = 1u64 << self.choices.below(bits.into());
+        let edges = [0, 1, u64::MAX, u64::MAX - 1, top, top, top - 1, top + 1];
+        let masks = [power, power - 1, power.wrapping_neg()];
+        let number = match self.choices.chance(65) {
+            true => self.choices.pick(&edges),
+            false => self.choices.pick(&masks),
+        };
+        sign_extend(number, bits)
+    }
+
+    /// One operation on `base`. Half have a constant operand, as folding rules like.
+    pub(super) fn arithmetic(&mut self, base: Operand, defined: bool, depth: usize) -> Operand {
+        let ty = self.body.ty(base.value);
+        let op = match ty {
+            Type::I1 => self.choices.pick(&[And, Or, Xor, Eq, Ne]),
+            _ => self.choices.weighted(&self.program.profile.operators),
+        };
+        let value = match op {
+            SDiv | UDiv | SRem | URem => self.divide(op, base),
+            Shl | LShr | AShr => return self.shift(op, base, defined),
+            Sub if self.choices.chance(35) => {
+                let zero = self.literal(ty, 0);
+                self.binary(Sub, zero, base.value)
+            }
+            Xor if self.choices.chance(35) => {
+                let ones = self.literal(ty, -1);
+                self.binary(Xor, base.value, ones)
+            }
+            _ => return self.combine(op, base, defined, depth),
+        };
+        Operand { value, ..base }
+    }
+
+    fn combine(&mut self, op: IntOp, base: Operand, defined: bool, depth: usize) -> Operand {
+        let ty = self.body.ty(base.value);
+        let other = match self.choices.flip() {
+            true => self.constant(ty, defined),
+            false => self.operand(ty, defined, depth),
+        };
+        let (left, right) = if self.choices.chance(65) { (base, other) } else { (other, base) };
+        let value = self.binary(op, left.value, right.value);
+        Operand { value, defined: base.defined && other.defined }
+    }
+
+    fn divide(&mut self, op: IntOp, base: Operand) -> Value {
+        let ty = self.body.ty(base.value);
+        let largest = i64::MAX >> (64 - self.bits(ty));
+        let (mut dividend, mut number) = (base.value, self.number(ty));
+        if op == SRem {
+            // Vulkan leaves the remainder of a negative number undefined.
+            let mask = self.literal(ty, largest);
+            dividend = self.binary(And, dividend, mask);
+            number &= largest;
+        } else if base.defined && self.choices.chance(25) {
+            // A constant over a variable, whose divisor is made neither 0 nor -1.
+            let (mask, one) = (self.literal(ty, 14), self.literal(ty, 1));
+            let even = self.binary(And, base.value, mask);
+            let divisor = self.binary(Or, even, one);
+            let dividend = self.literal(ty, number);
+            return self.binary(op, dividend, divisor);
+        }
+        let overflows = number == -1 && op == SDiv;
+        let divisor = self.literal(ty, if number == 0 || overflows { 3 } else { number });
+        self.binary(op, dividend, divisor)
+    }
+
+    fn shift(&mut self, op: IntOp, base: Operand, defined: bool) -> Operand {
+        let ty = self.body.ty(base.value);
+        let bits = usize::from(self.bits(ty));
+        let too_far = !defined && self.program.profile.undefined && self.choices.chance(10);
+        let count = if !too_far && self.choices.chance(20) {
+            let count = self.index(bits);
+            self.convert(count, ty)
+        } else {
+            let any = self.choices.below(bits);
+            let count = if too_far { bits } else { self.choices.pick(&[0, 1, bits - 1, any, any]) };
+            self.literal(ty, count as i64)
+        };
+        Operand { value: self.binary(op, base.value, count), defined: base.defined && !too_far }
+    }
+
+    pub(super) fn comparison(&mut self, defined: bool, depth: usize) -> Operand {
+        let wide = self.program.profile.wide && self.choices.flip();
+        let base = self.operand(if wide { Type::I64 } else { Type::I32 }, defined, depth);
+        let op = self.choices.pick(COMPARISONS);
+        self.combine(op, base, defined, depth)
+    }
+
+    pub(super) fn select(&mut self, ty: Type, defined: bool, depth: usize) -> Operand {
+        let condition = self.condition(depth);
+        let (yes, no) = (self.operand(ty, defined, depth), self.operand(ty, defined, depth));
+        let value = self.at_cursor().value(Op::Int(Select), &[condition, yes.value, no.value]);
+        Operand { value, defined: yes.defined && no.defined }
+    }
+
+    /// A defined truth value, which as a rule goes both ways on small inputs.
+    pub(super) fn condition(&mut self, depth: usize) -> Value {
+        if self.choices.chance(self.program.profile.constant_condition_percent) {
+            return self.constant(Type::I1, true).value;
+        }
+        if self.choices.chance(20) {
+            return match self.choices.flip() {
+                true => self.comparison(true, depth).value,
+                false => self.operand(Type::I1, true, depth).value,
+            };
+        }
+        let word = self.varying_word();
+        let bound = self.choices.between(1, 3);
+        let bound = self.literal(Type::I32, bound as i64);
+        let op = self.choices.pick(COMPARISONS);
+        self.binary(op, word, bound)
+    }
+
+    /// A scalar as another scalar type.
+    pub(super) fn convert(&mut self, value: Value, to: Type) -> Value {
+        let from = self.body.ty(value);
+        let op = match (from, to) {
+            _ if from == to => return value,
+            (_, Type::I1) => {
+                let zero = self.literal(from, 0);
+                return self.binary(Ne, value, zero);
+            }
+            (Type::I1, _) => ZExt,
+            (Type::I32, _) if self.program.profile.unsigned && self.choices.flip() => ZExt,
+            (Type::I32, _) => SExt,
+            _ if self.choices.flip() => Trunc,
+            _ => {
+                let half = self.literal(from, 32);
+                let high = self.binary(LShr, value, half);
+                return self.at_cursor().typed(Op::Int(Trunc), &[high], to);
+            }
+        };
+        self.at_cursor().typed(Op::Int(op), &[value], to)
+    }
+}

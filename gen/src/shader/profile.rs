@@ -1,0 +1,198 @@
+//! The random subset of features that one program draws on.
+
+use crate::Choices;
+use outlive_ir::IntOp;
+
+/// A kind of statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Statement {
+    /// Writes a word of the output buffer.
+    Publish,
+    /// Stores to a variable or a part of one.
+    Assign,
+    /// Loads, changes and stores back.
+    Update,
+    /// A new variable, stored to here.
+    Declare,
+    /// Copies memory to memory.
+    Copy,
+    /// Computes a value for later statements.
+    Compute,
+    /// Computes a pointer for later statements.
+    Point,
+    Call,
+    If,
+    Switch,
+    Loop,
+    /// A conditional branch straight to a merge or continue block.
+    Leave,
+    /// A block that nothing branches to.
+    DeadBlock,
+}
+
+impl Statement {
+    pub(super) fn is_straight(self) -> bool {
+        use Statement::*;
+        !matches!(self, If | Switch | Loop | Leave | DeadBlock)
+    }
+}
+
+/// A way to come by a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Load,
+    /// A value that is already in scope.
+    Reuse,
+    Constant,
+    /// A word of the input buffer.
+    Input,
+    /// Arithmetic for a scalar, an insert for a composite.
+    Operation,
+    /// A select for a scalar, a construction for a composite.
+    Combination,
+    Extract,
+    /// A copy or a conversion; for a vector, a shuffle.
+    Rearrangement,
+    Undefined,
+}
+
+/// Where a loop decides to go round again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LoopTest {
+    InHeader,
+    /// In a block that follows the header, as glslang does it.
+    AfterHeader,
+    InLatch,
+    /// The header is also the latch.
+    SingleBlock,
+    /// The body always leaves, so the continue block is unreachable.
+    Never,
+}
+
+/// One program's features. Percentages are out of 100.
+pub(super) struct Profile {
+    pub(super) statements: [(Statement, u32); 13],
+    pub(super) sources: [(Source, u32); 9],
+    pub(super) operators: [(IntOp, u32); 13],
+    pub(super) loops: [(LoopTest, u32); 5],
+    /// How many struct, array and vector types there are.
+    pub(super) composite_types: usize,
+    pub(super) vectors: bool,
+    /// Whether there are 64-bit integers.
+    pub(super) wide: bool,
+    /// Whether there are operations that make the lowering choose unsigned types.
+    pub(super) unsigned: bool,
+    /// Whether there are undefined values and variables that start without a value.
+    pub(super) undefined: bool,
+    pub(super) unreachable_blocks: bool,
+    pub(super) early_returns: bool,
+    /// How many variables a function starts with.
+    pub(super) local_variables: usize,
+    pub(super) private_variables: usize,
+    /// The depth of expressions.
+    pub(super) expression_depth: usize,
+    /// Of variables that start with a value: those that get it from an initializer.
+    pub(super) initializer_percent: u32,
+    /// Of array indices: those that are not constant.
+    pub(super) dynamic_index_percent: u32,
+    /// Of steps along a pointer: those that copy it.
+    pub(super) pointer_copy_percent: u32,
+    /// Of constants: those that are null.
+    pub(super) null_percent: u32,
+    /// Of integer constants: those at the edge of a range.
+    pub(super) boundary_percent: u32,
+    /// Of conditions and selectors: those that are constant.
+    pub(super) constant_condition_percent: u32,
+    /// Of joins: those that have phis.
+    pub(super) phi_percent: u32,
+    /// Of arms and cases: those that end in a break, continue or return.
+    pub(super) jump_percent: u32,
+}
+
+impl Profile {
+    pub(super) fn draw(choices: &mut Choices) -> Profile {
+        use IntOp::*;
+        let unsigned = choices.chance(30);
+        let unreachable_blocks = choices.chance(25);
+        let undefined = choices.chance(35);
+        let statements = [
+            (Statement::Publish, 2),
+            (Statement::Assign, 4),
+            (Statement::Update, 3),
+            (Statement::Declare, 2),
+            (Statement::Copy, 1),
+            (Statement::Compute, 2),
+            (Statement::Point, 1),
+            (Statement::Call, 2),
+            (Statement::If, 4),
+            (Statement::Switch, 1),
+            (Statement::Loop, 4),
+            (Statement::Leave, 1),
+            (Statement::DeadBlock, u32::from(unreachable_blocks)),
+        ];
+        let sources = [
+            (Source::Load, 4),
+            (Source::Reuse, 3),
+            (Source::Constant, 2),
+            (Source::Input, 1),
+            (Source::Operation, 4),
+            (Source::Combination, 1),
+            (Source::Extract, 3),
+            (Source::Rearrangement, 1),
+            (Source::Undefined, u32::from(undefined)),
+        ];
+        let operators = [
+            (Add, 3),
+            (Sub, 3),
+            (Mul, 2),
+            (SDiv, 2),
+            (SRem, 1),
+            (UDiv, 3 * u32::from(unsigned)),
+            (URem, u32::from(unsigned)),
+            (And, 2),
+            (Or, 1),
+            (Xor, 1),
+            (Shl, 1),
+            (LShr, 1),
+            (AShr, 1),
+        ];
+        let loops = [
+            (LoopTest::InHeader, 3),
+            (LoopTest::AfterHeader, 2),
+            (LoopTest::InLatch, 2),
+            (LoopTest::SingleBlock, 1),
+            (LoopTest::Never, 2 * u32::from(unreachable_blocks)),
+        ];
+        let mut profile = Profile {
+            statements: choices.swarm(&statements, 55),
+            sources: choices.swarm(&sources, 65),
+            operators: choices.swarm(&operators, 45),
+            loops: choices.swarm(&loops, 60),
+            composite_types: choices.pick(&[0, 0, 1, 2, 2, 3, 3, 4]),
+            vectors: choices.chance(30),
+            wide: choices.chance(12),
+            unsigned,
+            undefined,
+            unreachable_blocks,
+            early_returns: choices.chance(35),
+            local_variables: choices.pick(&[1, 1, 2, 2, 3, 4]),
+            private_variables: choices.pick(&[0, 0, 0, 1, 2, 3]),
+            expression_depth: choices.pick(&[0, 0, 1, 1, 2, 3]),
+            initializer_percent: choices.pick(&[0, 50, 100]),
+            dynamic_index_percent: choices.pick(&[0, 0, 20, 60]),
+            pointer_copy_percent: choices.pick(&[0, 0, 0, 20]),
+            null_percent: choices.pick(&[0, 0, 15, 50]),
+            boundary_percent: choices.pick(&[0, 20, 60]),
+            constant_condition_percent: choices.pick(&[0, 0, 20, 50]),
+            phi_percent: choices.pick(&[0, 0, 40, 80]),
+            jump_percent: choices.pick(&[0, 20, 50]),
+        };
+        // A program that publishes nothing on its way shows few faults.
+        profile.statements[0].1 += 2;
+        profile
+    }
+
+    pub(super) fn has_calls(&self) -> bool {
+        self.statements.iter().any(|&(kind, weight)| kind == Statement::Call && weight > 0)
+    }
+}
