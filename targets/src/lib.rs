@@ -1,7 +1,40 @@
 //! The drivers that connect outlive to real compilers.
 
+mod command;
 mod process;
+mod sil_text;
+mod swift;
 mod target;
 
 pub use process::{interrupt, is_interrupted};
-pub use target::{Outcome, PassInfo, Source, Target, TargetError};
+pub use target::{NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+
+use outlive_ir::Module;
+use std::ffi::OsStr;
+use std::path::Path;
+
+/// The names that [`open`] takes.
+pub const NAMES: &[&str] = &["swift", "llvm", "spirv", "command"];
+
+/// The target `name`, driving `tool` or else its usual program on `PATH`.
+pub fn open(name: &str, tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
+    match name {
+        "swift" => swift::open(tool),
+        "command" => command::open(tool),
+        _ => Err(TargetError::Tool(format!("there is no target `{name}`"))),
+    }
+}
+
+/// The program in a file, whose extension gives its language. Anything but SIL text needs that
+/// language's compiler on `PATH`.
+pub fn load(path: &Path) -> Result<Module, TargetError> {
+    match path.extension().and_then(OsStr::to_str) {
+        Some("sil") => sil_text::load(path),
+        Some("swift" | "sib" | "swiftmodule") => swift::load(path),
+        _ => Err(TargetError::BadInput {
+            path: path.into(),
+            line: None,
+            message: "unknown kind of file; expected .sil, .swift, .ll, .spv or .spvasm".into(),
+        }),
+    }
+}

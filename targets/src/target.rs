@@ -1,6 +1,6 @@
 //! What every compiler under test provides.
 
-use outlive_ir::{Contract, Form, Module};
+use outlive_ir::{Claim, Contract, Form, Module};
 use std::path::{Path, PathBuf};
 
 /// A compiler whose passes can be run on outlive's programs.
@@ -33,6 +33,43 @@ pub trait Target: Send + Sync {
 
     /// A shell command that runs `passes` on an exported `file` with the upstream tool alone.
     fn command(&self, file: &str, passes: &[&str]) -> String;
+
+    /// The tool's analyses whose answers can be checked. [`Target::pass`] knows their names too.
+    fn audits(&self) -> Vec<PassInfo> {
+        Vec::new()
+    }
+
+    /// What the analysis `name` says about each program's `@test`, or how the tool failed on it.
+    fn audit(
+        &self,
+        _programs: &[Module],
+        name: &str,
+    ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
+        Err(TargetError::UnknownPass { target: self.name().into(), name: name.into() })
+    }
+
+    /// Compiles `program` and runs it on the real runtime, under a driver and inputs that depend
+    /// on its declarations alone. Gives none if the target cannot do that.
+    fn run_native(&self, _program: &Module) -> Result<Option<NativeRun>, TargetError> {
+        Ok(None)
+    }
+}
+
+/// What a natively compiled program did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NativeRun {
+    /// Its calls, deinits, results and leaks, in order.
+    pub lines: Vec<String>,
+    /// How it died, if it did.
+    pub died: Option<String>,
+}
+
+impl NativeRun {
+    /// A run that printed `lines`.
+    pub fn new(lines: Vec<String>, died: Option<String>) -> NativeRun {
+        NativeRun { lines, died }
+    }
 }
 
 /// A pass of some target.

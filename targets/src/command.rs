@@ -1,0 +1,159 @@
+//! Any program that reads SIL on standard input and writes SIL on standard output.
+//!
+//! It gets one program per run, since a filter need not treat all functions of a file alike.
+
+use crate::process::{Tool, shell_line};
+use crate::{Outcome, PassInfo, Source, Target, TargetError, sil_text};
+use outlive_ir::{Contract, Form, Module, text};
+use std::path::Path;
+
+/// The pass that stands for the tool as it is. Any other name is handed to it as `-NAME`.
+const NAME: &str = "command";
+
+const ADVICE: &str = "give --tool a program that reads SIL on standard input and writes it out";
+
+pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
+    let named = tool.ok_or_else(|| TargetError::Tool(format!("no tool was named; {ADVICE}")))?;
+    Ok(Box::new(Filter { tool: Tool::find(Some(named), &[], ADVICE)? }))
+}
+
+struct Filter {
+    tool: Tool,
+}
+
+impl Filter {
+    /// Runs the tool on `input`, which is the text of `program`.
+    fn run(&self, program: &Module, input: &str, passes: &[&str]) -> Result<Outcome, TargetError> {
+        let mut command = self.tool.command();
+        command.args(arguments(passes));
+        let finished = self.tool.run(command, input.as_bytes())?;
+        if !finished.succeeded() {
+            return Ok(finished.failure());
+        }
+        let printed = String::from_utf8_lossy(&finished.stdout).into_owned();
+        Ok(match sil_text::read_output(&printed, program) {
+            Ok(module) => {
+                let changed = code(&module) != code(program);
+                Outcome::Optimized { module, changed, output: Some(Source::new("sil", printed)) }
+            }
+            Err(why) => sil_text::unreadable(&why),
+        })
+    }
+}
+
+impl Target for Filter {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn version(&self) -> &str {
+        "unknown"
+    }
+
+    fn passes(&self) -> Vec<PassInfo> {
+        vec![describe(NAME)]
+    }
+
+    fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
+        Ok(describe(name))
+    }
+
+    fn batch_size(&self) -> usize {
+        1
+    }
+
+    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
+        programs.iter().map(|program| self.run(program, &text::print(program), passes)).collect()
+    }
+
+    fn optimize_file(
+        &self,
+        path: &Path,
+        passes: &[&str],
+    ) -> Result<(Module, Outcome), TargetError> {
+        let input = sil_text::read_file(path)?;
+        let program = sil_text::parse_file(path, &input)?;
+        let outcome = self.run(&program, &input, passes)?;
+        Ok((program, outcome))
+    }
+
+    fn export(&self, program: &Module) -> Result<Source, TargetError> {
+        Ok(Source::new("sil", text::print(program)))
+    }
+
+    fn command(&self, file: &str, passes: &[&str]) -> String {
+        let tool = self.tool.path.to_string_lossy().into_owned();
+        let words: Vec<String> = std::iter::once(tool).chain(arguments(passes)).collect();
+        format!("{} < {}", shell_line(words.iter().map(String::as_str)), shell_line([file]))
+    }
+}
+
+fn describe(name: &str) -> PassInfo {
+    PassInfo::new(name, Contract::Lexical, &[Form::Ownership])
+}
+
+fn arguments(passes: &[&str]) -> impl Iterator<Item = String> {
+    passes.iter().filter(|&&pass| pass != NAME).map(|pass| format!("-{pass}"))
+}
+
+/// The defined functions, whatever their order, numbering and comments.
+fn code(module: &Module) -> Vec<String> {
+    let mut code: Vec<_> =
+        module.bodies().map(|(id, _)| text::print_function(module, id)).collect();
+    code.sort_unstable();
+    code
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::mock::Mock;
+
+    const PROGRAM: &str = "sil_stage canonical
+import Builtin
+sil [ossa] @test : $@convention(thin) () -> Builtin.Int64 {
+bb0:
+  %0 = integer_literal $Builtin.Int64, 41
+  return %0 : $Builtin.Int64
+}";
+
+    fn outcome(script: &str, passes: &[&str]) -> Outcome {
+        let mock = Mock::new(script);
+        let filter = Filter { tool: mock.tool.clone() };
+        filter.optimize(&[text::parse(PROGRAM).unwrap()], passes).unwrap().remove(0)
+    }
+
+    fn crash(script: &str) -> String {
+        match outcome(script, &[NAME]) {
+            Outcome::Crash(message) => message.lines().next().unwrap().to_owned(),
+            other => panic!("`{script}` gave {other:?}"),
+        }
+    }
+
+    #[test]
+    fn only_a_change_of_code_counts() {
+        let changed = |script, passes| match outcome(script, passes) {
+            Outcome::Optimized { changed, .. } => changed,
+            other => panic!("`{script}` gave {other:?}"),
+        };
+        assert!(!changed("sed 's/%0/%7/; s,$, // seen,'", &[NAME]));
+        assert!(changed("sed s/41/42/", &[NAME]));
+        assert!(changed(r#"[ "$*" = "-a -b" ] && sed s/41/42/"#, &["a", NAME, "b"]));
+    }
+
+    #[test]
+    fn a_broken_tool_is_a_fault_of_the_program_at_hand() {
+        assert_eq!(crash("kill -SEGV $$"), "killed by SIGSEGV");
+        assert_eq!(crash("exit 7"), "exited with status 7");
+        assert_eq!(crash(r"printf 'sil @f : \377 {{{'"), "printed something unreadable");
+        assert_eq!(crash("true"), "printed something unreadable");
+        assert!(matches!(outcome("sleep 600", &[NAME]), Outcome::Timeout));
+    }
+
+    #[test]
+    fn a_missing_tool_comes_with_advice() {
+        for tool in [None, Some(Path::new("/no/such tool"))] {
+            assert!(open(tool).err().unwrap().to_string().contains("--tool"));
+        }
+    }
+}

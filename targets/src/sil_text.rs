@@ -1,0 +1,44 @@
+//! Reading SIL, from a user's file or from a tool.
+
+use crate::process::io_error;
+use crate::{Outcome, TargetError};
+use outlive_ir::{Module, text};
+use std::path::Path;
+
+/// The name of a program's entry point.
+pub(crate) const ENTRY: &str = "test";
+
+pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
+    parse_file(path, &read_file(path)?)
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<String, TargetError> {
+    std::fs::read_to_string(path).map_err(io_error(format!("cannot read {}", path.display())))
+}
+
+pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError> {
+    text::parse(text).map_err(|error| TargetError::BadInput {
+        path: path.into(),
+        line: Some(error.line),
+        message: error.message,
+    })
+}
+
+/// What a tool printed for `input`, or why that is no optimized form of it.
+pub(crate) fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
+    let mut output = text::parse(printed).map_err(|error| error.to_string())?;
+    if output.functions.is_empty() && !input.functions.is_empty() {
+        return Err("it holds no function".into());
+    }
+    if input.find(ENTRY).is_some() && output.find(ENTRY).is_none() {
+        return Err(format!("it lacks @{ENTRY}"));
+    }
+    // The dialect is a comment, which tools drop.
+    output.dialect = input.dialect;
+    Ok(output)
+}
+
+/// The outcome of a run that succeeded, but whose output is of no use.
+pub(crate) fn unreadable(why: &str) -> Outcome {
+    Outcome::Crash(format!("printed something unreadable\n{why}"))
+}

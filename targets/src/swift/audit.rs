@@ -1,0 +1,103 @@
+//! The answers of the compiler's memory behaviour and alias analyses, as claims.
+//!
+//! Both dumps give, under a line `@function`, entries of four lines: `PAIR #n.`, two instructions
+//! or values as SIL prints them, and the answer. They name things by the printer's numbering.
+
+use super::batch;
+use super::toolchain::Toolchain;
+use crate::sil_text::ENTRY;
+use crate::{Outcome, TargetError};
+use outlive_ir::text::Batch;
+use outlive_ir::{Body, Claim, Inst, Module, Value};
+
+pub(super) fn claims(
+    toolchain: &Toolchain,
+    programs: &[Module],
+) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
+    let [behaviour, aliases] = dumps(toolchain);
+    batch::run(toolchain, programs, &[behaviour, aliases, "o=/dev/null"], &read_dumps)
+}
+
+/// The passes that print the analyses' answers.
+pub(super) fn dumps(toolchain: &Toolchain) -> [&'static str; 2] {
+    let aliases = if toolchain.has_pass("dump-alias-info") { "dump-alias-info" } else { "aa-dump" };
+    ["dump-mem-behavior", aliases]
+}
+
+fn read_dumps(batch: &Batch, programs: &[&Module], dumps: &str) -> Result<Vec<Vec<Claim>>, String> {
+    let texts = batch.split_text(batch.text()).map_err(|error| error.to_string())?;
+    let numberings: Vec<_> =
+        programs.iter().zip(&texts).map(|(m, t)| Numbering::new(m, t)).collect();
+    let mut claims = vec![Vec::new(); programs.len()];
+    let mut current = None;
+    let mut lines = dumps.lines();
+    while let Some(line) = lines.next() {
+        if let Some(name) = line.strip_prefix('@') {
+            current =
+                batch.program_named_in(name).filter(|_| batch.without_suffixes(name) == ENTRY);
+        } else if line.starts_with("PAIR #")
+            && let Some(program) = current
+            && let Some(numbering) = &numberings[program]
+        {
+            let mut next = || lines.next().ok_or("an entry of the dump is cut short");
+            numbering.read_entry(next()?, next()?, next()?.trim(), &mut claims[program]);
+        }
+    }
+    Ok(claims)
+}
+
+/// What the printer's `%n` stands for. Each block argument and result has a number, and so has an
+/// instruction without results.
+struct Numbering<'a> {
+    body: &'a Body,
+    nodes: Vec<(Option<Inst>, Option<Value>)>,
+}
+
+impl<'a> Numbering<'a> {
+    /// Numbers the entry point of `program`, which was given to the compiler as `text`.
+    fn new(program: &'a Module, text: &str) -> Option<Numbering<'a>> {
+        let body = program.functions[program.find(ENTRY)?].body()?;
+        let header = format!(" @{ENTRY} :");
+        let code = text.lines().skip_while(|l| !(l.starts_with("sil ") && l.contains(&header)));
+        let (mut blocks, mut insts) = (body.blocks().iter(), body.all_insts());
+        let mut nodes = Vec::new();
+        for line in code.take_while(|line| !line.starts_with('}')) {
+            if line.starts_with("bb") {
+                nodes.extend(body.params(*blocks.next()?).iter().map(|&param| (None, Some(param))));
+            } else if line.contains(" = borrowed ") {
+                nodes.push((None, None));
+            } else if line.starts_with("  ") {
+                let inst = insts.next()?;
+                match body[inst].results() {
+                    results if results.len() == 0 => nodes.push((Some(inst), None)),
+                    results => nodes.extend(results.map(|result| (Some(inst), Some(result)))),
+                }
+            }
+        }
+        Some(Numbering { body, nodes })
+    }
+
+    fn read_entry(&self, first: &str, second: &str, answer: &str, claims: &mut Vec<Claim>) {
+        let Some(address) = self.address(second) else {
+            return;
+        };
+        if answer == "NoAlias" {
+            claims.extend(self.address(first).map(|other| Claim::NoAlias(other, address)));
+        } else if let Some((Some(inst), _)) = self.node(first) {
+            claims.extend(answer.starts_with("r=0").then_some(Claim::NoRead(inst, address)));
+            claims.extend(answer.ends_with("w=0").then_some(Claim::NoWrite(inst, address)));
+        }
+    }
+
+    fn address(&self, line: &str) -> Option<Value> {
+        self.node(line)?.1.filter(|&value| self.body.ty(value).is_address())
+    }
+
+    /// What a printed line defines: `%n = ...`, `(%n, %m) = ...` or `... // id: %n`.
+    fn node(&self, line: &str) -> Option<(Option<Inst>, Option<Value>)> {
+        let defined = line.trim_start_matches([' ', '(', '*']).strip_prefix('%');
+        let number = defined.or_else(|| Some(line.split_once("// id: %")?.1))?;
+        let digits = number.split(|c: char| !c.is_ascii_digit()).next()?;
+        self.nodes.get(digits.parse::<usize>().ok()?).copied()
+    }
+}

@@ -1,0 +1,89 @@
+//! What a failed run of the Swift compiler says on standard error.
+
+use crate::Outcome;
+use crate::process::{Ending, Finished, anonymize};
+use std::path::PathBuf;
+
+/// The entry of a stack dump that shows that the input was still being read.
+const READING: &str = "ParseSILModuleRequest";
+
+/// How the verifiers announce an error. The complaint follows on the same line or the next.
+const VERIFIER_MARKERS: &[&str] = &[
+    "SIL verification failed:",
+    "SIL memory lifetime failure in",
+    "Begin Error in Function:",
+    "Found an operand with a value that is not compatible",
+    "Load borrow invalidated",
+];
+
+/// An error message with a position.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Diagnostic {
+    pub(super) path: PathBuf,
+    pub(super) line: u32,
+    pub(super) message: String,
+}
+
+/// The errors of a run that ended by reporting some. Line 0 stands for no position.
+pub(super) fn diagnostics(finished: &Finished) -> Vec<Diagnostic> {
+    if finished.ending != Ending::Exited(1) {
+        return Vec::new();
+    }
+    let diagnostic = |line: &str| {
+        let (place, message) = line.split_once(": error: ")?;
+        let mut parts = place.rsplitn(3, ':');
+        let (line, path) = match (parts.next(), parts.next(), parts.next()) {
+            (_, Some(line), Some(path)) => (line.parse().ok()?, path),
+            _ => (0, place),
+        };
+        Some(Diagnostic { path: path.into(), line, message: message.into() })
+    };
+    finished.stderr.lines().filter_map(diagnostic).collect()
+}
+
+/// The outcome for the program that made a run fail.
+pub(super) fn outcome(finished: &Finished) -> Outcome {
+    if let Some(diagnostic) = diagnostics(finished).into_iter().next() {
+        return Outcome::Refused(diagnostic.message);
+    }
+    let died = matches!(finished.ending, Ending::Exited(_) | Ending::Signalled(_));
+    match verifier_complaint(&finished.stderr).filter(|_| died) {
+        Some(complaint) if finished.stderr.contains(READING) => {
+            Outcome::Refused(format!("the compiler's verifier rejects the input: {complaint}"))
+        }
+        Some(complaint) => Outcome::InvalidIr(format!("{complaint}\n{}", finished.excerpt())),
+        None if died && finished.stderr.contains(READING) => Outcome::Refused(format!(
+            "the compiler cannot read the input: {}",
+            finished.complaint()
+        )),
+        None => finished.failure(),
+    }
+}
+
+/// The lines that name the function that was being worked on, most specific first.
+pub(super) fn blame(finished: &Finished) -> impl Iterator<Item = &str> {
+    let names_function = |line: &&str| {
+        ["SILFunction \"@", "SIL function \"@", "Error in Function: '", "failure in @"]
+            .iter()
+            .any(|marker| line.contains(marker))
+    };
+    finished.stderr.lines().rev().filter(names_function)
+}
+
+fn verifier_complaint(stderr: &str) -> Option<String> {
+    let first = VERIFIER_MARKERS.iter().filter_map(|marker| stderr.find(marker)).min();
+    let Some(start) = first else {
+        return stderr.contains("While verifying SIL").then(|| {
+            anonymize(stderr.lines().find(|line| !line.trim().is_empty()).unwrap_or_default())
+        });
+    };
+    let mut lines = stderr[start..].lines();
+    let announcement = lines.next()?;
+    let complaint = match announcement.split_once(": ") {
+        Some(("Begin Error in Function", _)) => lines.next()?,
+        // The failed condition follows, in the compiler's source language.
+        Some((_, rest)) => rest.split(": ").next()?,
+        None => announcement,
+    };
+    Some(anonymize(complaint))
+}

@@ -1,0 +1,184 @@
+//! A user's own file through `sil-opt`: SIL text, Swift source, or a serialized module.
+
+use super::toolchain::Toolchain;
+use super::{code_lines, failure, passes};
+use crate::process::{Finished, io_error};
+use crate::sil_text::{self, unreadable};
+use crate::{Outcome, Source, TargetError};
+use outlive_ir::Module;
+use outlive_ir::text::{self, Syntax};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+/// The name of the module that a Swift source file becomes.
+const MODULE_NAME: &str = "M";
+
+/// A byte of Swift source or of a serialized module counts as this many bytes of SIL text.
+const EXPANSION: u64 = 16;
+
+/// The allowance of a Swift source file for building the modules that it imports.
+const IMPORTS_SIZE: u64 = 8 << 20;
+
+/// The program in a file that only the compiler can read.
+pub(super) fn load(toolchain: &Toolchain, path: &Path) -> Result<Module, TargetError> {
+    let input = Input::new(toolchain, path)?;
+    input.parse(&input.print_unchanged()?)
+}
+
+pub(super) fn optimize(
+    toolchain: &Toolchain,
+    path: &Path,
+    passes: &[&str],
+) -> Result<(Module, Outcome), TargetError> {
+    // Lines in reports must be those of the user's own text, if there is one.
+    let written = (path.extension() == Some(OsStr::new("sil"))).then(|| sil_text::load(path));
+    let written = written.transpose()?;
+    let input = Input::new(toolchain, path)?;
+    let before = input.print_unchanged()?;
+    let program = written.map_or_else(|| input.parse(&before), Ok)?;
+    let finished = input.optimize(passes)?;
+    if !finished.succeeded() {
+        return Ok((program, failure::outcome(&finished)));
+    }
+    let after = into_text(finished.stdout);
+    let changed = !code_lines(&before).eq(code_lines(&after));
+    drop(before);
+    let outcome = match text::parse(&after) {
+        Ok(module) => {
+            Outcome::Optimized { module, changed, output: Some(Source::new("sil", after)) }
+        }
+        Err(error) => unreadable(&error.to_string()),
+    };
+    Ok((program, outcome))
+}
+
+/// A file in a form that `sil-opt` reads.
+struct Input<'a> {
+    toolchain: &'a Toolchain,
+    /// As the user named it.
+    original: &'a Path,
+    path: PathBuf,
+    /// Present for what the compiler wrote, whose mangled names hold it.
+    module_name: Option<String>,
+    size: u64,
+    _scratch: Option<TempDir>,
+}
+
+impl<'a> Input<'a> {
+    fn new(toolchain: &'a Toolchain, original: &'a Path) -> Result<Input<'a>, TargetError> {
+        let what = || format!("cannot read {}", original.display());
+        let size = original.metadata().map_err(io_error(what()))?.len();
+        // An absolute path cannot be taken for a flag.
+        let path = std::path::absolute(original).map_err(io_error(what()))?;
+        let mut input =
+            Input { toolchain, original, path, module_name: None, size, _scratch: None };
+        match original.extension().and_then(OsStr::to_str) {
+            Some("sil") => {}
+            Some("swift") => input.compile()?,
+            Some("sib" | "swiftmodule") => {
+                input.module_name = Some(serialized_module_name(&input.path));
+                input.size = size.saturating_mul(EXPANSION);
+            }
+            _ => {
+                let message = "the swift target reads .sil, .swift, .sib and .swiftmodule files";
+                return Err(input.bad(None, message.into()));
+            }
+        }
+        Ok(input)
+    }
+
+    /// Replaces Swift source by its SIL after the mandatory passes, still in ownership form.
+    ///
+    /// Printed SIL does not always parse again, so it stays serialized. The `sil-opt` of 6.0 dies
+    /// on serialized SIL, and has to make do with text.
+    fn compile(&mut self) -> Result<(), TargetError> {
+        let scratch = tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))?;
+        self.size = self.size.saturating_mul(EXPANSION).saturating_add(IMPORTS_SIZE);
+        let as_text = self.toolchain.syntax() == Syntax::Swift6_0;
+        let (action, name) =
+            if as_text { ("-emit-silgen", "raw.sil") } else { ("-emit-sib", "M.sib") };
+        let compiled = scratch.path().join(name);
+        let compile = |mode: &[&str]| {
+            let mut command = self.toolchain.frontend();
+            command.args([action, "-enable-ossa-modules", "-Onone", "-module-name", MODULE_NAME]);
+            command.args(mode).arg(&self.path).arg("-o").arg(&compiled);
+            self.run(command)
+        };
+        let mut finished = compile(&["-parse-as-library"])?;
+        if !failure::diagnostics(&finished).is_empty() {
+            // A script is no library. Its errors are also the ones to show.
+            finished = compile(&[])?;
+        }
+        self.accept(finished)?;
+        (self.path, self.module_name) = (compiled, Some(MODULE_NAME.into()));
+        if as_text {
+            let canonical = scratch.path().join("canonical.sil");
+            let mut command = self.command(&["diagnostics"]);
+            command.arg("-o").arg(&canonical);
+            self.accept(self.run(command)?)?;
+            self.path = canonical;
+        }
+        self._scratch = Some(scratch);
+        Ok(())
+    }
+
+    fn print_unchanged(&self) -> Result<String, TargetError> {
+        self.accept(self.optimize(&[])?)
+    }
+
+    fn optimize(&self, passes: &[&str]) -> Result<Finished, TargetError> {
+        self.run(self.command(&passes::flags(passes)))
+    }
+
+    fn command(&self, flags: &[&str]) -> Command {
+        let mut command = self.toolchain.optimizer(flags);
+        if let Some(name) = &self.module_name {
+            command.args(["-enable-ossa-modules", "-module-name", name]);
+        }
+        command.arg(&self.path);
+        command
+    }
+
+    fn run(&self, command: Command) -> Result<Finished, TargetError> {
+        self.toolchain.tool.run_sized(command, b"", self.size)
+    }
+
+    /// The output of a run that had no pass to blame a failure on.
+    fn accept(&self, finished: Finished) -> Result<String, TargetError> {
+        if finished.succeeded() {
+            return Ok(into_text(finished.stdout));
+        }
+        if let Some(diagnostic) = failure::diagnostics(&finished).into_iter().next() {
+            let is_users = std::path::absolute(self.original).is_ok_and(|p| p == diagnostic.path);
+            return Err(self.bad(is_users.then_some(diagnostic.line), diagnostic.message));
+        }
+        Err(match failure::outcome(&finished) {
+            Outcome::Refused(message) | Outcome::InvalidIr(message) => {
+                TargetError::Invalid { path: self.original.into(), message }
+            }
+            _ => self.bad(None, format!("the compiler fails on it: {}", finished.complaint())),
+        })
+    }
+
+    fn parse(&self, printed: &str) -> Result<Module, TargetError> {
+        let cause = |error| format!("cannot read the SIL that the compiler prints for it: {error}");
+        text::parse(printed).map_err(|error| self.bad(None, cause(error)))
+    }
+
+    fn bad(&self, line: Option<u32>, message: String) -> TargetError {
+        TargetError::BadInput { path: self.original.into(), line, message }
+    }
+}
+
+/// `Name.sib`, `Name.swiftmodule` and `Name.swiftmodule/TRIPLE.swiftmodule` all hold `Name`.
+fn serialized_module_name(path: &Path) -> String {
+    let folder = path.parent().filter(|folder| folder.extension() == path.extension());
+    folder.unwrap_or(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Does not copy valid text, of which the standard library has 54 MB.
+fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into_owned())
+}

@@ -1,0 +1,126 @@
+//! The Swift compiler's optimizer, through `sil-opt`.
+
+mod audit;
+mod batch;
+mod failure;
+mod file;
+mod passes;
+#[cfg(test)]
+mod tests;
+mod toolchain;
+
+use crate::process::shell_line;
+use crate::{Outcome, PassInfo, Source, Target, TargetError};
+use outlive_ir::{Claim, Module, text};
+use std::path::Path;
+use toolchain::Toolchain;
+
+/// Starting the tool is a tenth of the time that a batch of this size takes.
+const BATCH_SIZE: usize = 200;
+
+pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
+    Ok(Box::new(Swift { toolchain: Toolchain::find(tool)? }))
+}
+
+/// Reads Swift source or a serialized module, with the toolchain on `PATH`.
+pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
+    file::load(&Toolchain::find(None)?, path)
+}
+
+struct Swift {
+    toolchain: Toolchain,
+}
+
+impl Swift {
+    fn unknown_pass(&self, name: &str) -> TargetError {
+        TargetError::UnknownPass { target: format!("swift {}", self.version()), name: name.into() }
+    }
+
+    /// Keeps what is no pass, such as `o=file`, from reaching the tool as a flag.
+    fn check_names(&self, passes: &[&str]) -> Result<(), TargetError> {
+        let unknown = passes.iter().find(|name| !self.toolchain.has_pass(name));
+        unknown.map_or(Ok(()), |name| Err(self.unknown_pass(name)))
+    }
+}
+
+impl Target for Swift {
+    fn name(&self) -> &str {
+        "swift"
+    }
+
+    fn version(&self) -> &str {
+        &self.toolchain.version
+    }
+
+    fn passes(&self) -> Vec<PassInfo> {
+        passes::known().filter(|pass| self.toolchain.has_pass(&pass.name)).collect()
+    }
+
+    fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
+        if name == passes::AUDIT {
+            return Ok(passes::audit());
+        }
+        self.check_names(&[name]).map(|()| passes::describe(name))
+    }
+
+    fn batch_size(&self) -> usize {
+        BATCH_SIZE
+    }
+
+    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
+        self.check_names(passes)?;
+        batch::optimize(&self.toolchain, programs, passes)
+    }
+
+    fn optimize_file(
+        &self,
+        path: &Path,
+        passes: &[&str],
+    ) -> Result<(Module, Outcome), TargetError> {
+        self.check_names(passes)?;
+        file::optimize(&self.toolchain, path, passes)
+    }
+
+    fn export(&self, program: &Module) -> Result<Source, TargetError> {
+        Ok(Source::new("sil", text::print_as(program, self.toolchain.syntax())))
+    }
+
+    fn command(&self, file: &str, passes: &[&str]) -> String {
+        let names = match passes {
+            [passes::AUDIT] => audit::dumps(&self.toolchain).to_vec(),
+            _ => passes::flags(passes),
+        };
+        let flags: Vec<String> = names.iter().map(|name| format!("-{name}")).collect();
+        let flags = flags.iter().map(String::as_str);
+        shell_line(self.toolchain.optimizer_words().into_iter().chain(flags).chain([file]))
+    }
+
+    fn audits(&self) -> Vec<PassInfo> {
+        vec![passes::audit()]
+    }
+
+    fn audit(
+        &self,
+        programs: &[Module],
+        name: &str,
+    ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
+        if name != passes::AUDIT {
+            return Err(self.unknown_pass(name));
+        }
+        audit::claims(&self.toolchain, programs)
+    }
+}
+
+/// The functions of a printed module, without the comments, in which lists of users change order.
+fn code_lines(printed: &str) -> impl Iterator<Item = &str> {
+    let mut in_function = false;
+    let code = printed.lines().map(|line| line.split("// ").next().unwrap_or_default().trim_end());
+    code.filter(move |line| {
+        if line.starts_with("sil ") {
+            in_function = line.ends_with('{');
+            return true;
+        }
+        in_function &= *line != "}";
+        in_function && !line.is_empty()
+    })
+}

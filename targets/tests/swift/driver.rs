@@ -1,0 +1,159 @@
+//! Running the compiler, and reading what it prints.
+
+use super::{TOOLS, open, program, seeds};
+use outlive_gen::Config;
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Claim, Definition, Form, Module, Op, text};
+use outlive_targets::{Outcome, TargetError};
+
+const PRELUDE: &str =
+    "sil_stage canonical\nimport Builtin\nimport Swift\nfinal class C { init() }\n";
+
+fn is_fully_read(module: &Module) -> bool {
+    module.functions.values().all(|f| !matches!(f.definition, Definition::Unsupported(_)))
+}
+
+#[test]
+#[ignore = "needs sil-opt and sil-opt-6.0"]
+fn generated_programs_are_accepted_and_read_back() {
+    let seeds: Vec<u64> = seeds(200).collect();
+    for tool in TOOLS {
+        let target = open(tool);
+        for seeds in seeds.chunks(target.batch_size()) {
+            let programs: Vec<Module> = seeds.iter().map(|&seed| program(seed, 120)).collect();
+            let outcomes = target.optimize(&programs, &[]).unwrap();
+            for ((seed, program), outcome) in seeds.iter().zip(&programs).zip(outcomes) {
+                let Outcome::Optimized { module, changed: false, .. } = &outcome else {
+                    panic!("{program}\n{tool}, seed {seed}: {outcome:?}");
+                };
+                assert!(is_fully_read(module), "{tool}, seed {seed}");
+                assert_eq!(verify_module(module), Ok(()), "{tool}, seed {seed}");
+                assert_eq!(module.instruction_count(), program.instruction_count(), "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs sil-opt"]
+fn our_verifier_accepts_what_the_passes_print() {
+    let target = open(TOOLS[0]);
+    let mut rejected = 0;
+    for pass in target.passes() {
+        let config = Config::new(pass.forms[0]);
+        let programs: Vec<Module> = seeds(30).map(|s| outlive_gen::from_seed(s, &config)).collect();
+        let (mut changes, mut unread) = (0, 0);
+        for (seed, outcome) in seeds(30).zip(target.optimize(&programs, &[&pass.name]).unwrap()) {
+            let Outcome::Optimized { module, changed, .. } = outcome else {
+                println!("{}, seed {seed}: {:.300}", pass.name, format!("{outcome:?}"));
+                continue;
+            };
+            changes += usize::from(changed);
+            unread += usize::from(!is_fully_read(&module));
+            if let Err(error) = verify_module(&module) {
+                println!("{}, seed {seed}: we reject: {error}", pass.name);
+                rejected += 1;
+            }
+        }
+        println!("{}: {changes} changed, {unread} unsupported", pass.name);
+    }
+    assert_eq!(rejected, 0);
+}
+
+#[test]
+#[ignore = "needs sil-opt, sil-opt-6.0 and swift-frontend"]
+fn a_bad_program_does_not_spoil_its_batch() {
+    let function = |code: &str| {
+        let header = "sil [ossa] @test : $@convention(thin) (@owned C) -> @owned C";
+        text::parse(&format!("{PRELUDE}{header} {{\nbb0(%0 : @owned $C):\n{code}\n}}")).unwrap()
+    };
+    let programs = [
+        function("return %0"),
+        function("%1 = copy_value %0\nreturn %0"),
+        function("%1 = copy_value %0\ndestroy_value %1\nreturn %0"),
+    ];
+    for tool in [TOOLS[0], TOOLS[1], "swift-frontend"] {
+        let outcomes = open(tool).optimize(&programs, &["copy-propagation"]).unwrap();
+        use Outcome::{Optimized, Refused};
+        let expected = matches!(
+            outcomes[..],
+            [Optimized { changed: false, .. }, Refused(_), Optimized { changed: true, .. }]
+        );
+        assert!(expected, "{tool}: {outcomes:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs sil-opt"]
+fn definite_initialization_refuses_only_illegal_programs() {
+    let function = |code: &str| {
+        let text = format!(
+            "{}sil [ossa] @test : $@convention(thin) (@guaranteed C) -> @owned C {{
+bb0(%0 : @guaranteed $C):
+  %1 = alloc_stack $C
+  %2 = mark_uninitialized [var] %1
+  {code}
+  %4 = load [copy] %2
+  destroy_addr %2
+  dealloc_stack %1
+  return %4
+}}",
+            PRELUDE.replace("canonical", "raw")
+        );
+        text::parse(&text).unwrap()
+    };
+    let programs = [function(""), function("%3 = copy_value %0\nassign %3 to %2")];
+    let outcomes = open(TOOLS[0]).optimize(&programs, &["definite-init"]).unwrap();
+    let [Outcome::Refused(message), Outcome::Optimized { module, .. }] = &outcomes[..] else {
+        panic!("{outcomes:?}");
+    };
+    assert!(message.contains("before being initialized"), "{message}");
+    assert!(is_fully_read(module) && !module.to_string().contains("assign"), "{module}");
+}
+
+#[test]
+#[ignore = "needs sil-opt and sil-opt-6.0"]
+fn swift_source_is_compiled_whether_library_or_script() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("my file.swift");
+    let library = "final class A {}\nfunc same(_ a: A) -> A { let b = a; return b }\n";
+    for tool in TOOLS {
+        let target = open(tool);
+        for source in [library.to_owned(), format!("{library}_ = same(A())\n")] {
+            std::fs::write(&path, source).unwrap();
+            let (program, outcome) = target.optimize_file(&path, &["copy-propagation"]).unwrap();
+            assert!(program.functions.values().any(|function| function.name.contains("4same")));
+            assert!(matches!(outcome, Outcome::Optimized { .. }), "{tool}: {outcome:?}");
+        }
+        std::fs::write(&path, format!("{library}let x: A = 1\n")).unwrap();
+        let error = target.optimize_file(&path, &[]).unwrap_err();
+        assert!(matches!(error, TargetError::BadInput { line: Some(3), .. }), "{tool}: {error}");
+    }
+}
+
+#[test]
+#[ignore = "needs sil-opt and sil-opt-6.0"]
+fn claims_name_the_programs_own_instructions() {
+    let config = Config::new(Form::Ownership).size(40);
+    let programs: Vec<Module> = (0..20).map(|seed| outlive_gen::from_seed(seed, &config)).collect();
+    for tool in TOOLS {
+        let audited = open(tool).audit(&programs, "audit-memory-behavior").unwrap();
+        let (mut untouched, mut apart) = (0, 0);
+        for (program, claims) in programs.iter().zip(audited) {
+            let body = program.functions[program.find("test").unwrap()].body().unwrap();
+            for claim in claims.unwrap() {
+                match claim {
+                    Claim::NoWrite(inst, address) => {
+                        let stores = matches!(body[inst].op, Op::Store(_));
+                        assert!(!body[inst].op.is_pure(), "{tool}: {claim:?} in\n{program}");
+                        assert!(!(stores && body[inst].args[1] == address), "{tool}: {claim:?}");
+                        untouched += 1;
+                    }
+                    Claim::NoAlias(a, b) => apart += usize::from(a != b),
+                    _ => {}
+                }
+            }
+        }
+        assert!(untouched > 0 && apart > 0, "{tool}: {untouched} and {apart} claims");
+    }
+}
