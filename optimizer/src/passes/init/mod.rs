@@ -1,5 +1,14 @@
 //! Passes built on the element-sensitive use collector.
 
-use super::Family;
+mod audit;
+mod definite_init;
+mod predictable_memory;
 
-pub(super) const FAMILY: Family = Family { passes: &[], audits: &[], bugs: &[] };
+use super::Family;
+use crate::analysis::memory_uses;
+
+pub(super) const FAMILY: Family = Family {
+    passes: &[&definite_init::DefiniteInit, &predictable_memory::PredictableMemory],
+    audits: &[&audit::AuditMemoryUses],
+    bugs: &[memory_uses::BUGS, definite_init::BUGS, predictable_memory::BUGS],
+};

@@ -1,0 +1,131 @@
+//! `predictable-memory`: promotes loads element by element, and removes dead allocations.
+//!
+//! A load is promoted if on every path each of its elements was last written by a `store`. Those
+//! values reach it in [`shadows`]. An allocation is dead if that holds for all its reads and
+//! releases: the shadows then own the values, and end them where the memory would have.
+
+mod plan;
+mod shadows;
+
+use crate::analysis::memory_uses::{Flow, Memory, MemoryUses};
+use crate::planted::Bug;
+use crate::util::{Cursor, Rewriter, Subject, for_each_body};
+use crate::{Diagnostic, Pass};
+use outlive_ir::{Cfg, Contract, Module, Op, StoreKind, Type, TypeKind, Types, Uses, Value};
+use plan::{Action, Plan, Step};
+use shadows::Shadows;
+use smallvec::SmallVec;
+
+pub(super) const BUGS: &[&Bug] = &[&plan::PARTIAL_STORE_KEEPS_VALUE, &plan::OVERWRITTEN_VALUE_LOST];
+
+pub(super) struct PredictableMemory;
+
+impl Pass for PredictableMemory {
+    fn name(&self) -> &str {
+        "predictable-memory"
+    }
+
+    fn contract(&self) -> Contract {
+        Contract::Strict
+    }
+
+    fn run(&self, module: &mut Module) -> Result<bool, Diagnostic> {
+        Ok(for_each_body(module, promote))
+    }
+}
+
+fn promote(subject: &mut Subject) {
+    let (module, body) = (subject.module, subject.original);
+    let allocates = |inst| matches!(body[inst].op, Op::AllocStack { .. } | Op::AllocBox);
+    if !body.has_ownership || !body.all_insts().any(allocates) {
+        return;
+    }
+    let (cfg, uses) = (Cfg::new(body), Uses::new(body));
+    let mut flow = Flow::new(body, &cfg);
+    let reachable = cfg.reverse_postorder().iter().flat_map(|&block| body.insts(block)).copied();
+    let plans = reachable.filter(|&inst| allocates(inst)).filter_map(|inst| {
+        let memory = Memory::new(&module.decls, body, inst)?;
+        let found = MemoryUses::new(module, body, &uses, &memory);
+        Plan::new(module.types(), body, &uses, &mut flow, memory, found)
+    });
+    let plans: Vec<Plan> = plans.collect();
+    if plans.is_empty() {
+        return;
+    }
+    let mut rewriter = subject.rewrite();
+    let mut shadows = Shadows::new(body, &cfg);
+    for plan in &plans {
+        let parts = shadows.thread(&mut rewriter, plan);
+        for (step, parts) in plan.steps.iter().zip(parts) {
+            match step.action {
+                Action::Read { .. } => replace_read(&mut rewriter, &uses, plan, step, &parts),
+                Action::Store if plan.is_dead => remove_store(&mut rewriter, step),
+                Action::Store | Action::Release => {}
+            }
+        }
+        plan.dead_instructions.iter().for_each(|&inst| rewriter.remove(inst));
+    }
+    rewriter.finish();
+}
+
+/// The shadows own copies of a tuple's elements, and any other value itself.
+fn remove_store(rewriter: &mut Rewriter, step: &Step) {
+    let value = rewriter.body[step.inst].args[0];
+    if *rewriter.decls.types.kind(rewriter.body.ty(value)) == TypeKind::Tuple {
+        rewriter.before(step.inst).destroy(value);
+    }
+}
+
+/// Replaces a read by the owned `parts` of what it would find.
+fn replace_read(rewriter: &mut Rewriter, uses: &Uses, plan: &Plan, step: &Step, parts: &[Value]) {
+    let Action::Read { takes, ref member } = step.action else {
+        return;
+    };
+    let (types, data) = (&rewriter.decls.types, rewriter.body[step.inst].clone());
+    let (source, mut cursor) = (data.args[0], rewriter.before(step.inst));
+    let ty = cursor.body().ty(source).object();
+    let value = match member {
+        Some(_) => parts[0],
+        None => assemble(types, &mut cursor, ty, &mut parts.iter().copied()),
+    };
+    if takes && !plan.is_dead && !types.is_trivial(ty) {
+        cursor.inst(Op::DestroyAddr, &[source]);
+    }
+    match (&data.op, data.results().next()) {
+        (Op::LoadBorrow, Some(result)) => {
+            let borrow = cursor.value(Op::BeginBorrow { lexical: false }, &[value]);
+            rewriter.replace(result, borrow);
+            for user in uses.of(result) {
+                if rewriter.body[user.inst].op == Op::EndBorrow {
+                    rewriter.after(user.inst).destroy(value);
+                }
+            }
+        }
+        (_, Some(result)) => rewriter.replace(result, value),
+        (copy, None) => {
+            let kind = match copy {
+                _ if types.is_trivial(ty) => StoreKind::Trivial,
+                Op::CopyAddr { init: true, .. } => StoreKind::Init,
+                _ => StoreKind::Assign,
+            };
+            cursor.inst(Op::Store(kind), &[value, data.args[1]]);
+        }
+    }
+    rewriter.remove(step.inst);
+}
+
+/// Builds a `ty` from its flattened elements.
+fn assemble(
+    types: &Types,
+    cursor: &mut Cursor,
+    ty: Type,
+    elements: &mut impl Iterator<Item = Value>,
+) -> Value {
+    if *types.kind(ty) != TypeKind::Tuple {
+        return elements.next().expect("a value for each element");
+    }
+    let members =
+        types.members(ty).iter().map(|member| assemble(types, cursor, member.ty, elements));
+    let members: SmallVec<[Value; 4]> = members.collect();
+    cursor.typed(Op::Aggregate, &members, ty)
+}

@@ -1,0 +1,165 @@
+//! Deciding which reads of an allocation to promote, and whether it is dead then.
+
+use crate::analysis::memory_uses::{
+    Change, Event, Flow, Memory, MemoryUse, MemoryUses, Path, Presence, REFERENCE, UseKind,
+    trace_address,
+};
+use crate::planted::Bug;
+use outlive_ir::{
+    Block, Body, Inst, LoadKind, Op, OperandUse, StoreKind, Types, Uses, operand_use,
+};
+use std::ops::Range;
+
+pub(super) static PARTIAL_STORE_KEEPS_VALUE: Bug = Bug {
+    name: "partial-store-keeps-value",
+    reference: REFERENCE,
+    passes: &["predictable-memory"],
+    description: "a struct's stored value stays available after a store to one of its members",
+};
+pub(super) static OVERWRITTEN_VALUE_LOST: Bug = Bug {
+    name: "overwritten-value-lost",
+    reference: REFERENCE,
+    passes: &["predictable-memory"],
+    description: "removing a `store [assign]` to a dead allocation does not release the old value",
+};
+
+/// What a [`Step`] does with the stored values of its elements.
+pub(super) enum Action {
+    /// Provides them.
+    Store,
+    /// Needs them, or the `member` of the only one.
+    Read { takes: bool, member: Option<Path> },
+    /// Ends them. Only a dead allocation has such steps.
+    Release,
+}
+
+pub(super) struct Step {
+    pub(super) inst: Inst,
+    pub(super) block: Block,
+    pub(super) action: Action,
+    pub(super) elements: Range<usize>,
+    /// For a store, how many members lead from the allocation to its address.
+    pub(super) depth: usize,
+}
+
+/// The work to do on one allocation.
+pub(super) struct Plan {
+    pub(super) memory: Memory,
+    /// Block by block, and in order within a block.
+    pub(super) steps: Vec<Step>,
+    pub(super) is_dead: bool,
+    /// Whether the content must live as long as a lexical value would.
+    pub(super) is_lexical: bool,
+    /// The allocation and its users, if it is dead.
+    pub(super) dead_instructions: Vec<Inst>,
+}
+
+impl Plan {
+    /// The plan, unless there is nothing to do.
+    pub(super) fn new(
+        types: &Types,
+        body: &Body,
+        uses: &Uses,
+        flow: &mut Flow,
+        memory: Memory,
+        found: MemoryUses,
+    ) -> Option<Plan> {
+        if found.escapes {
+            return None;
+        }
+        let owns = |element: &usize| !types.is_trivial(memory.elements[*element].ty);
+        let mut events = events(body, &found);
+        let (mut steps, mut is_dead, event_count) = (Vec::new(), true, events.len());
+        flow.solve(&memory, &mut events, |&Event { inst, ref elements, source, change }, state| {
+            let block = body.block_of(inst).expect("a user is in a block");
+            let mut push = |action, depth| {
+                steps.push(Step { inst, block, action, elements: elements.clone(), depth });
+            };
+            let overwrites = body[inst].op == Op::Store(StoreKind::Assign);
+            if source.is_none() || (overwrites && !OVERWRITTEN_VALUE_LOST.is_active()) {
+                let mut owning = elements.clone().filter(owns);
+                is_dead &= owning.all(|element| state.of(element) == Presence::Always);
+                push(Action::Release, 0);
+            }
+            let Some(used) = source else {
+                return;
+            };
+            let path = || trace_address(body, used.operand).1;
+            if change == Change::Fill {
+                push(Action::Store, path().len());
+            } else if is_promotable(types, body, uses, used) && state.has_all(elements.clone()) {
+                let member_of =
+                    |element: usize| path()[memory.elements[element].path.len()..].into();
+                let member = used.is_partial.then(|| member_of(elements.start));
+                is_dead &= !(used.takes && used.is_partial);
+                push(Action::Read { takes: used.takes, member }, 0);
+            } else {
+                is_dead = false;
+            }
+        });
+
+        let is_lexical = found.scaffolding.iter().copied().chain([memory.inst]).any(|inst| {
+            matches!(
+                body[inst].op,
+                Op::AllocStack { lexical: true, .. } | Op::BeginBorrow { lexical: true }
+            )
+        });
+        // A value stops being lexical when it becomes a block argument, as it may if stores differ.
+        let mut stores = steps.iter().filter(|step| {
+            matches!(step.action, Action::Store)
+                && step.elements.clone().any(|element| owns(&element))
+        });
+        let first = stores.next().map(|step| step.block);
+        is_dead &= !is_lexical || stores.all(|step| Some(step.block) == first);
+        // Users that cannot be reached were not looked at.
+        is_dead &= events.len() == event_count;
+
+        let mut dead_instructions = Vec::new();
+        if is_dead {
+            dead_instructions = found.scaffolding.clone();
+            dead_instructions.extend(events.iter().map(|event| event.inst).chain([memory.inst]));
+        } else {
+            steps.retain(|step| !matches!(step.action, Action::Release));
+        }
+        let has_work =
+            is_dead || steps.iter().any(|step| matches!(step.action, Action::Read { .. }));
+        has_work.then_some(Plan { memory, steps, is_dead, is_lexical, dead_instructions })
+    }
+}
+
+/// The uses and releases, with "filled" meaning that the content is a stored SSA value.
+fn events<'a>(body: &Body, found: &'a MemoryUses) -> Vec<Event<Option<&'a MemoryUse>>> {
+    let uses = found.uses.iter().map(|used| {
+        let change = match used.kind {
+            UseKind::Load | UseKind::IndirectIn if !used.takes => Change::Keep,
+            UseKind::PartialStore if PARTIAL_STORE_KEEPS_VALUE.is_active() => Change::Keep,
+            _ if matches!(body[used.inst].op, Op::Store(_)) && !used.is_partial => Change::Fill,
+            _ => Change::Clear,
+        };
+        Event { inst: used.inst, change, elements: used.elements.clone(), source: Some(used) }
+    });
+    let releases = found.releases.iter().map(|release| Event {
+        inst: release.inst,
+        change: Change::Clear,
+        elements: release.elements.clone(),
+        source: None,
+    });
+    uses.chain(releases).collect()
+}
+
+fn is_promotable(types: &Types, body: &Body, uses: &Uses, used: &MemoryUse) -> bool {
+    match body[used.inst].op {
+        Op::Load(kind) => kind != LoadKind::Plain,
+        Op::CopyAddr { .. } => used.kind == UseKind::Load,
+        // The copy that stands in for the memory is destroyed where the borrow ends.
+        Op::LoadBorrow => body.result(used.inst).is_some_and(|borrow| {
+            let mut users = uses.of(borrow).iter();
+            !types.is_trivial(body.ty(borrow))
+                && users.all(|user| {
+                    operand_use(types, body, user.inst, user.index as usize)
+                        != OperandUse::GuaranteedPhi
+                })
+        }),
+        _ => false,
+    }
+}
