@@ -3,6 +3,7 @@
 //! Every program is well formed by construction and terminates. Its entry point is `@test`.
 
 mod choices;
+mod objc;
 mod raw;
 mod shader;
 mod swift;
@@ -54,6 +55,7 @@ pub fn from_seed(seed: u64, config: &Config) -> Module {
 fn program(choices: &mut Choices, config: &Config) -> Module {
     match config.form {
         Form::Raw => raw::generate(choices, config.size),
+        Form::Objc => objc::generate(choices, config.size),
         Form::Shader => shader::generate(choices, config.size),
         Form::Lowered => swift::generate(choices, config.size, false),
         _ => swift::generate(choices, config.size, true),

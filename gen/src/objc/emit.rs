@@ -1,0 +1,230 @@
+//! Single instructions, and their effect on the scope.
+
+use super::Generator;
+use super::prelude::External;
+use super::scope::{Cover, REGISTERS};
+use outlive_ir::{Builder, FuncId, GlobalId, LoadKind, Op, Runtime, StoreKind, Type, Value};
+use smallvec::SmallVec;
+
+/// The most registers that one statement fills.
+const ROOM: usize = 3;
+
+/// The operand-free instructions at the top of the entry block. There are a few dozen at most.
+#[derive(Default)]
+pub(super) struct Constants(Vec<(Op, Value)>);
+
+/// Instructions.
+impl Generator<'_, '_> {
+    pub(super) fn builder(&mut self) -> Builder<'_> {
+        Builder::at_end(&self.prelude.empty.decls, &mut self.body, self.block)
+    }
+
+    fn constant(&mut self, op: Op, ty: Type) -> Value {
+        let mut known = self.constants.0.iter();
+        if let Some(&(_, value)) = known.find(|known| known.0 == op && self.body.ty(known.1) == ty)
+        {
+            return value;
+        }
+        let (entry, index) = (self.body.entry(), self.constants.0.len());
+        let mut builder = Builder::at(&self.prelude.empty.decls, &mut self.body, entry, index);
+        let value = builder.typed(op.clone(), &[], ty);
+        self.constants.0.push((op, value));
+        value
+    }
+
+    pub(super) fn null(&mut self) -> Value {
+        self.constant(Op::Enum(0), self.prelude.object)
+    }
+
+    pub(super) fn literal(&mut self, value: usize) -> Value {
+        self.constant(Op::IntegerLiteral(value as i64), Type::I64)
+    }
+
+    pub(super) fn boolean(&mut self, value: bool) -> Value {
+        self.constant(Op::IntegerLiteral(-i64::from(value)), Type::I1)
+    }
+
+    pub(super) fn global(&mut self, globals: [GlobalId; 2]) -> Value {
+        let global = self.choices.pick(&globals[..self.profile.globals]);
+        self.constant(Op::GlobalAddr(global), self.prelude.object.address())
+    }
+
+    pub(super) fn local(&mut self) -> Value {
+        let (op, object) =
+            (Op::AllocStack { lexical: false, dynamic_lifetime: false }, self.prelude.object);
+        self.builder().typed(op, &[], object)
+    }
+
+    pub(super) fn load(&mut self, slot: Value) -> Value {
+        self.builder().value(Op::Load(LoadKind::Plain), &[slot])
+    }
+
+    pub(super) fn store(&mut self, value: Value, slot: Value) {
+        self.builder().inst(Op::Store(StoreKind::Plain), &[value, slot]);
+    }
+
+    pub(super) fn apply(&mut self, callee: FuncId, ty: Type, args: &[Value]) -> Value {
+        let mut operands = SmallVec::<[Value; 4]>::new();
+        operands.push(self.constant(Op::FunctionRef(callee), ty));
+        operands.extend_from_slice(args);
+        self.builder().value(Op::Apply, &operands)
+    }
+
+    fn call_declared(&mut self, position: usize, args: &[Value]) -> Value {
+        let (function, ty) = &self.prelude.callees[position];
+        let module = &mut self.program.module;
+        let id =
+            *self.program.declared[position].get_or_insert_with(|| module.add(function.clone()));
+        self.apply(id, *ty, args)
+    }
+
+    pub(super) fn external(&mut self, external: External, args: &[Value]) -> Value {
+        if !matches!(external, External::Touch | External::Peek) {
+            self.scope.expire();
+        }
+        self.call_declared(external as usize, args)
+    }
+
+    pub(super) fn runtime(&mut self, runtime: Runtime, args: &[Value]) -> Value {
+        use Runtime::{Release, ReleaseImprecise, StoreStrong, UnsafeClaimRv};
+        if matches!(runtime, Release | ReleaseImprecise | StoreStrong | UnsafeClaimRv) {
+            self.scope.expire();
+        }
+        self.call_declared(self.prelude.position(runtime), args)
+    }
+
+    pub(super) fn release_value(&mut self, value: Value) {
+        let imprecise = self.choices.chance(self.profile.imprecise);
+        self.runtime(
+            if imprecise { Runtime::ReleaseImprecise } else { Runtime::Release },
+            &[value],
+        );
+    }
+
+    pub(super) fn pop_pool(&mut self) {
+        if let Some(token) = self.scope.pop_pool() {
+            self.runtime(Runtime::PoolPop, &[token]);
+        }
+    }
+}
+
+/// Registers.
+impl Generator<'_, '_> {
+    fn register_where(&mut self, fits: impl Fn(&Self, usize) -> bool) -> Option<usize> {
+        if !(self.choices.chance(self.profile.focus) && fits(self, self.scope.focus)) {
+            let fitting: SmallVec<[usize; REGISTERS]> =
+                (0..REGISTERS).filter(|&register| fits(self, register)).collect();
+            self.scope.focus = self.choices.choose(fitting.iter().copied())?;
+        }
+        Some(self.scope.focus)
+    }
+
+    /// A register whose object may be used.
+    pub(super) fn usable(&mut self) -> Option<usize> {
+        self.register_where(|this, register| this.scope.is_usable(register))
+    }
+
+    /// A register whose object may be retained once more.
+    pub(super) fn retainable(&mut self) -> Option<usize> {
+        self.usable().filter(|&register| self.scope.owned(register) < 4)
+    }
+
+    /// A register with a count that may be given up.
+    pub(super) fn spare(&mut self) -> Option<usize> {
+        self.register_where(Self::has_spare_count)
+    }
+
+    pub(super) fn has_spare_count(&self, register: usize) -> bool {
+        self.scope.owned(register) > u8::from(self.limits.counted & 1 << register != 0)
+    }
+
+    /// One of the values that name a register's object.
+    pub(super) fn name(&mut self, register: usize) -> Value {
+        let handle = self.scope[register];
+        if self.choices.chance(self.profile.forwarded) { handle.alias } else { handle.root }
+    }
+
+    /// An object that may be used, or null if there is none.
+    pub(super) fn borrow(&mut self) -> Value {
+        match self.usable() {
+            Some(register) => self.name(register),
+            None => self.null(),
+        }
+    }
+
+    /// Calls a runtime function that returns its argument.
+    pub(super) fn forward(&mut self, runtime: Runtime, register: usize) {
+        let name = self.name(register);
+        self.scope[register].alias = self.runtime(runtime, &[name]);
+    }
+
+    pub(super) fn retain(&mut self, register: usize) {
+        self.forward(Runtime::Retain, register);
+        self.scope[register].owned += 1;
+    }
+
+    pub(super) fn release(&mut self, register: usize) {
+        let value = self.give_up(register);
+        self.release_value(value);
+    }
+
+    pub(super) fn autorelease(&mut self, register: usize) {
+        self.forward(Runtime::Autorelease, register);
+        let pool = self.scope.innermost_pool();
+        self.scope[register].owned -= 1;
+        self.scope[register].extend(pool);
+    }
+
+    /// Takes a count from a register, for the caller to pass on.
+    pub(super) fn give_up(&mut self, register: usize) -> Value {
+        self.scope[register].owned -= 1;
+        self.name(register)
+    }
+
+    /// A +1 object or null, for the caller to pass on.
+    pub(super) fn surrender(&mut self) -> Value {
+        if self.choices.chance(self.profile.nulls) {
+            return self.null();
+        }
+        if self.choices.chance(60)
+            && let Some(register) = self.spare()
+        {
+            return self.give_up(register);
+        }
+        if self.choices.chance(75)
+            && let Some(register) = self.usable()
+        {
+            self.retain(register);
+            return self.give_up(register);
+        }
+        self.external(External::New, &[])
+    }
+
+    /// Gives up all of a register's counts and empties it.
+    pub(super) fn evict(&mut self, register: usize) {
+        while self.scope.owned(register) > 0 {
+            self.release(register);
+        }
+        self.scope.forget(register);
+    }
+
+    /// Vacates enough registers for any one statement.
+    pub(super) fn make_room(&mut self) {
+        for register in 0..REGISTERS {
+            if self.scope.handles[register].is_some() && !self.scope.is_usable(register) {
+                self.scope.forget(register);
+            }
+        }
+        while self.scope.handles.iter().filter(|handle| handle.is_none()).count() < ROOM {
+            let (pinned, handles) = (self.limits.pinned, &self.scope.handles);
+            let evictable = |&register: &usize| {
+                let is_parameter = |cover, backers| cover == Cover::Caller && backers == 0;
+                pinned & 1 << register == 0
+                    && handles[register]
+                        .is_some_and(|h| register > 0 || !is_parameter(h.cover, h.backers))
+            };
+            let register = self.choices.choose((0..REGISTERS).filter(evictable));
+            self.evict(register.expect("loops pin only half of the registers"));
+        }
+    }
+}
