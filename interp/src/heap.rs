@@ -1,0 +1,294 @@
+//! Objects, their counts and their memory.
+
+use crate::log::{Action, Log};
+use crate::scalar::{Address, ObjectId, Scalar, Span};
+use crate::stop::{MemoryError, Step, Stop};
+use outlive_ir::Type;
+use std::ops::{Index, IndexMut, Range};
+
+/// The most scalars that one run may allocate, counting one for each allocation.
+const MAX_SCALARS: usize = 1 << 22;
+
+/// The `died_at` of a living object.
+pub(crate) const NEVER: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Instance,
+    Box,
+    /// A stack slot, a global or the memory of an indirect argument. It has no count.
+    Slot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Maker {
+    /// The outside world, at a point that both runs share.
+    World,
+    /// A call that is no event, and so may happen in only one of the runs.
+    QuietCall,
+    /// The program, after this many external calls.
+    Program { calls: u32 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Object {
+    pub kind: Kind,
+    pub maker: Maker,
+    /// Its type in the original module, if that has one of this name.
+    pub ty: Option<Type>,
+    pub count: u32,
+    /// How many events had started when it died.
+    pub died_at: u32,
+    /// How many events had started when it was last released precisely or marked as used.
+    pub pinned_until: u32,
+    /// Its identity across runs: the order in which the outside world learned of it.
+    pub label: Option<u32>,
+    /// The last walk of the outside world that reached it.
+    pub walk: u32,
+    /// It is under `mark_uninitialized`.
+    pub marked: bool,
+    start: u32,
+    pub len: u32,
+}
+
+impl Object {
+    #[inline]
+    pub fn is_alive(&self) -> bool {
+        self.died_at == NEVER
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Heap {
+    objects: Vec<Object>,
+    scalars: Vec<Scalar>,
+    /// Objects by label.
+    pub labelled: Vec<ObjectId>,
+    /// How many events have started.
+    pub clock: u32,
+    /// Raw SIL: destroying memory destroys just what is initialized.
+    pub raw: bool,
+    /// Never-written fields that deinits came across.
+    pub unset_destroyed: Vec<Address>,
+    pub log: Log,
+    dying: Vec<ObjectId>,
+}
+
+impl Index<ObjectId> for Heap {
+    type Output = Object;
+
+    #[inline]
+    fn index(&self, id: ObjectId) -> &Object {
+        &self.objects[id.as_u32() as usize]
+    }
+}
+
+impl IndexMut<ObjectId> for Heap {
+    #[inline]
+    fn index_mut(&mut self, id: ObjectId) -> &mut Object {
+        &mut self.objects[id.as_u32() as usize]
+    }
+}
+
+impl Heap {
+    /// Becomes a copy of `other`, which has seen no event yet, without allocating.
+    pub fn reset_to(&mut self, other: &Heap) {
+        self.objects.clone_from(&other.objects);
+        self.scalars.clone_from(&other.scalars);
+        self.labelled.clone_from(&other.labelled);
+        self.clock = 0;
+        self.unset_destroyed.clear();
+        self.dying.clear();
+        self.log.entries.clear();
+        self.log.site = other.log.site;
+    }
+
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = (ObjectId, &Object)> {
+        self.objects.iter().enumerate().map(|(id, object)| (ObjectId::from_u32(id as u32), object))
+    }
+
+    /// A new allocation of `len` scalars, all `fill`. Objects start with a count of one.
+    #[inline]
+    pub fn allocate(
+        &mut self,
+        kind: Kind,
+        maker: Maker,
+        ty: Option<Type>,
+        len: u32,
+        fill: Scalar,
+    ) -> Step<ObjectId> {
+        let start = self.scalars.len();
+        if start + self.objects.len() + len as usize > MAX_SCALARS {
+            return Err(Stop::Exhausted);
+        }
+        self.scalars.resize(start + len as usize, fill);
+        let id = ObjectId::from_u32(self.objects.len() as u32);
+        self.objects.push(Object {
+            kind,
+            maker,
+            ty,
+            count: u32::from(kind != Kind::Slot),
+            died_at: NEVER,
+            pinned_until: 0,
+            label: None,
+            walk: 0,
+            marked: false,
+            start: start as u32,
+            len,
+        });
+        self.log.record(Action::Allocate(id));
+        Ok(id)
+    }
+
+    /// The object's label, which it gets now if it has none.
+    #[inline]
+    pub fn expose(&mut self, id: ObjectId) -> u32 {
+        self[id].label.unwrap_or_else(|| {
+            let label = self.labelled.len() as u32;
+            self.labelled.push(id);
+            self[id].label = Some(label);
+            label
+        })
+    }
+
+    #[inline]
+    pub fn require_alive(&self, id: ObjectId) -> Step {
+        if self[id].is_alive() { Ok(()) } else { Err(MemoryError::UseAfterFree.at(id)) }
+    }
+
+    /// Checks every reference in a value.
+    #[inline]
+    pub fn require_all_alive(&self, value: &[Scalar]) -> Step {
+        value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.require_alive(id))
+    }
+
+    #[inline]
+    pub fn retain(&mut self, id: ObjectId) -> Step {
+        self.require_alive(id)?;
+        self[id].count += 1;
+        self.log.record(Action::Retain(id, self[id].count));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn retain_all(&mut self, value: &[Scalar]) -> Step {
+        value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.retain(id))
+    }
+
+    /// Drops one count. The last one runs the deinit, which releases the fields and nothing else.
+    #[inline]
+    pub fn release(&mut self, id: ObjectId) -> Step {
+        self.decrement(id)?;
+        if self.dying.is_empty() { Ok(()) } else { self.run_deinits() }
+    }
+
+    #[inline]
+    pub fn release_all(&mut self, value: &[Scalar]) -> Step {
+        value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.release(id))
+    }
+
+    /// Ends an allocation without destroying what it holds.
+    #[inline]
+    pub fn free(&mut self, id: ObjectId) -> Step {
+        if !self[id].is_alive() {
+            return Err(MemoryError::OverRelease.at(id));
+        }
+        self[id].count = 0;
+        self[id].died_at = self.clock;
+        self.log.record(Action::Write(self.whole(id)));
+        self.log.record(Action::Free(id));
+        Ok(())
+    }
+
+    #[inline]
+    fn decrement(&mut self, id: ObjectId) -> Step {
+        self[id].count = self[id].count.checked_sub(1).ok_or(MemoryError::OverRelease.at(id))?;
+        self.log.record(Action::Release(id, self[id].count));
+        if self[id].count == 0 {
+            self.free(id)?;
+            self.dying.push(id);
+        }
+        Ok(())
+    }
+
+    // A work list rather than recursion, so that a long chain cannot overflow the stack.
+    fn run_deinits(&mut self) -> Step {
+        while let Some(id) = self.dying.pop() {
+            let Object { start, len, .. } = self[id];
+            for offset in 0..len {
+                match self.scalars[(start + offset) as usize] {
+                    Scalar::Ref(field) => self.decrement(field)?,
+                    Scalar::Taken if !self.raw => return Err(MemoryError::TakenRead.at(id)),
+                    Scalar::Unset if !self.raw => {
+                        self.unset_destroyed.push(Address::new(id, offset));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn whole(&self, id: ObjectId) -> Span {
+        Span { object: id, start: 0, end: self[id].len }
+    }
+
+    /// Memory as it is, dead or not, with no trace left of the look.
+    #[inline]
+    pub fn peek(&self, span: Span) -> &[Scalar] {
+        let start = self[span.object].start as usize;
+        &self.scalars[start + span.start as usize..start + span.end as usize]
+    }
+
+    /// Memory that must be alive, but need not be initialized.
+    #[inline]
+    pub fn read_any(&mut self, span: Span) -> Step<&[Scalar]> {
+        let range = self.locate(span)?;
+        self.log.record(Action::Read(span));
+        Ok(&self.scalars[range])
+    }
+
+    /// Memory that must be alive and initialized.
+    #[inline]
+    pub fn read(&mut self, span: Span) -> Step<&[Scalar]> {
+        let scalars = self.read_any(span)?;
+        match scalars.iter().find(|scalar| !scalar.is_initialized()) {
+            None => Ok(scalars),
+            Some(Scalar::Unset) => Err(MemoryError::UnsetRead.at(span.object)),
+            Some(_) => Err(MemoryError::TakenRead.at(span.object)),
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, span: Span) -> Step<&mut [Scalar]> {
+        let range = self.locate(span)?;
+        self.log.record(Action::Write(span));
+        Ok(&mut self.scalars[range])
+    }
+
+    /// Marks memory as moved out. Trivial scalars stay readable, as they do in a real run and as
+    /// passes assume; raw SIL is stricter, since definite initialization tracks them too.
+    #[inline]
+    pub fn take(&mut self, span: Span) -> Step {
+        let raw = self.raw;
+        for scalar in self.write(span)? {
+            if raw || matches!(scalar, Scalar::Ref(_) | Scalar::Weak(_)) {
+                *scalar = Scalar::Taken;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn locate(&self, span: Span) -> Step<Range<usize>> {
+        let object = &self[span.object];
+        if !object.is_alive() {
+            return Err(MemoryError::UseAfterFree.at(span.object));
+        }
+        if span.end > object.len {
+            return Err(MemoryError::OutOfBounds.at(span.object));
+        }
+        Ok((object.start + span.start) as usize..(object.start + span.end) as usize)
+    }
+}

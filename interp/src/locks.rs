@@ -1,0 +1,97 @@
+//! Memory that the program has claimed: open access scopes, `load_borrow`s and lent arguments.
+//!
+//! The outside world keeps off locked memory. A program that touches it through an address which
+//! was not derived under the lock breaks exclusivity, and so proves nothing about a pass.
+
+use crate::scalar::{Address, Span};
+use outlive_ir::Convention;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LockKind {
+    /// Nobody may write.
+    Shared,
+    /// Nobody else may read or write.
+    Exclusive,
+    /// Lent as `@inout_aliasable`: anybody may do anything, but the content is no lexical holder.
+    Aliasable,
+}
+
+impl LockKind {
+    /// The lock that a call holds on an argument passed this way.
+    pub fn of_argument(convention: Convention) -> Option<LockKind> {
+        match convention {
+            Convention::InGuaranteed => Some(LockKind::Shared),
+            Convention::InoutAliasable => Some(LockKind::Aliasable),
+            _ => convention.is_indirect().then_some(LockKind::Exclusive),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Lock {
+    span: Span,
+    kind: LockKind,
+    serial: u32,
+    /// The register of the value that opened it.
+    owner: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Locks {
+    open: Vec<Lock>,
+    serial: u32,
+}
+
+impl Locks {
+    pub fn clear(&mut self) {
+        self.open.clear();
+        self.serial = 0;
+    }
+
+    /// Locks `len` scalars at `address`, and gives the address that may use them.
+    pub fn open(&mut self, address: Address, len: u32, kind: LockKind, owner: usize) -> Address {
+        self.serial += 1;
+        self.open.push(Lock { span: address.span(len), kind, serial: self.serial, owner });
+        if kind == LockKind::Exclusive { Address { lock: self.serial, ..address } } else { address }
+    }
+
+    pub fn close(&mut self, owner: usize) {
+        self.open.retain(|lock| lock.owner != owner);
+    }
+
+    /// Closes the locks of every register from `base` up.
+    pub fn close_frame(&mut self, base: usize) {
+        self.open.retain(|lock| lock.owner < base);
+    }
+
+    /// Lets locks follow the values that a branch passes on, all at once.
+    pub fn transfer(&mut self, new_owner: impl Fn(usize) -> Option<usize>) {
+        for lock in &mut self.open {
+            lock.owner = new_owner(lock.owner).unwrap_or(lock.owner);
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// Whether an open lock forbids this access.
+    #[inline]
+    pub fn forbids(&self, address: Address, len: u32, writes: bool) -> bool {
+        let span = address.span(len);
+        self.open.iter().any(|lock| {
+            lock.span.overlaps(span)
+                && match lock.kind {
+                    LockKind::Shared => writes,
+                    LockKind::Exclusive => lock.serial > address.lock,
+                    LockKind::Aliasable => false,
+                }
+        })
+    }
+
+    /// Whether the memory is being modified, or is lent to a callee that may modify it.
+    pub fn is_being_modified(&self, span: Span) -> bool {
+        self.open.iter().any(|lock| lock.kind != LockKind::Shared && lock.span.overlaps(span))
+    }
+}

@@ -1,0 +1,110 @@
+//! Calls: into the program, into the runtime, and out to the world.
+
+use super::control::Flow;
+use super::{Frame, Machine, result};
+use crate::locks::LockKind;
+use crate::log::Site;
+use crate::scalar::Scalar;
+use crate::stop::{Step, Stop};
+use crate::world::{Callee, ExternalCall, is_event};
+use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Type};
+
+impl<'a> Machine<'a> {
+    pub(super) fn apply(
+        &mut self,
+        frame: &Frame<'a>,
+        inst: Inst,
+        data: &InstData,
+    ) -> Step<Option<Flow>> {
+        self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+        let module = self.program.module;
+        let ty = frame.body.ty(data.args[0]);
+        self.gather(frame, &data.args[1..]);
+        match self.get(frame, data.args[0]) {
+            Scalar::Function(id) => match &module.functions[id].definition {
+                Definition::Runtime(runtime) => {
+                    let value = self.call_runtime(*runtime)?;
+                    self.buffers.registers[frame.range(result(data))].fill(value);
+                    return Ok(None);
+                }
+                Definition::Body(_) if !self.was_opaque(id) => {
+                    self.lend_arguments(frame, ty)?;
+                    return Ok(Some(Flow::Call(id)));
+                }
+                _ => {
+                    let callee = Callee::Named(&module.functions[id].name);
+                    self.call_out(frame, ty, callee, self.declared_effects(id)?)?;
+                }
+            },
+            Scalar::ForeignFunction(number) => {
+                self.call_out(frame, ty, Callee::Foreign(number), &Effects::Unknown)?;
+            }
+            _ => return Err(Stop::Undefined("an undefined function is called")),
+        }
+        let target = frame.range(result(data));
+        if target.len() != self.world.state.made.len() {
+            return Err(Stop::Unsupported("a type whose layout changed"));
+        }
+        self.buffers.registers[target].copy_from_slice(&self.world.state.made);
+        Ok(None)
+    }
+
+    /// Whether the original run had to treat this function as external.
+    fn was_opaque(&self, id: FuncId) -> bool {
+        let setup = self.world.setup;
+        !self.world.is_original()
+            && setup
+                .original_function(self.program.module, id)
+                .is_some_and(|id| setup.original.functions[id].body().is_none())
+    }
+
+    /// What the *original* module says about a callee: a pass cannot change what it does.
+    fn declared_effects(&self, id: FuncId) -> Step<&'a Effects> {
+        let (setup, module) = (self.world.setup, self.program.module);
+        let Some(original) = setup.original_function(module, id) else {
+            return Ok(&module.functions[id].effects);
+        };
+        let original = &setup.original.functions[original];
+        match original.body() {
+            Some(_) => Err(Stop::Unsupported("a callee that left the subset")),
+            None => Ok(&original.effects),
+        }
+    }
+
+    fn call_out(&mut self, frame: &Frame, ty: Type, callee: Callee, effects: &Effects) -> Step {
+        let (setup, module) = (self.world.setup, self.program.module);
+        let original = setup.original_type(module, ty).and_then(|ty| setup.types().signature(ty));
+        self.lend_arguments(frame, ty)?;
+        if self.settings.track_lexical && is_event(effects) {
+            self.note_holders();
+        }
+        let Some(signature) = original else {
+            return Err(self.world.call_unheard_of(callee, effects));
+        };
+        let arguments = &self.buffers.scratch;
+        self.world.call(&ExternalCall { module, callee, signature, effects, arguments })?;
+        self.world.state.locks.close(Self::lender(frame));
+        Ok(())
+    }
+
+    /// Locks the memory of the indirect arguments in the scratch buffer for the call's duration.
+    fn lend_arguments(&mut self, frame: &Frame, callee: Type) -> Step {
+        let Some(signature) = self.types.signature(callee) else { return Ok(()) };
+        if self.program.module.dialect != Dialect::Swift {
+            return Ok(());
+        }
+        let mut index = 0;
+        for param in &signature.params {
+            if let Some(kind) = LockKind::of_argument(param.convention)
+                && let Scalar::Address(address) = self.buffers.scratch[index]
+            {
+                let len = self.types.size(param.ty.object());
+                self.check_exclusivity(address, len, kind != LockKind::Shared)?;
+                let lent = self.world.state.locks.open(address, len, kind, Self::lender(frame));
+                self.buffers.scratch[index] = Scalar::Address(lent);
+            }
+            index += self.types.size(param.ty) as usize;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Branches, and moving between blocks and frames.
+
+use super::{Frame, Machine, result};
+use crate::log::Site;
+use crate::scalar::Scalar;
+use crate::stop::{Step, Stop};
+use outlive_ir::{Block, Dialect, FuncId, Inst, InstData, Op};
+
+const MAX_CALL_DEPTH: usize = 512;
+const MAX_REGISTERS: usize = 1 << 22;
+
+/// Where control goes when it does not simply go on.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Flow {
+    /// To a block that takes the instruction's operands as arguments.
+    Branch(Block),
+    /// To a block whose arguments, if it has any, are defined already.
+    Jump(Block),
+    /// Into a function whose arguments are in the scratch buffer.
+    Call(FuncId),
+    Return,
+}
+
+impl<'a> Machine<'a> {
+    /// Moves `frame` on after `inst`. True once the entry function has returned.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, frame: &mut Frame<'a>, inst: Inst, flow: Flow) -> Step<bool> {
+        match flow {
+            Flow::Branch(target) => {
+                let (args, params) = (frame.body[inst].args.as_slice(), frame.body.params(target));
+                self.gather(frame, args);
+                self.scatter(frame, params);
+                let locks = &mut self.world.state.locks;
+                if !locks.is_empty() {
+                    locks.transfer(|owner| {
+                        let is_borrow = |&arg| {
+                            frame.at(arg) == owner
+                                && !frame.range(arg).is_empty()
+                                && !frame.body.ty(arg).is_address()
+                        };
+                        Some(frame.at(params[args.iter().position(is_borrow)?]))
+                    });
+                }
+                self.enter(frame, Some(target))?;
+            }
+            Flow::Jump(target) => self.enter(frame, Some(target))?,
+            Flow::Call(function) => {
+                let callee = self.open_frame(function)?;
+                self.callers.push(std::mem::replace(frame, callee));
+                self.enter(frame, None)?;
+            }
+            Flow::Return => return self.leave(frame, inst),
+        }
+        Ok(false)
+    }
+
+    /// Starts `target`, or the entry block of a new frame, and pays for its instructions.
+    #[inline(always)]
+    pub(super) fn enter(&mut self, frame: &mut Frame<'a>, target: Option<Block>) -> Step {
+        frame.block = target.unwrap_or(frame.block);
+        frame.next = 0;
+        if self.callers.is_empty() {
+            let visits = &mut self.buffers.visits[frame.block.as_u32() as usize];
+            *visits = (*visits + 1).min(2);
+        }
+        if self.watching {
+            self.watch_results(frame, frame.body.params(frame.block).iter().copied());
+        }
+        let steps = &mut self.world.state.trace.steps;
+        *steps += frame.body.insts(frame.block).len() as u64;
+        if *steps > self.settings.fuel { Err(Stop::Exhausted) } else { Ok(()) }
+    }
+
+    /// A frame for `function`, with its arguments taken from the scratch buffer.
+    pub(super) fn open_frame(&mut self, function: FuncId) -> Step<Frame<'a>> {
+        let body = self.program.module.functions[function].body();
+        let body = body.ok_or(Stop::Unsupported("a function without a body"))?;
+        let plan = self.program.plan(function, body);
+        let base = self.buffers.registers.len();
+        if self.callers.len() >= MAX_CALL_DEPTH || base + plan.size > MAX_REGISTERS {
+            return Err(Stop::Exhausted);
+        }
+        // Nothing ever defines the registers of `undef` operands, so they keep this value. The
+        // extra one gives even an empty frame a register of its own, to own locks.
+        self.buffers.registers.resize(base + plan.size + 1, Scalar::Undef);
+        self.world.state.trace.steps += plan.size as u64 / 16;
+        let frame = Frame { function, body, plan, base, block: body.entry(), next: 0 };
+        self.scatter(&frame, body.params(body.entry()));
+        Ok(frame)
+    }
+
+    fn leave(&mut self, frame: &mut Frame<'a>, inst: Inst) -> Step<bool> {
+        self.gather(frame, &frame.body[inst].args);
+        self.world.state.locks.close_frame(frame.base);
+        self.buffers.holders.end_frame(frame.base);
+        let Some(caller) = self.callers.pop() else {
+            self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+            self.world.finish(self.program.module, &self.buffers.scratch)?;
+            return Ok(true);
+        };
+        self.buffers.registers.truncate(frame.base);
+        *frame = caller;
+        let call = &frame.body[frame.body.insts(frame.block)[frame.next - 1]];
+        self.world.state.locks.close(Self::lender(frame));
+        self.scatter(frame, &[result(call)]);
+        if self.watching {
+            self.watch_results(frame, call.results());
+        }
+        Ok(false)
+    }
+
+    /// The register that owns the locks on the arguments of the call that `frame` is making.
+    pub(super) fn lender(frame: &Frame) -> usize {
+        frame.base + frame.plan.size
+    }
+
+    /// Executes a terminator that chooses among its successors.
+    #[inline]
+    pub(super) fn switch(&mut self, frame: &Frame, data: &InstData) -> Step<Flow> {
+        let targets = data.op.successors();
+        let index = match &data.op {
+            Op::Unreachable => return Err(Stop::Unreachable),
+            Op::CondBr(_) => match self.get(frame, data.args[0]) {
+                Scalar::Int(condition) => usize::from(condition == 0),
+                _ => self.choose(2)?,
+            },
+            Op::SwitchValue(_) => match self.get(frame, data.args[0]) {
+                Scalar::Undef => self.choose(targets.len())?,
+                value => {
+                    let cases = &data.args[1..];
+                    let found = cases.iter().position(|&case| self.get(frame, case) == value);
+                    found.unwrap_or(cases.len())
+                }
+            },
+            Op::SwitchEnum(switch) => {
+                let listed = switch.cases().count();
+                let index = match self.case_of(frame, data.args[0]) {
+                    Some(case) => switch.cases().position(|(c, _)| c == case).unwrap_or(listed),
+                    None => self.choose(targets.len())?,
+                };
+                let target = *targets.get(index).ok_or(Stop::Unreachable)?;
+                if let Some(&param) = frame.body.params(target).first() {
+                    let members = self.types.members(frame.body.ty(data.args[0]));
+                    let case = switch.cases().nth(index).map(|(case, _)| &members[case as usize]);
+                    // The default block takes the enum itself, unless only one case can lead there.
+                    let whole = frame.body.ty(param) == frame.body.ty(data.args[0]);
+                    let payload = case.or(members.first().filter(|_| !whole));
+                    self.copy(frame, data.args[0], payload.map_or(0, |case| case.offset), param);
+                }
+                index
+            }
+            _ => return Err(Stop::Unsupported("a terminator that has no model")),
+        };
+        targets.get(index).map(|&target| Flow::Jump(target)).ok_or(Stop::Unreachable)
+    }
+
+    /// Picks one of `ways` for a branch on an undefined value. The oracle tries them all.
+    #[cold]
+    pub(super) fn choose(&mut self, ways: usize) -> Step<usize> {
+        if self.program.module.dialect != Dialect::Swift {
+            return Err(Stop::Undefined("a branch on an undefined value"));
+        }
+        let made = &mut self.world.state.trace.choices;
+        let way = self.settings.choices.get(made.len()).map_or(0, |&(way, _)| way);
+        made.push((way, ways as u32));
+        Ok(way as usize)
+    }
+}

@@ -1,0 +1,387 @@
+//! Instructions that allocate, address, read and write memory.
+
+use super::{Frame, Machine, result};
+use crate::heap::{Kind, Maker};
+use crate::locks::LockKind;
+use crate::log::Site;
+use crate::scalar::{Address, ObjectId, Scalar, Span};
+use crate::state::EventKind;
+use crate::stop::{MemoryError, Step, Stop};
+use outlive_ir::{
+    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, LoadKind, Op, StoreKind, Type,
+    TypeKind, Types, Value, sign_extend,
+};
+
+/// Whether destroying a `ty` has to look at the scalar at `offset`.
+pub(crate) fn is_counted_at(types: &Types, ty: Type, offset: u32) -> bool {
+    if !types.is_aggregate(ty) {
+        return !types.is_trivial(ty);
+    }
+    let mut members = types.members(ty).iter().rev();
+    let member = members.find(|member| member.offset <= offset && types.size(member.ty) > 0);
+    member.is_some_and(|member| is_counted_at(types, member.ty, offset - member.offset))
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    pub(super) fn execute_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
+        let args = data.args.as_slice();
+        match data.op {
+            Op::Load(LoadKind::Plain | LoadKind::Trivial) => {
+                self.load(frame, args[0], result(data), false)?;
+            }
+            Op::Store(StoreKind::Plain | StoreKind::Trivial | StoreKind::Init) => {
+                self.store(frame, args[0], args[1])?;
+            }
+            Op::ElementAddr(index) => {
+                let offset = self.types.members(frame.body.ty(args[0]))[index as usize].offset;
+                let projected = match self.get(frame, args[0]) {
+                    Scalar::Address(address) => Scalar::Address(address.plus(offset)),
+                    other => other,
+                };
+                self.set(frame, data, projected);
+            }
+            _ => self.execute_rare_memory(frame, inst, data)?,
+        }
+        Ok(())
+    }
+
+    fn execute_rare_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
+        let args = data.args.as_slice();
+        match data.op {
+            Op::AllocStack { .. } | Op::AllocRef | Op::AllocBox => self.allocate(frame, data)?,
+            Op::DeallocStack | Op::DeallocRef | Op::DeallocPartialRef | Op::DeallocBox => {
+                self.deallocate(frame, data)?;
+            }
+            Op::GlobalAddr(global) => {
+                let slot = self.global_slot(global)?;
+                self.set(frame, data, Scalar::Address(Address::new(slot, 0)));
+            }
+            Op::RefElementAddr { field, .. } => self.project_object(frame, data, field),
+            Op::ProjectBox => self.project_object(frame, data, 0),
+            Op::IndexAddr => self.index(frame, data)?,
+
+            Op::Load(LoadKind::Copy) => {
+                self.load(frame, args[0], result(data), false)?;
+                let loaded = &self.buffers.registers[frame.range(result(data))];
+                self.world.state.heap.retain_all(loaded)?;
+            }
+            Op::Load(_) => {
+                let span = self.load(frame, args[0], result(data), true)?;
+                self.world.state.heap.take(span)?;
+            }
+            Op::LoadBorrow => {
+                let span = self.load(frame, args[0], result(data), false)?;
+                let (address, len) = (Address::new(span.object, span.start), span.end - span.start);
+                self.world.state.locks.open(address, len, LockKind::Shared, frame.at(result(data)));
+            }
+            Op::Store(_) | Op::Assign => {
+                let overwrites = data.op != Op::Assign;
+                self.save_old_value(frame, args[1], overwrites)?;
+                self.store(frame, args[0], args[1])?;
+                self.world.state.heap.release_all(&self.buffers.scratch)?;
+            }
+            Op::StoreBorrow => {
+                self.store(frame, args[0], args[1])?;
+                self.copy(frame, args[1], 0, result(data));
+            }
+            Op::CopyAddr { take, init } => self.copy_addr(frame, data, take, init)?,
+            Op::DestroyAddr => {
+                let ty = frame.body.ty(args[0]).object();
+                if self.world.state.heap.raw || !self.types.is_trivial(ty) {
+                    let span = self.save_old_value(frame, args[0], true)?;
+                    self.world.state.heap.take(span)?;
+                    self.world.state.heap.release_all(&self.buffers.scratch)?;
+                }
+            }
+            Op::LoadWeak { take } => {
+                self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+                let span = self.span_of(frame, args[0], take)?;
+                let loaded = self.load_weak(span)?;
+                self.set(frame, data, loaded);
+                if take {
+                    self.world.state.heap.take(span)?;
+                }
+            }
+            Op::StoreWeak { .. } => {
+                self.store_weak(self.span_of(frame, args[1], true)?, self.get(frame, args[0]))?;
+            }
+
+            Op::BeginAccess { kind, enforcement } => {
+                self.begin_access(frame, data, kind, enforcement)?
+            }
+            Op::EndAccess | Op::EndBorrow => {
+                if !frame.range(args[0]).is_empty() {
+                    self.world.state.locks.close(frame.at(args[0]));
+                }
+                if data.op == Op::EndBorrow && frame.body.ty(args[0]).is_address() {
+                    let span = self.span_of(frame, args[0], true)?;
+                    self.world.state.heap.take(span)?;
+                }
+            }
+            Op::FixLifetime if frame.body.ty(args[0]).is_address() => {
+                let span = self.span_of(frame, args[0], false)?;
+                let heap = &mut self.world.state.heap;
+                heap.read_any(span)?;
+                heap.require_all_alive(heap.peek(span))?;
+            }
+            Op::FixLifetime => {
+                let value = &self.buffers.registers[frame.range(args[0])];
+                self.world.state.heap.require_all_alive(value)?;
+            }
+            Op::MarkUninitialized(_) => {
+                if let Scalar::Ref(object) | Scalar::Address(Address { object, .. }) =
+                    self.get(frame, args[0])
+                {
+                    self.world.state.heap[object].marked = true;
+                }
+                self.copy(frame, args[0], 0, result(data));
+            }
+            _ => return Err(Stop::Unsupported("an instruction that has no model")),
+        }
+        Ok(())
+    }
+
+    /// Reads a weak reference, which is an event, and retains its object if that is alive.
+    pub(super) fn load_weak(&mut self, slot: Span) -> Step<Scalar> {
+        let heap = &mut self.world.state.heap;
+        let target = match heap.read(slot)?[0] {
+            Scalar::Weak(object) | Scalar::Ref(object) => Some(object),
+            Scalar::Undef => return Ok(Scalar::Undef),
+            _ => None,
+        };
+        let alive = target.filter(|&object| heap[object].is_alive());
+        self.note_holders();
+        self.world.state.push_event(EventKind::WeakLoad { target, alive: alive.is_some() });
+        let loaded = alive.map_or(Scalar::Null, Scalar::Ref);
+        self.world.state.heap.retain_all(&[loaded])?;
+        Ok(loaded)
+    }
+
+    pub(super) fn store_weak(&mut self, slot: Span, value: Scalar) -> Step {
+        let heap = &mut self.world.state.heap;
+        heap.require_all_alive(&[value])?;
+        heap.write(slot)?[0] = value.strong().map_or(value, Scalar::Weak);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn check_exclusivity(&self, address: Address, len: u32, writes: bool) -> Step {
+        // Passes may widen, merge and drop scopes, so only the original's say anything.
+        if self.world.state.locks.forbids(address, len, writes) && self.world.is_original() {
+            return Err(MemoryError::Conflict.at(address.object));
+        }
+        Ok(())
+    }
+
+    /// The `len` scalars at `address`, about to be accessed.
+    #[inline(always)]
+    pub(super) fn checked_span(&self, address: Scalar, len: u32, writes: bool) -> Step<Span> {
+        match address {
+            Scalar::Address(address) => {
+                self.check_exclusivity(address, len, writes)?;
+                Ok(address.span(len))
+            }
+            Scalar::OutOfBounds => Err(Stop::Memory(MemoryError::OutOfBounds, None)),
+            _ => Err(Stop::Memory(MemoryError::InvalidAddress, None)),
+        }
+    }
+
+    /// The memory at the address `value`, about to be accessed.
+    fn span_of(&self, frame: &Frame, value: Value, writes: bool) -> Step<Span> {
+        let len = self.types.size(frame.body.ty(value).object());
+        self.checked_span(self.get(frame, value), len, writes)
+    }
+
+    #[inline(always)]
+    fn load(&mut self, frame: &Frame, address: Value, value: Value, takes: bool) -> Step<Span> {
+        let target = frame.range(value);
+        let span = self.checked_span(self.get(frame, address), target.len() as u32, takes)?;
+        copy_scalars(&mut self.buffers.registers[target], self.world.state.heap.read(span)?);
+        Ok(span)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, frame: &Frame, value: Value, address: Value) -> Step {
+        let source = frame.range(value);
+        let span = self.checked_span(self.get(frame, address), source.len() as u32, true)?;
+        copy_scalars(self.world.state.heap.write(span)?, &self.buffers.registers[source]);
+        Ok(())
+    }
+
+    /// Copies the value that is about to be destroyed into the scratch buffer. Its trivial parts
+    /// need not be initialized; in raw SIL, or unless `required`, no part need be.
+    fn save_old_value(&mut self, frame: &Frame, address: Value, required: bool) -> Step<Span> {
+        let span = self.span_of(frame, address, true)?;
+        let heap = &mut self.world.state.heap;
+        let required = required && !heap.raw;
+        self.buffers.scratch.clear();
+        self.buffers.scratch.extend_from_slice(heap.read_any(span)?);
+        let ty = frame.body.ty(address).object();
+        for (offset, scalar) in self.buffers.scratch.iter().enumerate().filter(|_| required) {
+            match scalar {
+                Scalar::Taken => return Err(MemoryError::TakenRead.at(span.object)),
+                Scalar::Unset if is_counted_at(self.types, ty, offset as u32) => {
+                    return Err(MemoryError::UnsetDestroyed.at(span.object));
+                }
+                _ => {}
+            }
+        }
+        Ok(span)
+    }
+
+    fn copy_addr(&mut self, frame: &Frame, data: &InstData, take: bool, init: bool) -> Step {
+        let source = self.span_of(frame, data.args[0], take)?;
+        let target = self.span_of(frame, data.args[1], true)?;
+        self.buffers.scratch.clear();
+        if !init {
+            self.save_old_value(frame, data.args[1], true)?;
+        }
+        let (heap, scratch) = (&mut self.world.state.heap, &mut self.buffers.scratch);
+        let old_len = scratch.len();
+        scratch.extend_from_slice(heap.read(source)?);
+        let (old, new) = scratch.split_at(old_len);
+        if take {
+            heap.take(source)?
+        } else {
+            heap.retain_all(new)?
+        }
+        heap.write(target)?.copy_from_slice(new);
+        heap.release_all(old)
+    }
+
+    fn allocate(&mut self, frame: &Frame, data: &InstData) -> Step {
+        let ty = frame.body.ty(result(data));
+        let (kind, len) = match data.op {
+            Op::AllocRef => (Kind::Instance, self.types.instance_size(ty)),
+            Op::AllocBox => (Kind::Box, self.types.instance_size(ty)),
+            _ => (Kind::Slot, self.types.size(ty.object())),
+        };
+        let known = match kind {
+            Kind::Slot => None,
+            _ => self.world.setup.original_type(self.program.module, ty),
+        };
+        let object = self.new_memory(kind, known, len)?;
+        let scalar = match kind {
+            Kind::Slot => Scalar::Address(Address::new(object, 0)),
+            _ => Scalar::Ref(object),
+        };
+        self.set(frame, data, scalar);
+        Ok(())
+    }
+
+    fn deallocate(&mut self, frame: &Frame, data: &InstData) -> Step {
+        let (Scalar::Ref(object) | Scalar::Address(Address { object, .. })) =
+            self.get(frame, data.args[0])
+        else {
+            return Err(Stop::Memory(MemoryError::InvalidAddress, None));
+        };
+        let (heap, finished) = (&mut self.world.state.heap, &mut self.buffers.scratch);
+        finished.clear();
+        // An initializer that gives up still owes the fields which its subclasses have set.
+        if let Some(TypeKind::Metatype(class)) =
+            data.args.get(1).map(|&meta| self.types.kind(frame.body.ty(meta)))
+        {
+            let start = self.types.instance_size(*class).min(heap[object].len);
+            finished.extend_from_slice(heap.read_any(Span { start, ..heap.whole(object) })?);
+        }
+        heap.free(object)?;
+        heap.release_all(finished)
+    }
+
+    fn new_memory(&mut self, kind: Kind, ty: Option<Type>, len: u32) -> Step<ObjectId> {
+        let swift = self.program.module.dialect == Dialect::Swift;
+        let state = &mut *self.world.state;
+        state.trace.steps += u64::from(len / 16);
+        let maker = Maker::Program { calls: state.trace.calls };
+        state.heap.allocate(kind, maker, ty, len, if swift { Scalar::Unset } else { Scalar::Undef })
+    }
+
+    /// The world's slot for a global, or a blank one if the world does not know the global.
+    fn global_slot(&mut self, global: GlobalId) -> Step<ObjectId> {
+        if let Some(&(_, slot)) = self.buffers.globals.iter().find(|(id, _)| *id == global) {
+            return Ok(slot);
+        }
+        let (setup, module) = (self.world.setup, self.program.module);
+        let len = self.types.size(module.decls.globals[global].ty);
+        let original = setup.original_global(module, global);
+        let slot = match setup.globals.iter().position(|&id| Some(id) == original) {
+            Some(index) => self.world.state.globals[index],
+            None => self.new_memory(Kind::Slot, None, len)?,
+        };
+        if self.world.state.heap[slot].len != len {
+            return Err(Stop::Unsupported("a global whose layout changed"));
+        }
+        self.buffers.globals.push((global, slot));
+        Ok(slot)
+    }
+
+    /// Projecting a freed object is only arithmetic. An access through the address is the error.
+    fn project_object(&mut self, frame: &Frame, data: &InstData, field: u32) {
+        let offset = self.types.members(frame.body.ty(data.args[0]))[field as usize].offset;
+        let address = match self.get(frame, data.args[0]) {
+            Scalar::Ref(object) => Scalar::Address(Address::new(object, offset)),
+            _ => Scalar::Undef,
+        };
+        self.set(frame, data, address);
+    }
+
+    fn index(&mut self, frame: &Frame, data: &InstData) -> Step {
+        let (body, base) = (frame.body, data.args[0]);
+        let Scalar::Int(index) = self.get(frame, data.args[1]) else {
+            return Err(Stop::Undefined("an undefined index"));
+        };
+        let index = sign_extend(index, frame.plan.of(data.args[1]).bits);
+        let array = body.def_inst(base).filter(|&def| body[def].op == Op::ElementAddr(0));
+        let length = array.map(|def| self.types.members(body.ty(body[def].args[0])).len() as i64);
+        let stride = i64::from(self.types.size(body.ty(base).object()));
+        let indexed = match self.get(frame, base) {
+            Scalar::Address(address) => {
+                let offset = index.saturating_mul(stride).saturating_add(address.offset.into());
+                let in_array = length.is_none_or(|length| (0..length).contains(&index));
+                let in_object =
+                    (0..=self.world.state.heap[address.object].len.into()).contains(&offset);
+                match in_array && in_object {
+                    true => Scalar::Address(Address { offset: offset as u32, ..address }),
+                    false => Scalar::OutOfBounds,
+                }
+            }
+            other => other,
+        };
+        self.set(frame, data, indexed);
+        Ok(())
+    }
+
+    fn begin_access(
+        &mut self,
+        frame: &Frame,
+        data: &InstData,
+        kind: AccessKind,
+        enforcement: Enforcement,
+    ) -> Step {
+        let mut scalar = self.get(frame, data.args[0]);
+        let writes = kind != AccessKind::Read;
+        // An unsafe read promises nothing. Under an unsafe modification the memory may still be
+        // empty for a while, so the world has to keep off.
+        if let Scalar::Address(address) = scalar
+            && (writes || enforcement != Enforcement::Unsafe)
+        {
+            let len = self.types.size(frame.body.ty(data.args[0]).object());
+            self.check_exclusivity(address, len, writes)?;
+            let kind = if writes { LockKind::Exclusive } else { LockKind::Shared };
+            let owner = frame.at(result(data));
+            scalar = Scalar::Address(self.world.state.locks.open(address, len, kind, owner));
+        }
+        self.set(frame, data, scalar);
+        Ok(())
+    }
+}
+
+/// Most values are one scalar, for which a call to `memcpy` costs more than the copy.
+#[inline(always)]
+fn copy_scalars(target: &mut [Scalar], source: &[Scalar]) {
+    match (target, source) {
+        ([target], [source]) => *target = *source,
+        (target, source) => target.copy_from_slice(source),
+    }
+}

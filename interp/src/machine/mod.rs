@@ -1,0 +1,237 @@
+//! The interpreter proper.
+//!
+//! Values live in one stack of registers, a scalar each; a [`Plan`] says where. Frames are data,
+//! so a program's recursion never deepens ours.
+
+mod calls;
+mod control;
+mod holders;
+mod memory;
+mod plan;
+mod runtime;
+mod values;
+
+pub(crate) use memory::is_counted_at;
+pub(crate) use plan::Program;
+
+use crate::log::{Action, Site};
+use crate::scalar::{ObjectId, Scalar};
+use crate::stop::{Step, Stop};
+use crate::world::World;
+use control::Flow;
+use holders::Holders;
+use outlive_ir::{Block, Body, FuncId, GlobalId, Inst, InstData, Stage, Types, Value};
+use plan::Plan;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// How to run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings<'a> {
+    /// The most steps that the run may take.
+    pub fuel: u64,
+    /// Whether to note, at each event, the objects that lexical values hold.
+    pub track_lexical: bool,
+    /// The ways to go at the first branches on undefined values; later ones take the first way.
+    pub choices: &'a [(u32, u32)],
+}
+
+/// Memory that runs share, so that they need not allocate.
+#[derive(Debug, Default)]
+pub(crate) struct Buffers {
+    registers: Vec<Scalar>,
+    /// Values in transit: block arguments, call arguments, overwritten memory.
+    scratch: Vec<Scalar>,
+    holders: Holders,
+    /// The slots of the globals that the run has asked for.
+    globals: Vec<(GlobalId, ObjectId)>,
+    /// How often the latest run entered each block of the entry function, up to twice.
+    pub visits: Vec<u8>,
+}
+
+/// One call in progress.
+#[derive(Clone)]
+struct Frame<'a> {
+    function: FuncId,
+    body: &'a Body,
+    plan: Rc<Plan>,
+    /// Its first register.
+    base: usize,
+    block: Block,
+    /// The index in `block` of the instruction to run next.
+    next: usize,
+}
+
+impl Frame<'_> {
+    /// The first register of `value`.
+    #[inline]
+    fn at(&self, value: Value) -> usize {
+        self.base + self.plan.of(value).offset as usize
+    }
+
+    /// The registers of `value`.
+    #[inline]
+    fn range(&self, value: Value) -> Range<usize> {
+        let slot = self.plan.of(value);
+        let start = self.base + slot.offset as usize;
+        start..start + slot.size as usize
+    }
+}
+
+/// The first result of an instruction that has one.
+#[inline]
+fn result(data: &InstData) -> Value {
+    data.results().next().expect("the verifier has checked that there is a result")
+}
+
+pub(crate) struct Machine<'a> {
+    program: &'a Program<'a>,
+    types: &'a Types,
+    world: World<'a>,
+    settings: Settings<'a>,
+    buffers: &'a mut Buffers,
+    /// The frames that wait for a call to return.
+    callers: Vec<Frame<'a>>,
+    /// Whether each instruction needs [`Machine::watch`].
+    watching: bool,
+}
+
+impl<'a> Machine<'a> {
+    /// Runs the program's entry function on the world's input. The outcome is in the world's state.
+    pub fn run(
+        program: &'a Program<'a>,
+        world: World<'a>,
+        settings: Settings<'a>,
+        buffers: &'a mut Buffers,
+    ) {
+        buffers.registers.clear();
+        buffers.holders.clear();
+        buffers.globals.clear();
+        world.state.heap.raw = program.module.stage == Stage::Raw;
+        let watching = settings.track_lexical || world.state.heap.log.enabled;
+        let types = program.module.types();
+        let callers = Vec::new();
+        let mut machine = Machine { program, types, world, settings, buffers, callers, watching };
+        machine.world.state.trace.stop = machine.run_entry().err();
+    }
+
+    fn run_entry(&mut self) -> Step {
+        self.buffers.scratch.clone_from(&self.world.state.arguments);
+        let mut frame = self.open_frame(self.program.entry)?;
+        self.buffers.visits.clear();
+        self.buffers.visits.resize(frame.body.block_slots(), 0);
+        self.enter(&mut frame, None)?;
+        loop {
+            let (inst, flow) = self.run_block(&mut frame)?;
+            let site = Site::Inst(frame.function, inst);
+            match self.follow(&mut frame, inst, flow) {
+                Ok(false) => {}
+                Ok(true) => return Ok(()),
+                Err(stop) => {
+                    let log = &mut self.world.state.heap.log;
+                    if log.site != Site::Teardown {
+                        log.site = site;
+                    }
+                    return Err(stop);
+                }
+            }
+        }
+    }
+
+    /// Runs up to and including the next instruction that leaves the block or the function.
+    #[inline]
+    fn run_block(&mut self, frame: &mut Frame<'a>) -> Step<(Inst, Flow)> {
+        let body = frame.body;
+        for (index, &inst) in body.insts(frame.block).iter().enumerate().skip(frame.next) {
+            if self.watching {
+                self.watch(frame, inst);
+            }
+            match self.execute(frame, inst, &body[inst]) {
+                Ok(None) if self.watching => self.watch_results(frame, body[inst].results()),
+                Ok(None) => {}
+                Ok(Some(flow)) => {
+                    frame.next = index + 1;
+                    return Ok((inst, flow));
+                }
+                Err(stop) => {
+                    self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+                    return Err(stop);
+                }
+            }
+        }
+        Err(Stop::Unsupported("a block without a terminator"))
+    }
+
+    /// The bookkeeping before an instruction that only some runs need.
+    fn watch(&mut self, frame: &Frame, inst: Inst) {
+        let log = &mut self.world.state.heap.log;
+        log.site = Site::Inst(frame.function, inst);
+        log.record(Action::Execute { depth: self.callers.len() as u32 });
+        if self.settings.track_lexical {
+            self.buffers.holders.end_consumed(self.types, frame, inst);
+        }
+    }
+
+    /// The bookkeeping after values have been defined.
+    fn watch_results(&mut self, frame: &Frame, values: impl Iterator<Item = Value>) {
+        for value in values {
+            if self.settings.track_lexical {
+                self.buffers.holders.begin(frame, value);
+            }
+            let log = &mut self.world.state.heap.log;
+            if log.enabled && self.callers.is_empty() {
+                for (index, &scalar) in
+                    self.buffers.registers[frame.range(value)].iter().enumerate()
+                {
+                    log.record(Action::Define { value, index: index as u32, scalar });
+                }
+            }
+        }
+    }
+
+    /// The first scalar of `value`.
+    #[inline]
+    fn get(&self, frame: &Frame, value: Value) -> Scalar {
+        self.buffers.registers[frame.at(value)]
+    }
+
+    /// Defines an instruction's one-scalar result.
+    #[inline]
+    fn set(&mut self, frame: &Frame, data: &InstData, scalar: Scalar) {
+        self.buffers.registers[frame.at(result(data))] = scalar;
+    }
+
+    /// Defines `to` from the scalars of `from` that start at `offset`.
+    #[inline]
+    fn copy(&mut self, frame: &Frame, from: Value, offset: u32, to: Value) {
+        let (source, target) = (frame.at(from) + offset as usize, frame.range(to));
+        let registers = &mut self.buffers.registers;
+        if target.len() == 1 {
+            registers[target.start] = registers[source];
+        } else {
+            registers.copy_within(source..source + target.len(), target.start);
+        }
+    }
+
+    /// Appends the scalars of `values` to the emptied scratch buffer.
+    #[inline]
+    fn gather(&mut self, frame: &Frame, values: &[Value]) {
+        let Buffers { registers, scratch, .. } = &mut *self.buffers;
+        scratch.clear();
+        for &value in values {
+            scratch.extend(registers[frame.range(value)].iter().copied());
+        }
+    }
+
+    /// Defines `values` from the scratch buffer.
+    #[inline]
+    fn scatter(&mut self, frame: &Frame, values: &[Value]) {
+        let Buffers { registers, scratch, .. } = &mut *self.buffers;
+        let mut scalars = scratch.iter();
+        for &value in values {
+            for (register, scalar) in registers[frame.range(value)].iter_mut().zip(&mut scalars) {
+                *register = *scalar;
+            }
+        }
+    }
+}

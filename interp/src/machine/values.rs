@@ -1,0 +1,175 @@
+//! Instructions that compute, copy and destroy values.
+
+use super::control::Flow;
+use super::{Frame, Machine, result};
+use crate::scalar::{Address, Scalar};
+use crate::stop::{Step, Stop};
+use outlive_ir::{Inst, InstData, IntOp, IntResult, Op, Value, truncate};
+
+impl<'a> Machine<'a> {
+    /// Executes one instruction, and says where control goes if not to the next one.
+    #[inline(always)]
+    pub(super) fn execute(
+        &mut self,
+        frame: &Frame<'a>,
+        inst: Inst,
+        data: &'a InstData,
+    ) -> Step<Option<Flow>> {
+        let args = data.args.as_slice();
+        match data.op {
+            Op::IntegerLiteral(value) => {
+                let bits = frame.plan.of(result(data)).bits;
+                self.set(frame, data, Scalar::Int(truncate(value as u64, bits)));
+            }
+            Op::FunctionRef(function) => self.set(frame, data, Scalar::Function(function)),
+            Op::Metatype => self.set(frame, data, Scalar::Int(0)),
+            Op::Int(op) => self.compute(frame, op, data)?,
+            Op::CondFail => match self.get(frame, args[0]) {
+                Scalar::Int(0) => {}
+                Scalar::Int(_) => return Err(Stop::Trap),
+                _ if self.choose(2)? == 0 => {}
+                _ => return Err(Stop::Trap),
+            },
+
+            Op::Aggregate => {
+                self.gather(frame, args);
+                self.scatter(frame, &[result(data)]);
+            }
+            Op::Extract(index) | Op::EnumData(index) => {
+                let ty = frame.body.ty(args[0]);
+                if matches!(data.op, Op::EnumData(_))
+                    && self.case_of(frame, args[0]).is_some_and(|case| case != index)
+                {
+                    return Err(Stop::Undefined("the payload of another enum case is extracted"));
+                }
+                let offset = self.types.members(ty)[index as usize].offset;
+                self.copy(frame, args[0], offset, result(data));
+            }
+            Op::Destructure => {
+                let members = self.types.members(frame.body.ty(args[0]));
+                for (member, part) in members.iter().zip(data.results()) {
+                    self.copy(frame, args[0], member.offset, part);
+                }
+            }
+            Op::Enum(case) => self.make_enum(frame, case, data),
+            Op::SelectEnum(ref cases) => match self.case_of(frame, args[0]) {
+                Some(case) => {
+                    let index = cases.iter().position(|&listed| listed == case);
+                    let chosen = args.get(1 + index.unwrap_or(cases.len()));
+                    self.copy(frame, *chosen.ok_or(Stop::Unreachable)?, 0, result(data));
+                }
+                None => self.buffers.registers[frame.range(result(data))].fill(Scalar::Undef),
+            },
+            Op::RefCast | Op::Upcast | Op::MoveValue { .. } | Op::BeginBorrow { .. } => {
+                self.copy(frame, args[0], 0, result(data));
+            }
+            Op::RefToRawPointer => {
+                let pointer = match self.get(frame, args[0]) {
+                    Scalar::Ref(object) => Scalar::Address(Address::new(object, 0)),
+                    Scalar::Null => Scalar::Int(0),
+                    _ => Scalar::Undef,
+                };
+                self.set(frame, data, pointer);
+            }
+
+            Op::CopyValue | Op::Retain(_) => {
+                self.world.state.heap.retain_all(&self.buffers.registers[frame.range(args[0])])?;
+                if data.op == Op::CopyValue {
+                    self.copy(frame, args[0], 0, result(data));
+                }
+            }
+            Op::DestroyValue | Op::Release(_) => {
+                self.world.state.heap.release_all(&self.buffers.registers[frame.range(args[0])])?;
+            }
+            Op::DebugValue | Op::EndLifetime | Op::ExtendLifetime => {}
+
+            Op::Apply => return self.apply(frame, inst, data),
+            Op::Br(target) => return Ok(Some(Flow::Branch(target))),
+            Op::Return => return Ok(Some(Flow::Return)),
+            _ if data.op.is_terminator() => return self.switch(frame, data).map(Some),
+            _ => self.execute_memory(frame, inst, data)?,
+        }
+        Ok(None)
+    }
+
+    /// The case of an enum value, unless that is undefined.
+    #[inline]
+    pub(super) fn case_of(&self, frame: &Frame, value: Value) -> Option<u32> {
+        match self.get(frame, value) {
+            Scalar::Int(tag) => Some(tag as u32),
+            Scalar::Null => Some(0),
+            Scalar::Undef => None,
+            _ => Some(1),
+        }
+    }
+
+    fn make_enum(&mut self, frame: &Frame, case: u32, data: &InstData) {
+        let value = result(data);
+        if self.types.is_nullable_reference(frame.body.ty(value)) {
+            let payload = data.args.first().map_or(Scalar::Null, |&arg| self.get(frame, arg));
+            return self.set(frame, data, payload);
+        }
+        let target = frame.range(value);
+        let registers = &mut self.buffers.registers;
+        registers[target.clone()].fill(Scalar::Int(0));
+        registers[target.start] = Scalar::Int(u64::from(case));
+        if let Some(&payload) = data.args.first() {
+            registers.copy_within(frame.range(payload), target.start + 1);
+        }
+    }
+
+    #[inline(always)]
+    fn compute(&mut self, frame: &Frame, op: IntOp, data: &InstData) -> Step {
+        let args = data.args.as_slice();
+        let a = self.get(frame, args[0]);
+        let b = args.get(1).map_or(Scalar::Int(0), |&arg| self.get(frame, arg));
+        let target = frame.plan.of(result(data));
+        let register = frame.base + target.offset as usize;
+        let (Scalar::Int(a), Scalar::Int(b), false) = (a, b, op == IntOp::Select) else {
+            let scalar = self.compute_unusual(frame, op, data, a, b)?;
+            self.buffers.registers[frame.range(result(data))].fill(scalar);
+            return Ok(());
+        };
+        let bits = frame.plan.of(args[0]).bits;
+        let registers = &mut self.buffers.registers;
+        registers[register] = match op.evaluate(bits, [a, b, 0]) {
+            IntResult::Value(value) => Scalar::Int(truncate(value, target.bits)),
+            IntResult::Checked(value, overflowed) => {
+                registers[register + 1] = Scalar::Int(u64::from(overflowed));
+                Scalar::Int(truncate(value, bits))
+            }
+            IntResult::BadDivision => return Err(BAD_DIVISION),
+            _ => Scalar::Undef,
+        };
+        Ok(())
+    }
+
+    /// Selections, pointer comparisons and arithmetic on undefined values.
+    fn compute_unusual(
+        &self,
+        frame: &Frame,
+        op: IntOp,
+        data: &InstData,
+        a: Scalar,
+        b: Scalar,
+    ) -> Step<Scalar> {
+        let minus_one = Scalar::Int(truncate(u64::MAX, frame.plan.of(data.args[0]).bits));
+        Ok(match (op, a, b) {
+            (IntOp::Select, Scalar::Int(0), _) => self.get(frame, data.args[2]),
+            (IntOp::Select, Scalar::Int(_), _) => b,
+            (_, _, Scalar::Undef | Scalar::Int(0)) if op.is_division() => return Err(BAD_DIVISION),
+            (IntOp::SDiv | IntOp::SRem, _, _) if b == minus_one => return Err(BAD_DIVISION),
+            (_, Scalar::Undef, _) | (_, _, Scalar::Undef) => Scalar::Undef,
+            (IntOp::Eq | IntOp::Ne, _, _) => {
+                let same = match (a, b) {
+                    (Scalar::Address(a), Scalar::Address(b)) => a.span(0) == b.span(0),
+                    _ => a == b,
+                };
+                Scalar::Int(u64::from(same == (op == IntOp::Eq)))
+            }
+            _ => Scalar::Undef,
+        })
+    }
+}
+
+const BAD_DIVISION: Stop = Stop::Undefined("a division by zero, or one that overflows");

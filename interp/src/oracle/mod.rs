@@ -1,0 +1,321 @@
+//! The oracle: does the optimized function refine the original?
+//!
+//! Both run on the same inputs. An input on which the original misbehaves proves nothing. On the
+//! others, in order of precedence:
+//!
+//! 1. The optimized run makes no memory error.
+//! 2. It has the same calls and return, and the world sees the same values and memory at each.
+//!    What was undefined or hidden may be anything.
+//! 3. No object survives teardown that did not before.
+//! 4. No object dies before an event that the contract says it must outlive.
+//!
+//! An original run that never returns is compared up to the start of its last call. A weak load
+//! whose answer legally differs ends the comparison. Each way through a branch on `undef` must
+//! match some way of the original's.
+//!
+//! It cannot see inputs that it does not try, the order of deaths between two events, or a leak
+//! of something that the original leaks too.
+
+mod audit;
+mod describe;
+mod explain;
+mod inputs;
+mod lifetimes;
+mod refine;
+mod runner;
+
+pub use explain::{Explanation, Moment, Note, Run, Side, Timeline};
+pub use inputs::Effort;
+
+use crate::machine::Program;
+use crate::setup::Setup;
+use crate::state::State;
+use crate::stop::Stop;
+use crate::{Input, Verdict};
+use inputs::Schedule;
+use outlive_ir::{Block, Contract, Definition, FuncId, Module};
+use refine::{Defect, Refinement, Runs};
+use runner::{Job, Runner};
+
+/// The most ways through branches on undefined values that are tried for one input.
+const MAX_BEHAVIOURS: usize = 32;
+
+/// How to judge.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    contract: Contract,
+    effort: Effort,
+    first_input: Option<Input>,
+}
+
+impl Options {
+    /// A thorough check under `contract`.
+    pub fn new(contract: Contract) -> Options {
+        Options { contract, effort: Effort::Thorough, first_input: None }
+    }
+
+    /// Sets how many inputs to try.
+    pub fn effort(self, effort: Effort) -> Options {
+        Options { effort, ..self }
+    }
+
+    /// Tries `input` before the usual ones.
+    pub fn first_input(self, input: Input) -> Options {
+        Options { first_input: Some(input), ..self }
+    }
+}
+
+/// A fault, and the input that shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Its verdict.
+    pub verdict: Verdict,
+    /// A finer class than the verdict, such as `use-after-free`, that holds no name or number.
+    pub kind: &'static str,
+    /// The first input that shows it.
+    pub input: Input,
+}
+
+/// The oracle's answer for one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The worst verdict of any input.
+    pub verdict: Verdict,
+    /// The fault, if the verdict is one.
+    pub fault: Option<Fault>,
+    /// Why the function is unsupported or inconclusive.
+    pub reason: Option<String>,
+    /// How many inputs the original ran on.
+    pub inputs: u32,
+    /// On how many of them the two versions were compared.
+    pub judged: u32,
+}
+
+impl Judgement {
+    fn without_runs(verdict: Verdict, reason: impl Into<String>) -> Judgement {
+        Judgement { verdict, fault: None, reason: Some(reason.into()), inputs: 0, judged: 0 }
+    }
+}
+
+/// Adds up what the inputs of one function showed.
+#[derive(Default)]
+struct Tally {
+    fault: Option<Fault>,
+    /// Why the first input that proved nothing did so.
+    wasted: Option<Stop>,
+    unsupported: Option<&'static str>,
+    inputs: u32,
+    judged: u32,
+}
+
+impl Tally {
+    fn add(&mut self, input: Input, refinement: &Refinement) {
+        match refinement {
+            Refinement::Holds => self.judged += 1,
+            Refinement::Fails(defect) => self.add_fault(defect.fault(input)),
+            Refinement::Unknown(Stop::Unsupported(construct)) => self.unsupported = Some(construct),
+            Refinement::Unknown(stop) => self.wasted = self.wasted.or(Some(*stop)),
+        }
+    }
+
+    fn add_fault(&mut self, fault: Fault) {
+        self.judged += 1;
+        if self.fault.is_none_or(|worst| fault.verdict < worst.verdict) {
+            self.fault = Some(fault);
+        }
+    }
+
+    fn judgement(self) -> Judgement {
+        let (verdict, reason) = match (self.fault, self.unsupported, self.wasted) {
+            (Some(fault), ..) => (fault.verdict, None),
+            _ if self.judged > 0 => (Verdict::Ok, None),
+            (_, Some(construct), _) => (Verdict::Unsupported, Some(construct.to_owned())),
+            (.., wasted) => (Verdict::Inconclusive, wasted.map(describe::why_wasted)),
+        };
+        Judgement { verdict, fault: self.fault, reason, inputs: self.inputs, judged: self.judged }
+    }
+}
+
+/// Runs programs and judges them. It keeps its buffers between calls, so make one per thread.
+///
+/// Every module given to it must have passed the verifier.
+#[derive(Debug, Default)]
+pub struct Oracle {
+    runner: Runner,
+    /// One state for each way that the original can go on the current input.
+    originals: Vec<State>,
+    optimized: State,
+    /// How often any input entered each block of the function, up to twice.
+    coverage: Vec<u8>,
+}
+
+/// Two versions of a function, ready to run.
+struct Pair<'a> {
+    setup: Setup<'a>,
+    before: Program<'a>,
+    after: Program<'a>,
+}
+
+impl<'a> Pair<'a> {
+    fn new(before: &'a Module, after: &'a Module, name: &str) -> Result<Pair<'a>, Judgement> {
+        let (original, optimized) = (runnable(before, name)?, runnable(after, name)?);
+        let shape = |module: &'a Module, id: FuncId| {
+            let signature = &module.functions[id].signature;
+            let size = |ty: outlive_ir::Type| module.types().size(ty.object());
+            let params = signature.params.iter().map(move |p| (Some(p.convention), size(p.ty)));
+            params.chain([(None, size(signature.result))])
+        };
+        if !shape(before, original).eq(shape(after, optimized)) {
+            return Err(Judgement::without_runs(Verdict::Unsupported, "a changed signature"));
+        }
+        let mut setup = Setup::new(before, original);
+        setup.include_globals_of(after, optimized);
+        Ok(Pair {
+            setup,
+            before: Program::new(before, original),
+            after: Program::new(after, optimized),
+        })
+    }
+}
+
+fn runnable(module: &Module, name: &str) -> Result<FuncId, Judgement> {
+    let unsupported = |reason: &str| Err(Judgement::without_runs(Verdict::Unsupported, reason));
+    match module.find(name).map(|id| (id, &module.functions[id].definition)) {
+        Some((id, Definition::Body(_))) => Ok(id),
+        Some((_, Definition::Unsupported(cause))) => unsupported(&cause.construct),
+        _ => unsupported("a function that one version does not define"),
+    }
+}
+
+impl Oracle {
+    /// An oracle with empty buffers.
+    pub fn new() -> Oracle {
+        Oracle::default()
+    }
+
+    /// Judges whether `function` in `after` refines the one in `before`. The two modules need not
+    /// share declarations: types, globals and callees correspond by name.
+    pub fn compare(
+        &mut self,
+        before: &Module,
+        after: &Module,
+        function: &str,
+        options: &Options,
+    ) -> Judgement {
+        self.coverage.clear();
+        let pair = match Pair::new(before, after, function) {
+            Ok(pair) => pair,
+            Err(judgement) => return judgement,
+        };
+        let mut tally = Tally::default();
+        let mut schedule = Schedule::new(options, &pair.setup);
+        while let Some(input) = schedule.next(tally.judged, &self.coverage) {
+            let job = Job::new(&pair.setup, input, options);
+            let (job, ways) = self.run_originals(&pair.before, job);
+            tally.inputs += 1;
+            let novel =
+                schedule.note(self.originals[0].trace.steps, &self.runner, &mut self.coverage);
+            if novel || schedule.wants_every_input(tally.judged) {
+                tally.add(input, &self.run_optimized(&pair, job, ways));
+            }
+            if tally.fault.is_some_and(|fault| fault.verdict == Verdict::MemoryError) {
+                break;
+            }
+        }
+        tally.judgement()
+    }
+
+    /// The blocks of the original function that the latest comparison or audit executed.
+    pub fn reached_blocks(&self) -> impl Iterator<Item = Block> {
+        let visits = self.coverage.iter().enumerate();
+        visits.filter(|(_, visits)| **visits > 0).map(|(block, _)| Block::from_u32(block as u32))
+    }
+
+    /// Runs the original every way that it can go. Gives the job as the optimized run must repeat
+    /// it, and the number of ways, unless there are too many.
+    fn run_originals<'a>(&mut self, program: &Program, mut job: Job<'a>) -> (Job<'a>, Ways) {
+        self.runner.prepare(job);
+        let mut choices = Vec::new();
+        let mut count = 0;
+        loop {
+            if self.originals.len() == count {
+                self.originals.push(State::default());
+            }
+            let state = &mut self.originals[count];
+            self.runner.run(program, job, state, None, &choices);
+            if state.trace.quiet_call_blocked && !job.blind {
+                (job.blind, count) = (true, 0);
+                choices.clear();
+                continue;
+            }
+            count += 1;
+            let complete = !next_choices(&state.trace.choices, &mut choices);
+            if complete || count == MAX_BEHAVIOURS {
+                return (job, Ways { count, complete });
+            }
+        }
+    }
+
+    /// Runs the optimized version every way that it can go. A failing run is left in
+    /// `self.optimized`, and the original run that it was held against in `self.originals[0]`.
+    fn run_optimized(&mut self, pair: &Pair, job: Job, ways: Ways) -> Refinement {
+        for way in 0..ways.count {
+            if let Some(useless) =
+                refine::disqualify(&self.originals[way], &pair.setup, pair.after.module)
+            {
+                self.originals.swap(0, way);
+                return useless;
+            }
+        }
+        let mut choices = Vec::new();
+        for _ in 0..MAX_BEHAVIOURS {
+            // Backwards, so that the first way is the one reported.
+            let mut refinement = Refinement::Holds;
+            for original in self.originals[..ways.count].iter().rev() {
+                let state = &mut self.optimized;
+                self.runner.run(&pair.after, job, state, Some(&original.trace), &choices);
+                let runs = Runs { setup: &pair.setup, before: original, after: state };
+                refinement = runs.refinement(job.contract);
+                if !matches!(refinement, Refinement::Fails(_)) {
+                    break;
+                }
+            }
+            match refinement {
+                Refinement::Fails(_) if !ways.complete => {
+                    return Refinement::Unknown(Stop::Exhausted);
+                }
+                Refinement::Holds if next_choices(&self.optimized.trace.choices, &mut choices) => {}
+                _ => return refinement,
+            }
+        }
+        Refinement::Holds
+    }
+
+    /// Repeats one input with full logs, and gives the defect that it shows.
+    fn reproduce(&mut self, pair: &Pair, input: Input, options: &Options) -> Option<Defect> {
+        let job = Job { logging: true, ..Job::new(&pair.setup, input, options) };
+        let (job, ways) = self.run_originals(&pair.before, job);
+        match self.run_optimized(pair, job, ways) {
+            Refinement::Fails(defect) => Some(defect),
+            _ => None,
+        }
+    }
+}
+
+/// How many ways the original went on one input, and whether those are all.
+#[derive(Clone, Copy)]
+struct Ways {
+    count: usize,
+    complete: bool,
+}
+
+/// Sets `next` to the choices that follow `made`, as an odometer would. False after the last.
+fn next_choices(made: &[(u32, u32)], next: &mut Vec<(u32, u32)>) -> bool {
+    let Some(last) = made.iter().rposition(|&(way, ways)| way + 1 < ways) else { return false };
+    next.clear();
+    next.extend_from_slice(&made[..=last]);
+    next[last].0 += 1;
+    true
+}

@@ -1,0 +1,172 @@
+//! Whether one optimized run refines one original run.
+
+use super::Fault;
+use super::lifetimes::{Alignment, EarlyDeath};
+use crate::heap::{Kind, Maker, Object};
+use crate::machine::is_counted_at;
+use crate::scalar::{Address, ObjectId};
+use crate::setup::Setup;
+use crate::state::{EventKind, Mismatch, Place, State};
+use crate::stop::{MemoryError, Stop};
+use crate::{Input, Verdict};
+use outlive_ir::{Contract, Dialect, Module, Stage};
+
+pub(super) enum Refinement {
+    Holds,
+    Fails(Defect),
+    /// The input proves nothing, for this reason.
+    Unknown(Stop),
+}
+
+/// What is wrong with an optimized run. Objects are those of that run.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Defect {
+    Memory(MemoryError, Option<ObjectId>),
+    /// The pass accepted a raw program which reads this uninitialized object of the original run.
+    AcceptedUnsetRead(ObjectId),
+    Mismatch(Mismatch),
+    /// It stops short of an event that the original reaches.
+    Stops(Stop),
+    Leak(ObjectId),
+    EarlyDeath(EarlyDeath),
+}
+
+impl Defect {
+    pub fn fault(&self, input: Input) -> Fault {
+        let (verdict, kind) = match self {
+            Defect::Memory(error, _) => (Verdict::MemoryError, error.kind()),
+            Defect::AcceptedUnsetRead(_) => (Verdict::MemoryError, "accepted-uninitialized-read"),
+            Defect::Mismatch(Mismatch { value, .. }) => match value {
+                None => (Verdict::ResultMismatch, "different-event"),
+                Some((Place::Memory(_), ..)) => (Verdict::ResultMismatch, "different-memory"),
+                Some(_) => (Verdict::ResultMismatch, "different-value"),
+            },
+            Defect::Stops(Stop::Exhausted) => (Verdict::ResultMismatch, "endless"),
+            Defect::Stops(_) => (Verdict::ResultMismatch, "stops-early"),
+            Defect::Leak(_) => (Verdict::Leak, "leak"),
+            Defect::EarlyDeath(_) => (Verdict::LifetimeShortened, "early-death"),
+        };
+        Fault { verdict, kind, input }
+    }
+}
+
+/// What an original run alone decides: that it misbehaves, or has nothing to compare.
+pub(super) fn disqualify(run: &State, setup: &Setup, optimized: &Module) -> Option<Refinement> {
+    let stop = run.trace.stop?;
+    match stop {
+        Stop::Memory(MemoryError::UnsetRead | MemoryError::TakenRead, Some(id))
+            if setup.original.stage == Stage::Raw && optimized.stage != Stage::Raw =>
+        {
+            // An external initializer would have set the fields of an object that it was given.
+            let object = &run.heap[id];
+            let tracked = object.marked || (object.kind == Kind::Instance && object.walk == 0);
+            Some(match tracked {
+                true => Refinement::Fails(Defect::AcceptedUnsetRead(id)),
+                false => Refinement::Unknown(stop),
+            })
+        }
+        Stop::Unreachable | Stop::Trap | Stop::Exhausted if run.trace.calls > 0 => None,
+        _ => Some(Refinement::Unknown(stop)),
+    }
+}
+
+/// A counted field that a deinit found unset. Hand-written SIL often releases an object that it
+/// never initialized, so this is an error only where the original has none.
+pub(super) fn unset_field_destroyed(run: &State, setup: &Setup) -> Option<ObjectId> {
+    let is_counted = |&&Address { object, offset, .. }: &&Address| {
+        let mut fields =
+            run.heap[object].ty.into_iter().flat_map(|ty| setup.types().instance_members(ty));
+        fields.any(|field| {
+            let within = offset.wrapping_sub(field.offset);
+            within < setup.types().size(field.ty) && is_counted_at(setup.types(), field.ty, within)
+        })
+    };
+    run.heap.unset_destroyed.iter().find(is_counted).map(|address| address.object)
+}
+
+/// The objects that are alive after teardown.
+pub(super) fn survivors(run: &State) -> impl Iterator<Item = (ObjectId, &Object)> {
+    run.heap.objects().filter(|(_, object)| object.kind != Kind::Slot && object.is_alive())
+}
+
+/// The two runs on one input.
+#[derive(Clone, Copy)]
+pub(super) struct Runs<'a> {
+    pub setup: &'a Setup<'a>,
+    pub before: &'a State,
+    pub after: &'a State,
+}
+
+impl Runs<'_> {
+    pub fn refinement(self, contract: Contract) -> Refinement {
+        let alignment = Alignment::new(self);
+        let objc = self.setup.dialect() == Dialect::Objc;
+        let divergence =
+            alignment.first_divergence(|alive| !objc || (!alive && contract != Contract::Strict));
+        let early_death = alignment.early_death(contract, divergence);
+        let defect = match divergence {
+            // The world of ARC needs no guide, so what follows can still be checked on its own.
+            Some(_) if objc => self.memory_error().or_else(|| self.any_leak()),
+            Some(_) if early_death.is_none() => None,
+            _ => self
+                .memory_error()
+                .or_else(|| self.mismatch())
+                .or_else(|| self.leak())
+                .or(early_death.map(Defect::EarlyDeath)),
+        };
+        match (defect, self.after.trace.stop) {
+            (Some(defect), _) => Refinement::Fails(defect),
+            (None, Some(stop @ Stop::Unsupported(_))) => Refinement::Unknown(stop),
+            (None, _) => Refinement::Holds,
+        }
+    }
+
+    fn memory_error(self) -> Option<Defect> {
+        if let Some(Stop::Memory(error, object)) = self.after.trace.stop {
+            return Some(Defect::Memory(error, object));
+        }
+        let object = unset_field_destroyed(self.after, self.setup)?;
+        // An original that never returned might have been about to do the same.
+        let excused = self.before.trace.stop.is_some()
+            || unset_field_destroyed(self.before, self.setup).is_some();
+        (!excused).then_some(Defect::Memory(MemoryError::UnsetDestroyed, Some(object)))
+    }
+
+    fn mismatch(self) -> Option<Defect> {
+        match (self.after.trace.mismatch, self.after.trace.stop) {
+            (Some(mismatch), _) => Some(Defect::Mismatch(mismatch)),
+            (None, None | Some(Stop::Compared | Stop::Unsupported(_))) => None,
+            (None, Some(stop)) => Some(Defect::Stops(stop)),
+        }
+    }
+
+    fn both_returned(self) -> bool {
+        let returned = |run: &State| {
+            run.trace.stop.is_none()
+                && run.trace.events.last().is_some_and(|e| e.kind == EventKind::Return)
+        };
+        returned(self.before) && returned(self.after)
+    }
+
+    fn leak(self) -> Option<Defect> {
+        if !self.both_returned() {
+            return None;
+        }
+        let (before, after) = (&self.before.heap, &self.after.heap);
+        let died_before = |label: u32| !before[before.labelled[label as usize]].is_alive();
+        let named = survivors(self.after).find(|(_, object)| object.label.is_some_and(died_before));
+        let unnamed = |run| survivors(run).filter(|(_, object)| object.label.is_none());
+        let more = || unnamed(self.after).count() > unnamed(self.before).count();
+        // The program's own objects tell more than those that they happen to hold.
+        let own = |(_, object): &(ObjectId, &Object)| matches!(object.maker, Maker::Program { .. });
+        let extra = unnamed(self.after).max_by_key(own).filter(|_| more());
+        debug_assert_eq!(before.labelled.len(), after.labelled.len());
+        named.or(extra).map(|(id, _)| Defect::Leak(id))
+    }
+
+    /// A leak in a run that went its own way, so that its objects correspond to nothing.
+    fn any_leak(self) -> Option<Defect> {
+        let clean = self.both_returned() && survivors(self.before).next().is_none();
+        survivors(self.after).next().filter(|_| clean).map(|(id, _)| Defect::Leak(id))
+    }
+}

@@ -1,0 +1,79 @@
+//! Single runs.
+
+use super::Options;
+use crate::Input;
+use crate::machine::{Buffers, Machine, Program, Settings};
+use crate::setup::Setup;
+use crate::state::{State, Trace};
+use crate::world::World;
+use outlive_ir::Contract;
+
+/// An optimized run may take this many times the original's steps, and [`SPARE_FUEL`] more,
+/// before it counts as endless.
+const FUEL_FACTOR: u64 = 16;
+const SPARE_FUEL: u64 = 100_000;
+
+/// What the runs on one input share.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub setup: &'a Setup<'a>,
+    pub input: Input,
+    pub contract: Contract,
+    pub fuel: u64,
+    pub logging: bool,
+    /// Quiet calls look at their arguments only.
+    pub blind: bool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(setup: &'a Setup<'a>, input: Input, options: &Options) -> Job<'a> {
+        let (contract, fuel) = (options.contract, options.effort.fuel());
+        Job { setup, input, contract, fuel, logging: false, blind: false }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Runner {
+    /// The state that every run on the current input starts from.
+    pub input: State,
+    blank: State,
+    buffers: Buffers,
+}
+
+impl Runner {
+    pub fn prepare(&mut self, job: Job) {
+        self.input.reset_to(&self.blank);
+        let mut world = World::new(job.setup, &mut self.input, job.input, false, None);
+        self.input.trace.stop = world.prepare_input().err();
+    }
+
+    /// Runs the original program or, given its trace, the optimized one.
+    pub fn run(
+        &mut self,
+        program: &Program,
+        job: Job,
+        state: &mut State,
+        original: Option<&Trace>,
+        choices: &[(u32, u32)],
+    ) {
+        state.reset_to(&self.input);
+        state.heap.log.enabled = job.logging;
+        if self.input.trace.stop.is_some() {
+            state.trace.stop = self.input.trace.stop;
+            self.buffers.visits.clear();
+            return;
+        }
+        let settings = Settings {
+            fuel: original.map_or(job.fuel, |trace| trace.steps * FUEL_FACTOR + SPARE_FUEL),
+            track_lexical: original.is_none() && job.contract == Contract::Lexical,
+            choices,
+        };
+        let world = World::new(job.setup, state, job.input, job.blind, original);
+        Machine::run(program, world, settings, &mut self.buffers);
+    }
+
+    /// How often the latest run entered each block of its function, up to twice.
+    pub fn visits(&self) -> &[u8] {
+        &self.buffers.visits
+    }
+}

@@ -1,0 +1,166 @@
+//! Everything that one run changes, and what it leaves for the oracle to compare.
+
+use crate::heap::Heap;
+use crate::locks::Locks;
+use crate::log::{Action, Site};
+use crate::scalar::{Address, ObjectId, Scalar};
+use crate::stop::Stop;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EventKind {
+    /// With a hash of the callee's name.
+    Call(u64),
+    WeakLoad {
+        target: Option<ObjectId>,
+        alive: bool,
+    },
+    Return,
+}
+
+/// Something that the outside world can observe.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Event {
+    pub kind: EventKind,
+    pub site: Site,
+    /// How many objects had a label when it started.
+    pub labels: u32,
+    /// Where its part of [`Trace::seen`] starts.
+    pub seen: u32,
+    /// Where its part of [`Trace::held_lexically`] ends.
+    pub held_end: u32,
+}
+
+/// One scalar as the outside world sees it, in terms that two runs share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Seen {
+    /// Locked, uninitialized or undefined: the optimized program may have anything there.
+    Hidden,
+    Int(u64),
+    Null,
+    Object(u32),
+    Weak(u32),
+    Pointer(u32, u32),
+    Function(u64),
+    /// Not a scalar: whether the world was free to make a write that it had chosen.
+    Writable(bool),
+}
+
+/// Where the outside world looked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Argument(u32),
+    Result,
+    Memory(Address),
+}
+
+/// The first point at which the optimized run strayed from the original.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mismatch {
+    /// The index of the event in the optimized run.
+    pub event: u32,
+    /// The index of the event that the original run had in its place.
+    pub original: u32,
+    /// Where a value differs, what it was and what it is; none if the events themselves differ.
+    pub value: Option<(Place, Seen, Seen)>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub events: Vec<Event>,
+    pub seen: Vec<Seen>,
+    /// The part of `seen` that was an argument or the result, with its event.
+    pub passed: Vec<(u32, Seen)>,
+    /// For each event in turn, the objects that lexical values held when it started.
+    pub held_lexically: Vec<ObjectId>,
+    /// How many events are calls.
+    pub calls: u32,
+    pub mismatch: Option<Mismatch>,
+    /// Why the run ended, unless it returned and was torn down.
+    pub stop: Option<Stop>,
+    /// A quiet call wanted memory that was locked or uninitialized.
+    pub quiet_call_blocked: bool,
+    /// For each branch on an undefined value, the way taken and the number of ways.
+    pub choices: Vec<(u32, u32)>,
+    pub steps: u64,
+}
+
+impl Trace {
+    pub fn held_at(&self, event: usize) -> &[ObjectId] {
+        let start = event.checked_sub(1).map_or(0, |previous| self.events[previous].held_end);
+        &self.held_lexically[start as usize..self.events[event].held_end as usize]
+    }
+}
+
+/// A run's state. The oracle keeps a few and reuses their buffers.
+#[derive(Debug, Default)]
+pub(crate) struct State {
+    pub heap: Heap,
+    pub locks: Locks,
+    pub trace: Trace,
+    /// The entry function's arguments, one after the other.
+    pub arguments: Vec<Scalar>,
+    /// The slot of each of the setup's globals.
+    pub globals: Vec<ObjectId>,
+    /// Counts that the caller holds until teardown.
+    pub held: Vec<ObjectId>,
+    /// Counts that the outside world holds, and may drop in any call.
+    pub kept: Vec<ObjectId>,
+    /// Counts that the caller holds of what only it can reach.
+    pub private: Vec<ObjectId>,
+    /// Slots whose content the caller owns after the return.
+    pub returned_slots: Vec<ObjectId>,
+    /// Autoreleased objects, oldest first.
+    pub pooled: Vec<ObjectId>,
+    /// Each open pool's token, and the length of `pooled` when it was opened.
+    pub pools: Vec<(u64, usize)>,
+    /// The objects that quiet calls have made, by the hash of what they read.
+    pub memo: Vec<(u64, ObjectId)>,
+    /// The objects that the outside world has reached in the current event.
+    pub reached: Vec<ObjectId>,
+    /// Counts that the outside world drops at the end of the current call.
+    pub dropped: Vec<ObjectId>,
+    /// Room for a value that the outside world is making.
+    pub made: Vec<Scalar>,
+}
+
+impl State {
+    /// Becomes a copy of `input`, a state in which nothing has run yet.
+    pub fn reset_to(&mut self, input: &State) {
+        self.heap.reset_to(&input.heap);
+        self.locks.clear();
+        self.arguments.clone_from(&input.arguments);
+        self.globals.clone_from(&input.globals);
+        self.held.clone_from(&input.held);
+        self.kept.clone_from(&input.kept);
+        self.returned_slots.clone_from(&input.returned_slots);
+        self.private.clear();
+        self.pooled.clear();
+        self.pools.clear();
+        self.memo.clear();
+        self.reached.clear();
+        self.dropped.clear();
+        self.made.clear();
+        let trace = &mut self.trace;
+        trace.events.clear();
+        trace.seen.clear();
+        trace.passed.clear();
+        trace.held_lexically.clear();
+        trace.choices.clear();
+        (trace.calls, trace.steps, trace.quiet_call_blocked) = (0, 0, false);
+        (trace.mismatch, trace.stop) = (None, None);
+    }
+
+    /// Starts an event, after its lexical holders have been noted.
+    pub fn push_event(&mut self, kind: EventKind) {
+        self.heap.log.record(Action::Event(self.heap.clock));
+        self.trace.events.push(Event {
+            kind,
+            site: self.heap.log.site,
+            labels: self.heap.labelled.len() as u32,
+            seen: self.trace.seen.len() as u32,
+            held_end: self.trace.held_lexically.len() as u32,
+        });
+        self.trace.calls += u32::from(matches!(kind, EventKind::Call(_)));
+        self.heap.clock += 1;
+    }
+}

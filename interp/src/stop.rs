@@ -1,0 +1,73 @@
+//! Why a run ends early.
+
+use crate::scalar::ObjectId;
+
+pub(crate) type Step<T = ()> = Result<T, Stop>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Memory(MemoryError, Option<ObjectId>),
+    /// Undefined behaviour that has nothing to do with memory.
+    Undefined(&'static str),
+    Unreachable,
+    Trap,
+    /// Out of fuel, call depth or heap.
+    Exhausted,
+    /// The run has reached the last event that there is anything to compare with.
+    Compared,
+    Unsupported(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MemoryError {
+    UseAfterFree,
+    OverRelease,
+    UnsetRead,
+    TakenRead,
+    UnsetDestroyed,
+    OutOfBounds,
+    InvalidAddress,
+    /// Breaks exclusivity, which is only checked in the original program.
+    Conflict,
+    StalePool,
+}
+
+impl MemoryError {
+    pub fn at(self, object: ObjectId) -> Stop {
+        Stop::Memory(self, Some(object))
+    }
+
+    /// The name under which faults of this kind are grouped.
+    pub fn kind(self) -> &'static str {
+        match self {
+            MemoryError::UseAfterFree => "use-after-free",
+            MemoryError::OverRelease => "over-release",
+            MemoryError::UnsetRead => "uninitialized-read",
+            MemoryError::TakenRead => "read-after-take",
+            MemoryError::UnsetDestroyed => "uninitialized-destroy",
+            MemoryError::OutOfBounds => "out-of-bounds",
+            MemoryError::InvalidAddress => "invalid-address",
+            MemoryError::Conflict => "exclusivity",
+            MemoryError::StalePool => "stale-pool",
+        }
+    }
+
+    /// A sentence about `subject`, the object or slot concerned.
+    pub fn describe(self, subject: &str) -> String {
+        match self {
+            MemoryError::UseAfterFree => format!("{subject} is used after it was freed"),
+            MemoryError::OverRelease => format!("{subject} is released after it was freed"),
+            MemoryError::UnsetRead => format!("uninitialized memory of {subject} is read"),
+            MemoryError::TakenRead => {
+                format!("memory of {subject} is used after its value was taken or destroyed")
+            }
+            MemoryError::UnsetDestroyed => {
+                format!("uninitialized memory of {subject} is destroyed")
+            }
+            MemoryError::OutOfBounds => "an array is accessed out of bounds".into(),
+            MemoryError::InvalidAddress => "an undefined or null address is accessed".into(),
+            MemoryError::Conflict => format!("overlapping accesses to {subject} break exclusivity"),
+            MemoryError::StalePool => "an autorelease pool that is not open is popped".into(),
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! External functions under Swift's conventions: adversaries within their declared effects.
+
+use super::World;
+use super::input::Dice;
+use super::observe::{Lens, Look, name_hash};
+use super::values::Recipe;
+use crate::scalar::{Address, Scalar};
+use crate::state::{EventKind, Place};
+use crate::stop::{MemoryError, Step, Stop};
+use outlive_ir::{
+    Convention, Dialect, Effects, Module, Param, Reach, ResultConvention, Signature, Type,
+};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// The most counts that the world keeps at once; more would only slow every later call.
+const MAX_KEPT: usize = 6;
+
+/// A call that leaves the program.
+pub(crate) struct ExternalCall<'c> {
+    /// The running module.
+    pub module: &'c Module,
+    pub callee: Callee<'c>,
+    /// In the original module's types.
+    pub signature: &'c Signature,
+    pub effects: &'c Effects,
+    /// The arguments' scalars, one argument after the other.
+    pub arguments: &'c [Scalar],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee<'c> {
+    Named(&'c str),
+    /// A function value that came from the world.
+    Foreign(u32),
+}
+
+impl Callee<'_> {
+    pub(super) fn hash(self) -> u64 {
+        match self {
+            Callee::Named(name) => name_hash(name),
+            Callee::Foreign(number) => u64::from(number),
+        }
+    }
+}
+
+impl ExternalCall<'_> {
+    /// Each parameter with its position and its argument.
+    pub(super) fn each_argument(
+        &self,
+        types: &outlive_ir::Types,
+    ) -> impl Iterator<Item = (usize, Param, &[Scalar])> {
+        let mut rest = self.arguments;
+        self.signature.params.iter().enumerate().map(move |(position, &param)| {
+            let (argument, later) = rest.split_at(rest.len().min(types.size(param.ty) as usize));
+            rest = later;
+            (position, param, argument)
+        })
+    }
+}
+
+/// What a callee may do to some memory.
+#[derive(Clone, Copy, Default)]
+struct Power {
+    read: bool,
+    write: bool,
+    /// Overwriting a reference releases it, so without this only trivial memory is written.
+    release: bool,
+}
+
+impl Power {
+    const ALL: Power = Power { read: true, write: true, release: true };
+    const READ: Power = Power { read: true, write: false, release: false };
+}
+
+/// Some of the objects that the world has reached, and what the callee may do inside them.
+type Part = (Range<usize>, Power);
+
+/// What a callee may do to an argument.
+#[derive(Clone, Copy, Default)]
+struct ArgumentPower {
+    /// To the memory at an address.
+    content: Power,
+    /// To the fields of the objects in it.
+    fields: Power,
+    /// It may read on from those fields.
+    deep: bool,
+}
+
+/// Whether the outside world can tell that a function with these effects was called.
+pub(crate) fn is_event(effects: &Effects) -> bool {
+    match effects {
+        Effects::ReadNone | Effects::ReadOnly => false,
+        Effects::Listed { global, .. } => global.write || global.destroy || global.deinit_barrier,
+        _ => true,
+    }
+}
+
+fn global_power(effects: &Effects) -> Power {
+    match effects {
+        Effects::ReadNone => Power::default(),
+        Effects::ReadOnly => Power::READ,
+        Effects::ReleaseNone => Power { release: false, ..Power::ALL },
+        Effects::Listed { global, .. } => {
+            Power { read: global.read, write: global.write, release: global.destroy }
+        }
+        _ => Power::ALL,
+    }
+}
+
+fn argument_power(effects: &Effects, position: usize, convention: Convention) -> ArgumentPower {
+    match effects {
+        Effects::Listed { params, .. } => {
+            let listed = params.get(position).copied().unwrap_or_default();
+            let within = |reach: Reach| {
+                let covers = |effect| effect == reach || effect == Reach::Everything;
+                let release = listed.destroy == Reach::Everything;
+                Power { read: covers(listed.read), write: covers(listed.write), release }
+            };
+            let deep = listed.read == Reach::Everything;
+            ArgumentPower { content: within(Reach::Value), fields: within(Reach::Fields), deep }
+        }
+        Effects::ReadNone => {
+            let read = matches!(convention, Convention::In | Convention::InGuaranteed);
+            ArgumentPower { content: Power { read, ..Power::default() }, ..Default::default() }
+        }
+        _ => {
+            let power = global_power(effects);
+            ArgumentPower { content: power, fields: power, deep: true }
+        }
+    }
+}
+
+pub(super) fn address_in(argument: &[Scalar]) -> Step<Address> {
+    match argument {
+        [Scalar::Address(address)] => Ok(*address),
+        [Scalar::OutOfBounds] => Err(Stop::Memory(MemoryError::OutOfBounds, None)),
+        _ => Err(Stop::Memory(MemoryError::InvalidAddress, None)),
+    }
+}
+
+impl World<'_> {
+    /// Plays the callee, and leaves its result in `state.made`.
+    pub fn call(&mut self, call: &ExternalCall) -> Step {
+        self.state.made.clear();
+        if self.setup.dialect() == Dialect::Objc {
+            return self.call_objc(call);
+        }
+        let event = is_event(call.effects);
+        let lens = if event {
+            self.begin_event(EventKind::Call(call.callee.hash()));
+            Lens::Event
+        } else {
+            self.begin_walk();
+            Lens::Quiet(super::mix(self.input.0, call.callee.hash()))
+        };
+        let mut look = Look { module: call.module, lens };
+        self.saw_undefined = false;
+        let unlisted = !matches!(call.effects, Effects::Listed { .. });
+        let writable = self.look_at_call(&mut look, call, event || !self.blind)?;
+        let quiet = match look.lens {
+            Lens::Quiet(hash) => Some(hash),
+            Lens::Event => None,
+        };
+        match quiet {
+            Some(hash) => self.dice = Dice(hash),
+            None => self.stop_if_all_compared()?,
+        }
+        let recipe = Recipe { depth: 0, may_share: event && unlisted, quiet };
+        if event {
+            self.overwrite_reached(&writable, recipe)?;
+            self.drop_kept(global_power(call.effects).release);
+        }
+        self.finish_arguments(call, recipe)?;
+        self.make_result(call.signature, recipe)?;
+        self.release_dropped()
+    }
+
+    /// Ends the run at a call whose type the original module does not even have.
+    pub fn call_unheard_of(&mut self, callee: Callee, effects: &Effects) -> Stop {
+        if is_event(effects) {
+            self.begin_event(EventKind::Call(callee.hash()));
+        }
+        Stop::Unsupported("a call to a function that the original does not declare")
+    }
+
+    /// Looks at all that the callee may read. Gives the parts of `state.reached` that it has
+    /// looked into, each with what it may do there.
+    fn look_at_call(
+        &mut self,
+        look: &mut Look,
+        call: &ExternalCall,
+        may_follow: bool,
+    ) -> Step<SmallVec<[Part; 4]>> {
+        let types = self.setup.types();
+        let mut parts = SmallVec::new();
+        let global = global_power(call.effects);
+        if global.read && may_follow {
+            self.reach_roots()?;
+            self.look_inside(look, 0, true)?;
+            parts.push((0..self.state.reached.len(), global));
+        }
+        for (position, param, argument) in call.each_argument(types) {
+            let power = argument_power(call.effects, position, param.convention);
+            let (place, follow) =
+                (Place::Argument(position as u32), power.fields.read && may_follow);
+            let first = self.state.reached.len();
+            if !param.convention.is_indirect() {
+                self.look_at(look, argument, place, follow)?;
+            } else if power.content.read && param.convention != Convention::Out {
+                let span = address_in(argument)?.span(types.size(param.ty.object()));
+                self.look_at_lent(look, span, place, follow)?;
+            }
+            self.look_inside(look, first, power.deep)?;
+            if first < self.state.reached.len() {
+                parts.push((first..self.state.reached.len(), power.fields));
+            }
+        }
+        Ok(parts)
+    }
+
+    fn overwrite_reached(&mut self, parts: &[Part], recipe: Recipe) -> Step {
+        if self.style.overwrite == 0 {
+            return Ok(());
+        }
+        let types = self.setup.types();
+        for (part, power) in parts.iter().filter(|(_, power)| power.write) {
+            for index in part.clone() {
+                let object = self.state.reached[index];
+                if let Some(global) = self.state.globals.iter().position(|&slot| slot == object) {
+                    let global = self.setup.global(global);
+                    if !global.is_let {
+                        self.maybe_overwrite(Address::new(object, 0), global.ty, *power, recipe)?;
+                    }
+                } else if let Some(ty) = self.state.heap[object].ty {
+                    for field in types.instance_members(ty) {
+                        if !field.is_let && !self.setup.is_frozen(ty, field.offset) {
+                            let inside = Recipe { depth: 1, ..recipe };
+                            let address = Address::new(object, field.offset);
+                            self.maybe_overwrite(address, field.ty, *power, inside)?;
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn maybe_overwrite(
+        &mut self,
+        address: Address,
+        ty: Type,
+        power: Power,
+        recipe: Recipe,
+    ) -> Step {
+        let types = self.setup.types();
+        if !self.dice.chance(self.style.overwrite) || !(power.release || types.is_trivial(ty)) {
+            return Ok(());
+        }
+        let len = types.size(ty);
+        let defined = |scalar: &Scalar| scalar.is_initialized() && *scalar != Scalar::Undef;
+        let free = !self.state.locks.forbids(address, len, true)
+            && self.state.heap.peek(address.span(len)).iter().all(defined);
+        if self.agree_on_write(free) { self.overwrite(address, ty, recipe) } else { Ok(()) }
+    }
+
+    /// The old references are dropped only at the end of the call, so that all that the world has
+    /// reached stays alive meanwhile, whatever the program holds.
+    fn overwrite(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+        let state = &mut *self.state;
+        let types = self.setup.types();
+        if !types.is_trivial(ty) {
+            let old = state.heap.read(address.span(types.size(ty)))?;
+            state.dropped.extend(old.iter().filter_map(|scalar| scalar.strong()));
+        }
+        self.make_at(address, ty, recipe)
+    }
+
+    fn drop_kept(&mut self, may_release: bool) {
+        for index in (0..self.state.kept.len()).rev() {
+            if may_release && (index >= MAX_KEPT || self.dice.chance(self.style.overwrite)) {
+                self.state.dropped.push(self.state.kept.remove(index));
+            }
+        }
+    }
+
+    /// Does to each argument what its convention asks, and keeps some of those that may escape.
+    fn finish_arguments(&mut self, call: &ExternalCall, recipe: Recipe) -> Step {
+        let types = self.setup.types();
+        for (position, param, argument) in call.each_argument(types) {
+            let ty = param.ty.object();
+            let first_dropped = self.state.dropped.len();
+            match param.convention {
+                Convention::Out => self.make_at(address_in(argument)?, ty, recipe)?,
+                Convention::Inout | Convention::InoutAliasable => {
+                    let power = argument_power(call.effects, position, param.convention).content;
+                    let allowed = power.write && (power.release || types.is_trivial(ty));
+                    if allowed && self.dice.chance(self.style.overwrite + 6) {
+                        self.overwrite(address_in(argument)?, ty, recipe)?;
+                    }
+                }
+                Convention::In if !types.is_trivial(ty) => {
+                    let span = address_in(argument)?.span(types.size(ty));
+                    let content = self.state.heap.read(span)?;
+                    self.state.dropped.extend(content.iter().filter_map(|scalar| scalar.strong()));
+                    self.state.heap.take(span)?;
+                }
+                Convention::Owned => {
+                    self.state.dropped.extend(argument.iter().filter_map(|scalar| scalar.strong()));
+                }
+                _ => {}
+            }
+            if recipe.may_share && self.dice.chance(self.style.keep) {
+                let direct = argument.iter().filter_map(|scalar| scalar.strong());
+                let given =
+                    direct.chain(self.state.dropped[first_dropped..].iter().copied()).next();
+                // An object that was undefined in the original run was never looked at.
+                if let Some(object) = given.filter(|&id| self.state.heap[id].walk == self.walk) {
+                    self.state.heap.retain(object)?;
+                    self.state.kept.push(object);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn make_result(&mut self, signature: &Signature, recipe: Recipe) -> Step {
+        let state = &mut *self.state;
+        if self.saw_undefined
+            && recipe.quiet.is_some()
+            && self.setup.types().is_trivial(signature.result)
+        {
+            state.made.resize(self.setup.types().size(signature.result) as usize, Scalar::Undef);
+            return Ok(());
+        }
+        self.make(signature.result, recipe)?;
+        if signature.result_convention == ResultConvention::Unowned {
+            let state = &mut *self.state;
+            state.private.extend(state.made.iter().filter_map(|scalar| scalar.strong()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn release_dropped(&mut self) -> Step {
+        while let Some(object) = self.state.dropped.pop() {
+            self.state.heap.release(object)?;
+        }
+        Ok(())
+    }
+}

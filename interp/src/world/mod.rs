@@ -1,0 +1,121 @@
+//! The outside world: the caller, and every function without a body.
+//!
+//! The world is a deterministic function of the input's number and of what it has seen, so it
+//! acts the same in two runs for as long as they look the same. What it may *not* see or write
+//! depends on the original program's locks. The original run records those decisions, and the
+//! optimized run follows the record until the first difference.
+
+mod caller;
+mod calls;
+mod input;
+mod objc;
+mod observe;
+mod values;
+
+pub(crate) use calls::{Callee, ExternalCall, is_event};
+pub use input::Input;
+pub(crate) use input::mix;
+
+use crate::setup::Setup;
+use crate::state::{EventKind, Mismatch, Place, Seen, State, Trace};
+use crate::stop::{Step, Stop};
+use input::{Dice, Style};
+
+/// What one event costs in fuel, besides one for each scalar that it looks at.
+const EVENT_COST: u64 = 16;
+
+pub(crate) struct World<'a> {
+    pub setup: &'a Setup<'a>,
+    pub state: &'a mut State,
+    input: Input,
+    style: Style,
+    dice: Dice,
+    /// Quiet calls look at their arguments only. See [`Trace::quiet_call_blocked`].
+    blind: bool,
+    guide: Option<Guide<'a>>,
+    is_original: bool,
+    walk: u32,
+    /// The current quiet call has read an undefined value, so its result is undefined too.
+    saw_undefined: bool,
+}
+
+/// The original run's record, and how far the optimized run has followed it.
+struct Guide<'a> {
+    trace: &'a Trace,
+    next_event: usize,
+    next_seen: usize,
+}
+
+impl<'a> World<'a> {
+    /// A world for the original run or, given that run's trace, for the optimized one.
+    pub fn new(
+        setup: &'a Setup<'a>,
+        state: &'a mut State,
+        input: Input,
+        blind: bool,
+        original: Option<&'a Trace>,
+    ) -> World<'a> {
+        World {
+            setup,
+            state,
+            input,
+            style: input.style(),
+            dice: input.dice(0),
+            blind,
+            guide: original.map(|trace| Guide { trace, next_event: 0, next_seen: 0 }),
+            is_original: original.is_none(),
+            walk: 0,
+            saw_undefined: false,
+        }
+    }
+
+    #[inline]
+    pub fn is_original(&self) -> bool {
+        self.is_original
+    }
+
+    /// Starts a call or the return, and lines it up with the original run's next one.
+    fn begin_event(&mut self, kind: EventKind) {
+        self.state.push_event(kind);
+        self.state.trace.steps += EVENT_COST;
+        self.dice = self.input.dice(self.state.trace.calls);
+        self.begin_walk();
+        let Some(guide) = &mut self.guide else { return };
+        let mut events = guide.trace.events.iter().enumerate().skip(guide.next_event);
+        match events.find(|(_, event)| !matches!(event.kind, EventKind::WeakLoad { .. })) {
+            Some((index, event)) => {
+                (guide.next_event, guide.next_seen) = (index + 1, event.seen as usize);
+                if event.kind != kind {
+                    self.diverge(None);
+                }
+            }
+            None => self.guide = None,
+        }
+    }
+
+    /// Ends an optimized run at the last call of an original run that never returned. That call
+    /// might not return either, so nothing after its start is known.
+    fn stop_if_all_compared(&self) -> Step {
+        match &self.guide {
+            Some(Guide { trace, .. })
+                if trace.stop.is_some() && self.state.trace.calls == trace.calls =>
+            {
+                Err(Stop::Compared)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes the first difference. The run goes on unguided, since a memory error would be worse.
+    fn diverge(&mut self, value: Option<(Place, Seen, Seen)>) {
+        if let Some(guide) = self.guide.take() {
+            let (event, original) = (self.state.heap.clock - 1, guide.next_event as u32 - 1);
+            self.state.trace.mismatch = Some(Mismatch { event, original, value });
+        }
+    }
+
+    fn begin_walk(&mut self) {
+        self.walk += 1;
+        self.state.reached.clear();
+    }
+}

@@ -1,0 +1,197 @@
+//! What the outside world sees of a run.
+
+use super::{World, mix};
+use crate::heap::Maker;
+use crate::scalar::{Address, ObjectId, Scalar, Span};
+use crate::state::{Place, Seen};
+use crate::stop::{MemoryError, Step};
+use outlive_ir::Module;
+
+/// What becomes of the scalars that the world looks at.
+pub(super) enum Lens {
+    /// An event: they are recorded, or compared with the record.
+    Event,
+    /// A quiet call: they are folded into the hash that decides what it does.
+    Quiet(u64),
+}
+
+/// One look at a run, from some roots.
+pub(super) struct Look<'m> {
+    /// The running module, whose function values need names.
+    pub module: &'m Module,
+    pub lens: Lens,
+}
+
+/// A number for a function's name.
+pub(super) fn name_hash(name: &str) -> u64 {
+    let fold = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    mix(0, name.bytes().fold(0, fold))
+}
+
+impl World<'_> {
+    /// Looks at a value. With `follow`, the objects in it are queued for [`World::look_inside`].
+    pub(super) fn look_at(
+        &mut self,
+        look: &mut Look,
+        value: &[Scalar],
+        place: Place,
+        follow: bool,
+    ) -> Step {
+        value.iter().try_for_each(|&scalar| self.look_at_scalar(look, scalar, place, follow))
+    }
+
+    /// Looks at memory that the program has handed over, and so must have initialized.
+    pub(super) fn look_at_lent(
+        &mut self,
+        look: &mut Look,
+        span: Span,
+        place: Place,
+        follow: bool,
+    ) -> Step {
+        self.state.heap.read(span)?;
+        for index in 0..(span.end - span.start) as usize {
+            self.look_at_scalar(look, self.state.heap.peek(span)[index], place, follow)?;
+        }
+        Ok(())
+    }
+
+    /// Queues what every external function can reach: the globals, and what the world holds.
+    pub(super) fn reach_roots(&mut self) -> Step {
+        for index in 0..self.state.globals.len() {
+            self.reach(self.state.globals[index])?;
+        }
+        for index in 0..self.state.held.len() {
+            self.reach(self.state.held[index])?;
+        }
+        (0..self.state.kept.len()).try_for_each(|index| self.reach(self.state.kept[index]))
+    }
+
+    #[inline]
+    pub(super) fn reach(&mut self, object: ObjectId) -> Step {
+        self.state.heap.require_alive(object)?;
+        if std::mem::replace(&mut self.state.heap[object].walk, self.walk) != self.walk {
+            self.state.reached.push(object);
+        }
+        Ok(())
+    }
+
+    /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
+    pub(super) fn look_inside(&mut self, look: &mut Look, first: usize, follow: bool) -> Step {
+        let mut next = first;
+        while let Some(&object) = self.state.reached.get(next) {
+            next += 1;
+            let len = self.state.heap[object].len;
+            self.state.trace.steps += u64::from(len);
+            for offset in 0..len {
+                self.look_at_memory(look, Address::new(object, offset), follow)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the world may make a write that it has chosen, given the verdict of this run's
+    /// own locks. The original run's verdict is the one that counts.
+    pub(super) fn agree_on_write(&mut self, free: bool) -> bool {
+        match &mut self.guide {
+            Some(guide) => {
+                guide.next_seen += 1;
+                guide.trace.seen.get(guide.next_seen - 1) == Some(&Seen::Writable(true))
+            }
+            None => {
+                self.state.trace.seen.push(Seen::Writable(free));
+                free
+            }
+        }
+    }
+
+    #[inline]
+    fn look_at_memory(&mut self, look: &mut Look, address: Address, follow: bool) -> Step {
+        let own_verdict = || {
+            self.state.locks.forbids(address, 1, false)
+                || !self.state.heap.peek(address.span(1))[0].is_initialized()
+        };
+        let hidden = match (&look.lens, &self.guide) {
+            (Lens::Event, Some(guide)) => {
+                guide.trace.seen.get(guide.next_seen) == Some(&Seen::Hidden)
+            }
+            (Lens::Quiet(_), Some(_)) => false,
+            (_, None) => own_verdict(),
+        };
+        let scalar = if hidden {
+            self.state.trace.quiet_call_blocked |= matches!(look.lens, Lens::Quiet(_));
+            Scalar::Undef
+        } else {
+            self.state.heap.read(address.span(1))?[0]
+        };
+        self.look_at_scalar(look, scalar, Place::Memory(address), follow)
+    }
+
+    #[inline]
+    fn look_at_scalar(
+        &mut self,
+        look: &mut Look,
+        scalar: Scalar,
+        place: Place,
+        follow: bool,
+    ) -> Step {
+        if let Lens::Quiet(hash) = &mut look.lens {
+            *hash = mix(*hash, self.fingerprint(scalar));
+        } else if let Some(guide) = &mut self.guide {
+            let expected = guide.trace.seen.get(guide.next_seen).copied().unwrap_or(Seen::Hidden);
+            guide.next_seen += 1;
+            if expected == Seen::Hidden {
+                return Ok(());
+            }
+            let actual = self.identify(look.module, scalar);
+            if actual != expected {
+                self.diverge(Some((place, expected, actual)));
+            }
+        } else {
+            let seen = self.identify(look.module, scalar);
+            self.state.trace.seen.push(seen);
+            if !matches!(place, Place::Memory(_)) {
+                self.state.trace.passed.push((self.state.heap.clock - 1, seen));
+            }
+        }
+        match scalar {
+            Scalar::Ref(object) if follow => self.reach(object),
+            Scalar::Ref(object) => self.state.heap.require_alive(object),
+            Scalar::OutOfBounds => Err(crate::stop::Stop::Memory(MemoryError::OutOfBounds, None)),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn identify(&mut self, module: &Module, scalar: Scalar) -> Seen {
+        let heap = &mut self.state.heap;
+        match scalar {
+            Scalar::Unset | Scalar::Taken | Scalar::Undef | Scalar::OutOfBounds => Seen::Hidden,
+            Scalar::Int(bits) => Seen::Int(bits),
+            Scalar::Null => Seen::Null,
+            Scalar::Ref(object) => Seen::Object(heap.expose(object)),
+            Scalar::Weak(object) => Seen::Weak(heap.expose(object)),
+            Scalar::Address(address) => Seen::Pointer(heap.expose(address.object), address.offset),
+            Scalar::Function(id) => Seen::Function(name_hash(&module.functions[id].name)),
+            Scalar::ForeignFunction(number) => Seen::Function(u64::from(number)),
+        }
+    }
+
+    /// What a quiet call learns from a scalar. The call may be deleted or merged with its like, so
+    /// it hands out no label, and cannot tell apart the objects that get theirs by exposure.
+    fn fingerprint(&mut self, scalar: Scalar) -> u64 {
+        match scalar {
+            Scalar::Int(bits) => bits,
+            Scalar::Ref(object) => match self.state.heap[object] {
+                crate::heap::Object { maker: Maker::World, label: Some(label), .. } => {
+                    u64::from(label) + 2
+                }
+                _ => 1,
+            },
+            Scalar::Undef => {
+                self.saw_undefined = true;
+                0
+            }
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Values that the outside world makes up.
+
+use super::World;
+use crate::heap::{Kind, Maker};
+use crate::scalar::{Address, ObjectId, Scalar};
+use crate::stop::{Step, Stop};
+use outlive_ir::{Type, TypeKind};
+
+/// Below this many objects, optionals are `none` and enums prefer cases without references.
+const SHALLOW: u32 = 2;
+
+/// Below this many objects, a class that must contain itself is tied into a cycle.
+const DEEP: u32 = 5;
+
+/// How to make a value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recipe {
+    /// How many objects lie between the value and a root.
+    pub depth: u32,
+    /// Whether it may reference objects that the world has reached, and new ones may be kept.
+    pub may_share: bool,
+    /// For a quiet call, the hash of what it read.
+    pub quiet: Option<u64>,
+}
+
+impl Recipe {
+    pub const SHARED: Recipe = Recipe { depth: 0, may_share: true, quiet: None };
+}
+
+impl World<'_> {
+    /// Appends a value of type `ty` to `state.made`. It owns a count of each object in it.
+    pub(super) fn make(&mut self, ty: Type, recipe: Recipe) -> Step {
+        let types = self.setup.types();
+        let scalar = match types.kind(ty) {
+            TypeKind::Int(bits) => Scalar::Int(self.dice.integer(*bits, &self.setup.constants)),
+            TypeKind::RawPointer => Scalar::Int(self.dice.word()),
+            TypeKind::Metatype(_) => Scalar::Int(0),
+            TypeKind::Function(_) => Scalar::ForeignFunction(self.dice.word() as u32),
+            TypeKind::Tuple | TypeKind::Struct => {
+                return types
+                    .members(ty)
+                    .iter()
+                    .try_for_each(|member| self.make(member.ty, recipe));
+            }
+            TypeKind::Optional(inner) if types.is_reference(*inner) => {
+                if self.wants_nil(recipe) {
+                    Scalar::Null
+                } else {
+                    return self.make(*inner, recipe);
+                }
+            }
+            TypeKind::Optional(_) | TypeKind::Enum => return self.make_enum(ty, recipe),
+            TypeKind::Class { .. } | TypeKind::Box => Scalar::Ref(self.make_reference(ty, recipe)?),
+            TypeKind::Weak(optional) => self.make_weak(*optional, recipe),
+            _ => return Err(Stop::Unsupported("a value of a type that has no model")),
+        };
+        self.state.made.push(scalar);
+        Ok(())
+    }
+
+    /// Makes a value of type `ty` at `address`, whose old content is simply overwritten.
+    pub(super) fn make_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+        let start = self.state.made.len();
+        self.make(ty, recipe)?;
+        let state = &mut *self.state;
+        let value = &state.made[start..];
+        state.heap.write(address.span(value.len() as u32))?.copy_from_slice(value);
+        state.made.truncate(start);
+        Ok(())
+    }
+
+    /// A weak reference of type `optional` to some object that the world has reached, or nil.
+    pub(super) fn make_weak(&mut self, optional: Type, recipe: Recipe) -> Scalar {
+        match self.setup.types().kind(optional) {
+            TypeKind::Optional(class) if recipe.may_share && !self.dice.chance(self.style.nil) => {
+                self.pick_reached(*class).map_or(Scalar::Null, Scalar::Weak)
+            }
+            _ => Scalar::Null,
+        }
+    }
+
+    /// An object with a count of one and no field set.
+    pub(super) fn allocate(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+        let types = self.setup.types();
+        let kind = if *types.kind(ty) == TypeKind::Box { Kind::Box } else { Kind::Instance };
+        let maker = if recipe.quiet.is_some() { Maker::QuietCall } else { Maker::World };
+        let heap = &mut self.state.heap;
+        let object =
+            heap.allocate(kind, maker, Some(ty), types.instance_size(ty), Scalar::Unset)?;
+        self.state.trace.steps += 1 + u64::from(types.instance_size(ty));
+        if maker == Maker::World {
+            heap.expose(object);
+        }
+        Ok(object)
+    }
+
+    fn wants_nil(&mut self, recipe: Recipe) -> bool {
+        recipe.depth >= SHALLOW || self.dice.chance(self.style.nil + 6 * recipe.depth as u8)
+    }
+
+    fn make_enum(&mut self, ty: Type, recipe: Recipe) -> Step {
+        let types = self.setup.types();
+        let cases = types.members(ty);
+        let plain = cases.iter().position(|case| types.is_trivial(case.ty));
+        let index = match (types.kind(ty), plain) {
+            (TypeKind::Optional(_), _) => usize::from(!self.wants_nil(recipe)),
+            (_, Some(plain)) if recipe.depth >= SHALLOW && !types.is_trivial(ty) => plain,
+            _ => self.dice.below(cases.len()),
+        };
+        // An enum without cases has no values, so whatever should produce one cannot return.
+        let case = cases.get(index).ok_or(Stop::Unreachable)?;
+        let end = self.state.made.len() + types.size(ty) as usize;
+        self.state.made.push(Scalar::Int(index as u64));
+        self.make(case.ty, recipe)?;
+        self.state.made.resize(end, Scalar::Int(0));
+        Ok(())
+    }
+
+    fn make_reference(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+        // Sharing inside objects is rarer: it makes cycles, which hide leaks.
+        let alias = self.style.alias >> (2 * recipe.depth).min(7);
+        let existing = if recipe.depth >= DEEP {
+            self.unfinished(ty)
+        } else if recipe.may_share && self.dice.chance(alias) {
+            self.pick_reached(ty)
+        } else {
+            None
+        };
+        if let Some(object) = existing {
+            self.state.heap.retain(object)?;
+            return Ok(object);
+        }
+        match recipe.quiet {
+            Some(hash) if recipe.depth == 0 => self.remembered_object(ty, hash, recipe),
+            _ => self.new_object(ty, recipe),
+        }
+    }
+
+    /// Equal quiet calls may be merged, so they must give the same object.
+    fn remembered_object(&mut self, ty: Type, hash: u64, recipe: Recipe) -> Step<ObjectId> {
+        let key = super::mix(hash, self.dice.word());
+        let dice = self.dice;
+        let object = match self.state.memo.iter().find(|(known, _)| *known == key) {
+            Some(&(_, object)) => object,
+            None => {
+                let object = self.new_object(ty, recipe)?;
+                self.state.memo.push((key, object));
+                self.state.private.push(object);
+                object
+            }
+        };
+        self.dice = dice;
+        self.state.heap.retain(object)?;
+        Ok(object)
+    }
+
+    pub(super) fn new_object(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+        if recipe.depth > 8 * DEEP {
+            return Err(Stop::Exhausted);
+        }
+        let object = self.allocate(ty, recipe)?;
+        let inside = Recipe { depth: recipe.depth + 1, ..recipe };
+        for field in self.setup.types().instance_members(ty) {
+            self.make_at(Address::new(object, field.offset), field.ty, inside)?;
+        }
+        if recipe.may_share {
+            self.state.reached.push(object);
+            if recipe.depth == 0 && self.dice.chance(self.style.keep) {
+                self.state.heap.retain(object)?;
+                self.state.kept.push(object);
+            }
+        }
+        Ok(object)
+    }
+
+    /// An object of type `ty` among those that the world has reached.
+    fn pick_reached(&mut self, ty: Type) -> Option<ObjectId> {
+        let state = &*self.state;
+        let mut candidates = state.reached.iter().filter(|&&id| state.heap[id].ty == Some(ty));
+        let index = self.dice.below(candidates.clone().count());
+        candidates.nth(index).copied()
+    }
+
+    /// The latest object of type `ty` that the world is still filling in.
+    fn unfinished(&self, ty: Type) -> Option<ObjectId> {
+        let heap = &self.state.heap;
+        let found = heap.objects().filter(|(id, object)| {
+            let ours = !matches!(object.maker, Maker::Program { .. }) && object.kind != Kind::Slot;
+            ours && object.ty == Some(ty) && heap.peek(heap.whole(*id)).contains(&Scalar::Unset)
+        });
+        found.last().map(|(id, _)| id)
+    }
+}

@@ -1,0 +1,3 @@
+//! The oracle's verdicts on pairs of programs.
+
+mod pairs;
