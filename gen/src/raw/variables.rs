@@ -111,6 +111,9 @@ impl Writer<'_, '_, '_> {
         let boxed = self.catalog.related(ty).boxed;
         let owner = self.emit().typed(Op::AllocBox, &[], boxed);
         let owner = marked(self, owner);
+        // The real pass asserts that the box of a class's `self` is projected without a borrow.
+        let is_self = mark.is_some_and(|kind| kind != UninitializedKind::Var);
+        let lexical = lexical && !(is_self && self.catalog.types().is_reference(ty));
         let borrow = lexical.then(|| self.emit().value(Op::BeginBorrow { lexical }, &[owner]));
         let content = self.emit().value(Op::ProjectBox, &[borrow.unwrap_or(owner)]);
         (Storage::Box { owner, borrow }, content)
