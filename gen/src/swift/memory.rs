@@ -3,7 +3,7 @@
 use super::function::Generator;
 use super::pool::{Entry, Hold, Id, Leaves, Memory, Rights, Role, Set};
 use super::prelude::WEAK_FIELD;
-use outlive_ir::{AccessKind, Enforcement, LoadKind, Op, StoreKind, Value};
+use outlive_ir::{AccessKind, Enforcement, LoadKind, Op, StoreKind, TypeKind, Value};
 
 impl Generator<'_, '_> {
     fn content(&self, place: Id, rights: Rights) -> Option<Value> {
@@ -33,7 +33,8 @@ impl Generator<'_, '_> {
         let address = self.content(place, Rights::Read)?;
         // In lowered form nothing tells the outside world that the memory is borrowed.
         let needs_a_copy = !self.has_ownership() && self.is_exposed(place);
-        if needs_a_copy || self.types.is_trivial(self.pool[place].ty) {
+        if needs_a_copy || self.involves_a_box(place) || self.types.is_trivial(self.pool[place].ty)
+        {
             return self.load(place);
         }
         let op = if self.has_ownership() { Op::LoadBorrow } else { Op::Load(LoadKind::Plain) };
@@ -42,6 +43,17 @@ impl Generator<'_, '_> {
         let id = self.add(value, Role::Borrow, self.pool.with_needs(place), memory);
         self.unobserved |= id;
         Some(id)
+    }
+
+    /// Swift 6.0's verifier fails an assertion on a borrowed load of a box, and takes any call
+    /// that is given a box for a write to its borrowed content, except under a read access.
+    fn involves_a_box(&self, place: Id) -> bool {
+        let Entry { ty, memory, .. } = self.pool[place];
+        let body = &self.builder.body;
+        let root = body.def_inst(self.pool[memory.root].value);
+        let is_guarded = memory.rights == Rights::Read && !self.is_exposed(place);
+        *self.types.kind(ty) == TypeKind::Box
+            || !is_guarded && root.is_some_and(|inst| body[inst].op == Op::ProjectBox)
     }
 
     /// Reads `place` in any way that it allows.
