@@ -1,0 +1,91 @@
+//! `single-store`: replaces the loads of a variable that is stored once by the stored value.
+
+use super::promotion::{can_promote, promote};
+use crate::analysis::variables::{Access, Action, Cell, Variable, target_variables};
+use crate::planted::Bug;
+use crate::util::{Subject, for_each_body};
+use crate::{Diagnostic, Pass};
+use outlive_ir::{Cfg, Contract, Dominators, Form, Module};
+
+pub(super) const BUGS: &[&Bug] = &[&PARTIAL_STORE_UNCOUNTED, &DOMINANCE_IGNORED];
+
+static PARTIAL_STORE_UNCOUNTED: Bug = Bug {
+    name: "partial-store-uncounted",
+    reference: "mem_pass.cpp",
+    passes: &["single-store"],
+    description: "A store through an access chain is a store to the variable.",
+};
+static DOMINANCE_IGNORED: Bug = Bug {
+    name: "single-store-ignores-dominance",
+    reference: "mem_pass.cpp",
+    passes: &["single-store"],
+    description: "Only the loads that the store dominates see its value.",
+};
+
+pub(super) struct SingleStore;
+
+impl Pass for SingleStore {
+    fn name(&self) -> &str {
+        "single-store"
+    }
+
+    fn contract(&self) -> Contract {
+        Contract::Strict
+    }
+
+    fn forms(&self) -> &[Form] {
+        super::FORMS
+    }
+
+    fn run(&self, module: &mut Module) -> Result<bool, Diagnostic> {
+        Ok(for_each_body(module, forward_single_stores))
+    }
+}
+
+fn forward_single_stores(subject: &mut Subject) {
+    let (types, body) = (subject.module.types(), subject.original);
+    let cfg = Cfg::new(body);
+    let mut variables = target_variables(types, body, &cfg);
+    variables.retain(|variable| only_store(variable).is_some());
+    if variables.is_empty() {
+        return;
+    }
+    // A store consumes an owned value, so the loads can have it only if the variable goes too.
+    let (mut owning, plain): (Vec<Variable>, Vec<Variable>) = variables
+        .into_iter()
+        .partition(|variable| body.has_ownership && !types.is_trivial(variable.cells.ty(Cell::WHOLE)));
+
+    let dominators = Dominators::new(body, &cfg);
+    let mut forwarded = Vec::new();
+    for (variable, store) in plain.iter().filter_map(|v| Some((v, only_store(v)?))) {
+        let loads = variable.accesses.iter().filter(|load| {
+            matches!(load.action, Action::Load(_))
+                && !load.is_indexed
+                && (dominators.precedes(body, store.inst, load.inst) || DOMINANCE_IGNORED.is_active())
+        });
+        forwarded.extend(loads.filter_map(|load| {
+            Some((load.inst, body[store.inst].args[0], variable.cells.path(Cell::WHOLE, load.cell)?))
+        }));
+    }
+    owning.retain(|variable| can_promote(types, body, &cfg, variable));
+    if !forwarded.is_empty() {
+        let mut rewriter = subject.rewrite();
+        for (load, stored, path) in forwarded {
+            let member = rewriter.before(load).extract(stored, &path);
+            body[load].results().for_each(|loaded| rewriter.replace(loaded, member));
+            rewriter.remove(load);
+        }
+        rewriter.finish();
+    }
+    promote(subject, &cfg, &owning);
+}
+
+/// The variable's store, if it has just one and that fills all of it.
+fn only_store(variable: &Variable) -> Option<&Access> {
+    let is_whole = |access: &Access| access.cell == Cell::WHOLE && !access.is_indexed;
+    let mut stores = variable.accesses.iter().filter(|access| {
+        matches!(access.action, Action::Store(_))
+            && (is_whole(access) || !PARTIAL_STORE_UNCOUNTED.is_active())
+    });
+    stores.next().filter(|store| is_whole(store) && stores.next().is_none())
+}
