@@ -2,8 +2,8 @@
 
 use super::function::Generator;
 use super::pool::{Entry, Hold, Id, Leaves, Memory, Rights, Role, Set};
-use super::prelude::WEAK_FIELD;
-use outlive_ir::{AccessKind, Enforcement, LoadKind, Op, StoreKind, TypeKind, Value};
+use super::prelude::{WEAK_FIELD, is_storable};
+use outlive_ir::{AccessKind, Enforcement, LoadKind, Op, StoreKind, Value};
 
 impl Generator<'_, '_> {
     fn content(&self, place: Id, rights: Rights) -> Option<Value> {
@@ -33,7 +33,7 @@ impl Generator<'_, '_> {
         let address = self.content(place, Rights::Read)?;
         // In lowered form nothing tells the outside world that the memory is borrowed.
         let needs_a_copy = !self.has_ownership() && self.is_exposed(place);
-        if needs_a_copy || self.involves_a_box(place) || self.types.is_trivial(self.pool[place].ty)
+        if needs_a_copy || self.is_in_open_box(place) || self.types.is_trivial(self.pool[place].ty)
         {
             return self.load(place);
         }
@@ -45,15 +45,14 @@ impl Generator<'_, '_> {
         Some(id)
     }
 
-    /// Swift 6.0's verifier fails an assertion on a borrowed load of a box, and takes any call
-    /// that is given a box for a write to its borrowed content, except under a read access.
-    fn involves_a_box(&self, place: Id) -> bool {
-        let Entry { ty, memory, .. } = self.pool[place];
+    /// Whether `place` is in a box and under no read access. Swift 6.0's verifier takes any call
+    /// that is given the box for a write there, so such memory cannot be borrowed.
+    fn is_in_open_box(&self, place: Id) -> bool {
+        let memory = self.pool[place].memory;
         let body = &self.builder.body;
         let root = body.def_inst(self.pool[memory.root].value);
         let is_guarded = memory.rights == Rights::Read && !self.is_exposed(place);
-        *self.types.kind(ty) == TypeKind::Box
-            || !is_guarded && root.is_some_and(|inst| body[inst].op == Op::ProjectBox)
+        !is_guarded && root.is_some_and(|inst| body[inst].op == Op::ProjectBox)
     }
 
     /// Reads `place` in any way that it allows.
@@ -145,14 +144,11 @@ impl Generator<'_, '_> {
 
     /// Lends a value to a new stack slot.
     pub(super) fn store_borrow(&mut self, id: Id) -> Option<()> {
-        self.has_ownership().then_some(())?;
+        (self.has_ownership() && is_storable(self.types, self.pool[id].ty)).then_some(())?;
         let lender = self.guaranteed(id);
         let Entry { value, ty, .. } = self.pool[lender];
-        let op = Op::AllocStack { lexical: false, dynamic_lifetime: false };
-        let address = self.builder.typed(op, &[], ty);
-        // The slot itself stays empty and read-only, so nothing but the scope uses it.
-        let slot = self.add_slot(address, Rights::Read);
-        let lent = self.builder.value(Op::StoreBorrow, &[value, address]);
+        let slot = self.private_slot(ty);
+        let lent = self.builder.value(Op::StoreBorrow, &[value, self.pool[slot].value]);
         let needs = self.pool.with_needs(slot) | self.pool.with_needs(lender);
         let place = self.add_root(lent, Role::Lent, needs, Memory::default());
         self.pass_address(place)

@@ -75,7 +75,13 @@ fn entry_signature(choices: &mut Choices, context: Context) -> Signature {
         if choices.chance(60) {
             ty = choices.weighted(&profile.types);
         }
-        params.push(externals::parameter(types, choices.weighted(&profile.conventions), ty));
+        let convention = choices.weighted(&profile.conventions);
+        let fits = !convention.is_indirect() || prelude::is_storable(types, ty);
+        params.push(externals::parameter(
+            types,
+            if fits { convention } else { Convention::Owned },
+            ty,
+        ));
     }
     params.sort_by_key(|param| param.convention != Convention::Out);
     for _ in 0..choices.between(1, 2) {

@@ -2,7 +2,7 @@
 
 use super::function::Generator;
 use super::pool::{Entry, Hold, Id, Leaves, Memory, Rights, Role, Set};
-use super::prelude::{Region, Regions, stores_inline};
+use super::prelude::{Region, Regions, is_storable, stores_inline};
 use super::profile::Storage;
 use outlive_ir::{AccessKind, Enforcement, GlobalId, Op, Type, TypeKind, Value};
 
@@ -67,11 +67,19 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn new_place(&mut self) -> Option<Id> {
-        let ty = self.random_type();
+        let ty = self.storable_type();
         self.new_place_of(ty)
     }
 
+    /// A random type that may be in memory.
+    pub(super) fn storable_type(&mut self) -> Type {
+        Some(self.random_type())
+            .filter(|&ty| is_storable(self.types, ty))
+            .unwrap_or(self.prelude.named.node)
+    }
+
     fn new_place_of(&mut self, ty: Type) -> Option<Id> {
+        is_storable(self.types, ty).then_some(())?;
         let storage = self.choices.weighted(&self.profile.storage);
         let wanted = |region: Region| match region {
             Region::Global(_) => matches!(storage, Storage::Global),
@@ -129,16 +137,18 @@ impl Generator<'_, '_> {
         let lexical = self.lexical() && !self.types.is_trivial(ty);
         let address =
             self.builder.typed(Op::AllocStack { lexical, dynamic_lifetime: false }, &[], ty);
-        self.add_slot(address, Rights::Take)
-    }
-
-    pub(super) fn add_slot(&mut self, address: Value, rights: Rights) -> Id {
         // Needing the older slots makes it end before them, as the stack requires.
-        let older = self.places_where(|g, id| g.pool[id].role == Role::Slot);
-        let slot =
-            self.add_root(address, Role::Slot, older, Memory { rights, ..Memory::default() });
+        let memory = Memory { rights: Rights::Take, ..Memory::default() };
+        let slot = self.add_root(address, Role::Slot, self.pool.slots(), memory);
         self.pool.mark(slot, 0);
         slot
+    }
+
+    /// A new stack slot that its maker must have emptied by the time it ends.
+    pub(super) fn private_slot(&mut self, ty: Type) -> Id {
+        let op = Op::AllocStack { lexical: false, dynamic_lifetime: false };
+        let address = self.builder.typed(op, &[], ty);
+        self.add(address, Role::PrivateSlot, self.pool.slots(), Memory::default())
     }
 
     fn shared(&self, region: Region, is_let: bool) -> Memory {

@@ -95,6 +95,8 @@ pub(super) enum Role {
     Address,
     /// A stack slot.
     Slot,
+    /// A stack slot that is not offered as an address, since its maker manages the content.
+    PrivateSlot,
     /// An `@in` argument, to be left empty.
     Consumed,
     /// An `@inout` or `@out` argument, to be left full.
@@ -192,6 +194,7 @@ pub(super) struct Pool {
     pub reserved: Set,
     values: Set,
     places: Set,
+    slots: Set,
     owned: Set,
     holds: Set,
     needing_an_end: Set,
@@ -220,6 +223,7 @@ impl Pool {
             reserved: none,
             values: none,
             places: none,
+            slots: none,
             owned: none,
             holds: none,
             needing_an_end: none,
@@ -240,7 +244,8 @@ impl Pool {
         let is_value = matches!(entry.role, Role::Plain | Role::Owned | Role::Borrow);
         let put = |set: &mut Set, member| *set = if member { *set | id } else { *set - id };
         put(&mut self.values, is_value);
-        put(&mut self.places, !is_value && entry.role != Role::Claim);
+        put(&mut self.places, !is_value && !matches!(entry.role, Role::Claim | Role::PrivateSlot));
+        put(&mut self.slots, matches!(entry.role, Role::Slot | Role::PrivateSlot));
         put(&mut self.owned, entry.role == Role::Owned);
         put(&mut self.holds, entry.memory.hold != Hold::Nothing);
         put(&mut self.needing_an_end, !matches!(entry.role, Role::Plain | Role::Address));
@@ -267,6 +272,10 @@ impl Pool {
 
     pub(super) fn places(&self) -> Set {
         self.places & self.state.live
+    }
+
+    pub(super) fn slots(&self) -> Set {
+        self.slots & self.state.live
     }
 
     /// The entries that may end here.

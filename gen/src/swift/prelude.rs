@@ -190,6 +190,11 @@ fn leaves(types: &Types, ty: Type) -> u8 {
     }
 }
 
+/// Swift's optimizer assumes that a reference to a box is never in memory.
+pub(super) fn is_storable(types: &Types, ty: Type) -> bool {
+    *types.kind(ty) != TypeKind::Box
+}
+
 /// Whether a chain of element projections leads from an `outer` to an `inner`.
 pub(super) fn stores_inline(types: &Types, outer: Type, inner: Type) -> bool {
     outer == inner

@@ -210,13 +210,12 @@ impl Generator<'_, '_> {
             self.store_weak(node, address, false);
             (owner, address)
         } else {
-            let op = Op::AllocStack { lexical: false, dynamic_lifetime: false };
-            let address = self.builder.typed(op, &[], named.weak_node);
+            let slot = self.private_slot(named.weak_node);
+            let address = self.pool[slot].value;
             self.store_weak(node, address, true);
-            // To the pool the slot stays empty and read-only, so that nothing else uses it.
-            (self.add_slot(address, Rights::Read), address)
+            (slot, address)
         };
-        // A dead end may end the slot without emptying it, so no gap may lie in between.
+        // A side path would end a weak slot without emptying it, so there is no gap here.
         self.keeping(holder, |g| {
             g.use_value(node);
             if g.choices.chance(30) {
@@ -224,7 +223,7 @@ impl Generator<'_, '_> {
             }
             g.load_weak(address);
         });
-        if self.pool[holder].role == Role::Slot {
+        if self.pool[holder].role == Role::PrivateSlot {
             self.builder.inst(Op::DestroyAddr, &[address]);
             self.end(holder);
         }
@@ -294,7 +293,7 @@ impl Generator<'_, '_> {
 
     /// A local variable that is only loaded and stored, so that it can live in registers.
     pub(super) fn variable(&mut self) -> Option<()> {
-        let ty = self.random_type();
+        let ty = self.storable_type();
         let slot = self.new_slot(ty);
         self.subject(slot);
         self.store(slot)?;

@@ -75,6 +75,7 @@ impl Generator<'_, '_> {
             Role::Borrow | Role::Lent => self.emit_end_borrow(value),
             Role::Consumed => self.set_initialized(id, 0),
             Role::Returned => self.set_initialized(id, Leaves::MAX),
+            Role::PrivateSlot => _ = self.builder.inst(Op::DeallocStack, &[value]),
             Role::Slot => {
                 self.set_initialized(id, 0);
                 self.builder.inst(Op::DeallocStack, &[value]);
