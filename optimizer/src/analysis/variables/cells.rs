@@ -36,7 +36,12 @@ impl Cells {
         if self.is_leaf(cell) {
             let (start, parent) = (self.cells.len() as u32, Some(cell));
             let members = types.members(self.ty(cell)).iter();
-            self.cells.extend(members.map(|m| CellData { ty: m.ty, parent, members: 0..0, leaves: 0..0 }));
+            self.cells.extend(members.map(|m| CellData {
+                ty: m.ty,
+                parent,
+                members: 0..0,
+                leaves: 0..0,
+            }));
             self.cells[cell.0 as usize].members = start..self.cells.len() as u32;
         }
         Cell(self.data(cell).members.start + index)

@@ -49,6 +49,8 @@ pub(crate) enum Action {
     Store(StoreKind),
     Destroy,
     Deallocate,
+    /// `debug_value`, which needs a content but has no effect.
+    Describe,
 }
 
 impl Action {
@@ -64,7 +66,7 @@ impl Action {
 
     /// Whether it changes the content, or leaves none.
     pub(crate) fn writes(self) -> bool {
-        !self.loads() || self == Action::Load(LoadKind::Take)
+        self == Action::Load(LoadKind::Take) || !self.loads() && self != Action::Describe
     }
 }
 
@@ -86,7 +88,7 @@ pub(crate) struct Variable {
     pub(crate) cells: Cells,
     /// Grouped by block, each after those that dominate it.
     pub(crate) accesses: Vec<Access>,
-    /// The projections, access scopes and debug notes, which mean nothing without the accesses.
+    /// The projections and access scopes, which mean nothing without the accesses.
     pub(crate) scaffolding: Vec<Inst>,
     is_target: bool,
 }
@@ -173,6 +175,7 @@ impl Collector<'_> {
             (Op::LoadBorrow, _) => Action::LoadBorrow,
             (Op::DestroyAddr, _) => Action::Destroy,
             (Op::DeallocStack, _) => Action::Deallocate,
+            (Op::DebugValue, _) => Action::Describe,
             (Op::Apply, _) if CALL_IS_SUPPORTED.is_active() => return,
             (Op::BeginAccess { .. }, _) if COPY_HIDES_BASE.is_active() => return,
             _ => return self.derive(inst, pointer),
@@ -184,7 +187,7 @@ impl Collector<'_> {
     fn derive(&mut self, inst: Inst, pointer: Pointer) {
         let variable = &mut self.variables[pointer.variable as usize];
         let derived = match self.body[inst].op {
-            Op::BeginAccess { .. } | Op::EndAccess | Op::DebugValue => Some(pointer),
+            Op::BeginAccess { .. } | Op::EndAccess => Some(pointer),
             Op::ElementAddr(_) if pointer.is_indexed => Some(pointer),
             Op::ElementAddr(index) => {
                 let cell = variable.cells.member(self.types, pointer.cell, index);

@@ -37,6 +37,7 @@ pub(crate) fn is_always_known(types: &Types, body: &Body, cfg: &Cfg, variable: &
             let mask = counted(access.cell);
             let unexpected = match access.action {
                 Action::Deallocate if cfg.is_dead_end(block) => 0,
+                Action::Describe => 0,
                 action if action.reads() => state.empty,
                 _ => state.full,
             };
@@ -46,7 +47,9 @@ pub(crate) fn is_always_known(types: &Types, body: &Body, cfg: &Cfg, variable: &
             state = match access.action {
                 Action::Deallocate => continue 'blocks,
                 Action::Store(StoreKind::Trivial) if mask != 0 => return false,
-                Action::Store(_) => Occupancy { full: state.full | mask, empty: state.empty & !mask },
+                Action::Store(_) => {
+                    Occupancy { full: state.full | mask, empty: state.empty & !mask }
+                }
                 Action::Load(LoadKind::Take) | Action::Destroy => {
                     Occupancy { full: state.full & !mask, empty: state.empty | mask }
                 }
@@ -55,7 +58,8 @@ pub(crate) fn is_always_known(types: &Types, body: &Body, cfg: &Cfg, variable: &
         }
         for &next in body.successors(block) {
             let known = on_entry[next];
-            let merged = Occupancy { full: known.full | state.full, empty: known.empty | state.empty };
+            let merged =
+                Occupancy { full: known.full | state.full, empty: known.empty | state.empty };
             if merged != known {
                 on_entry[next] = merged;
                 pending.push(next);

@@ -43,7 +43,9 @@ fn clean_up(subject: &mut Subject) {
     let mut replaced = Vec::new();
     for &block in &cfg.reverse_postorder()[1..] {
         for index in (0..body.params(block).len()).rev() {
-            replaced.extend(only_incoming(subject.body(), &cfg, block, index).map(|v| (block, index, v)));
+            replaced.extend(
+                only_incoming(subject.body(), &cfg, block, index).map(|v| (block, index, v)),
+            );
         }
     }
     if replaced.is_empty() {

@@ -87,7 +87,10 @@ fn can_die(types: &Types, body: &Body, variable: &Variable) -> bool {
 
 /// Whether the instruction only names or ends its operand, and so goes when that does.
 fn is_incidental(op: &Op) -> bool {
-    matches!(op, Op::DebugValue | Op::DestroyValue | Op::EndBorrow | Op::EndAccess | Op::DeallocStack)
+    matches!(
+        op,
+        Op::DebugValue | Op::DestroyValue | Op::EndBorrow | Op::EndAccess | Op::DeallocStack
+    )
 }
 
 struct Sweep<'a> {
@@ -197,6 +200,10 @@ impl<'a> Sweep<'a> {
                     self.dropped_stores.push(access.inst);
                 }
                 Action::Store(_) | Action::Destroy => _ = self.removed.insert(access.inst),
+                Action::Describe => {
+                    self.removed.insert(access.inst);
+                    continue;
+                }
                 _ => continue,
             }
             self.body[access.inst].args.iter().for_each(|&operand| self.release(operand));

@@ -89,8 +89,11 @@ type Parts = SmallVec<[Value; 4]>;
 impl Promoter<'_> {
     fn promote(&mut self, variable: &Variable) {
         let is_lexical = variable.is_lexical && !LEXICAL_DROPPED.is_active();
-        let stored: Vec<Parts> =
-            variable.accesses.iter().map(|a| self.stored_parts(&variable.cells, a, is_lexical)).collect();
+        let stored: Vec<Parts> = variable
+            .accesses
+            .iter()
+            .map(|a| self.stored_parts(&variable.cells, a, is_lexical))
+            .collect();
         let mut found = vec![Parts::new(); stored.len()];
         let first_new_value = self.rewriter.body.value_slots();
         for leaf in 0..variable.cells.leaf_types().len() {
@@ -131,7 +134,13 @@ impl Promoter<'_> {
     }
 
     /// Appends to `found` the value that each access which reads `leaf` finds there.
-    fn trace_leaf(&mut self, variable: &Variable, leaf: usize, stored: &[Parts], found: &mut [Parts]) {
+    fn trace_leaf(
+        &mut self,
+        variable: &Variable,
+        leaf: usize,
+        stored: &[Parts],
+        found: &mut [Parts],
+    ) {
         let ty = variable.cells.leaf_types()[leaf];
         let owns = self.rewriter.body.has_ownership && !self.types.is_trivial(ty);
         self.ssa.start(ty, if owns { Ownership::Owned } else { Ownership::None });
@@ -144,7 +153,8 @@ impl Promoter<'_> {
         // Each round of a loop around the allocation starts afresh.
         let undef = self.undef(ty);
         let mut current = self.rewriter.body.block_of(variable.allocation).map(|b| (b, undef));
-        let stores = covering.clone().filter_map(|(_, access, stored)| Some((access.block, stored?)));
+        let stores =
+            covering.clone().filter_map(|(_, access, stored)| Some((access.block, stored?)));
         current.into_iter().chain(stores).for_each(|(block, value)| self.ssa.define(block, value));
 
         for (index, access, stored) in covering {
@@ -168,13 +178,16 @@ impl Promoter<'_> {
 
     /// Makes lexical the owned block arguments among the values from number `first` on.
     fn mark_arguments(&mut self, first: usize) {
-        for argument in (first..self.rewriter.body.value_slots()).map(|n| Value::from_u32(n as u32)) {
+        for argument in (first..self.rewriter.body.value_slots()).map(|n| Value::from_u32(n as u32))
+        {
             if let ValueDef::Param(block) = self.rewriter.body.def(argument)
                 && self.rewriter.body.declared_ownership(argument) == Ownership::Owned
             {
-                let marked = self.rewriter.at_top(block).value(Op::MoveValue { lexical: true }, &[argument]);
+                let marked =
+                    self.rewriter.at_top(block).value(Op::MoveValue { lexical: true }, &[argument]);
                 self.rewriter.replace(argument, marked);
-                self.marked_arguments.extend(self.rewriter.body.def_inst(marked).zip(Some(argument)));
+                self.marked_arguments
+                    .extend(self.rewriter.body.def_inst(marked).zip(Some(argument)));
             }
         }
     }
@@ -184,7 +197,8 @@ impl Promoter<'_> {
         let loaded = match access.action {
             Action::Load(kind) => {
                 let copies = kind == LoadKind::Copy;
-                let parts: Parts = found.iter().map(|&v| if copies { cursor.copy(v) } else { v }).collect();
+                let parts: Parts =
+                    found.iter().map(|&v| if copies { cursor.copy(v) } else { v }).collect();
                 Some(put_together(&mut cursor, cells, access.cell, &parts))
             }
             Action::LoadBorrow => Some(cursor.value(Op::BeginBorrow { lexical: false }, found)),

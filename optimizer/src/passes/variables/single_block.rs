@@ -45,9 +45,17 @@ impl Pass for SingleBlock {
 
 enum Edit {
     /// `load` reads the member at `path` of what `source` stored or loaded.
-    Forward { source: Access, load: Access, path: SmallVec<[u32; 4]> },
+    Forward {
+        source: Access,
+        load: Access,
+        path: SmallVec<[u32; 4]>,
+    },
     /// `take` removes just what `store` put there, so that the value need not be in memory at all.
-    Bypass { store: Inst, take: Inst, lexical: bool },
+    Bypass {
+        store: Inst,
+        take: Inst,
+        lexical: bool,
+    },
     RemoveStore(Inst),
 }
 
@@ -56,8 +64,6 @@ struct Known {
     source: Access,
     /// Whether some later access has read that memory.
     is_read: bool,
-    /// Whether a forwarded load has a copy of the value.
-    is_copied: bool,
 }
 
 fn simplify_blocks(subject: &mut Subject) {
@@ -85,9 +91,8 @@ fn plan(cells: &Cells, lexical: bool, accesses: &[Access], edits: &mut Vec<Edit>
         };
         match access.action {
             Action::Load(Copy | Plain | Trivial) => {
-                let covering = known.iter_mut().find_map(|k| Some((within(&k.source, &access)?, k)));
+                let covering = known.iter().find_map(|k| Some((within(&k.source, &access)?, k)));
                 if let Some((path, earlier)) = covering {
-                    earlier.is_copied = true;
                     edits.push(Edit::Forward { source: earlier.source, load: access, path });
                     continue;
                 }
@@ -96,8 +101,12 @@ fn plan(cells: &Cells, lexical: bool, accesses: &[Access], edits: &mut Vec<Edit>
                 let store = known.iter().find(|k| {
                     k.source.action == Action::Store(Init) && k.source.cell == access.cell
                 });
-                if let Some(store) = store.filter(|k| !k.is_read && !k.is_copied && !access.is_indexed) {
-                    edits.push(Edit::Bypass { store: store.source.inst, take: access.inst, lexical });
+                if let Some(store) = store.filter(|k| !k.is_read && !access.is_indexed) {
+                    edits.push(Edit::Bypass {
+                        store: store.source.inst,
+                        take: access.inst,
+                        lexical,
+                    });
                 }
             }
             Action::Store(kind) if kind != StoreKind::Assign => {
@@ -118,9 +127,10 @@ fn plan(cells: &Cells, lexical: bool, accesses: &[Access], edits: &mut Vec<Edit>
         } else {
             known.retain(|k| !touches(k));
         }
-        let gives_value = matches!(access.action, Action::Store(_) | Action::Load(Copy | Plain | Trivial));
+        let gives_value =
+            matches!(access.action, Action::Store(_) | Action::Load(Copy | Plain | Trivial));
         if gives_value && !access.is_indexed {
-            known.push(Known { source: access, is_read: false, is_copied: false });
+            known.push(Known { source: access, is_read: false });
         }
     }
 }

@@ -51,9 +51,10 @@ fn forward_single_stores(subject: &mut Subject) {
         return;
     }
     // A store consumes an owned value, so the loads can have it only if the variable goes too.
-    let (mut owning, plain): (Vec<Variable>, Vec<Variable>) = variables
-        .into_iter()
-        .partition(|variable| body.has_ownership && !types.is_trivial(variable.cells.ty(Cell::WHOLE)));
+    let (mut owning, plain): (Vec<Variable>, Vec<Variable>) =
+        variables.into_iter().partition(|variable| {
+            body.has_ownership && !types.is_trivial(variable.cells.ty(Cell::WHOLE))
+        });
 
     let dominators = Dominators::new(body, &cfg);
     let mut forwarded = Vec::new();
@@ -61,10 +62,15 @@ fn forward_single_stores(subject: &mut Subject) {
         let loads = variable.accesses.iter().filter(|load| {
             matches!(load.action, Action::Load(_))
                 && !load.is_indexed
-                && (dominators.precedes(body, store.inst, load.inst) || DOMINANCE_IGNORED.is_active())
+                && (dominators.precedes(body, store.inst, load.inst)
+                    || DOMINANCE_IGNORED.is_active())
         });
         forwarded.extend(loads.filter_map(|load| {
-            Some((load.inst, body[store.inst].args[0], variable.cells.path(Cell::WHOLE, load.cell)?))
+            Some((
+                load.inst,
+                body[store.inst].args[0],
+                variable.cells.path(Cell::WHOLE, load.cell)?,
+            ))
         }));
     }
     owning.retain(|variable| can_promote(types, body, &cfg, variable));
