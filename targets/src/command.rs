@@ -30,14 +30,7 @@ impl Filter {
         if !finished.succeeded() {
             return Ok(finished.failure());
         }
-        let printed = String::from_utf8_lossy(&finished.stdout).into_owned();
-        Ok(match sil_text::read_output(&printed, program) {
-            Ok(module) => {
-                let changed = code(&module) != code(program);
-                Outcome::Optimized { module, changed, output: Some(Source::new("sil", printed)) }
-            }
-            Err(why) => sil_text::unreadable(&why),
-        })
+        Ok(sil_text::outcome(String::from_utf8_lossy(&finished.stdout).into_owned(), program))
     }
 }
 
@@ -94,14 +87,6 @@ fn describe(name: &str) -> PassInfo {
 
 fn arguments(passes: &[&str]) -> impl Iterator<Item = String> {
     passes.iter().filter(|&&pass| pass != NAME).map(|pass| format!("-{pass}"))
-}
-
-/// The defined functions, whatever their order, numbering and comments.
-fn code(module: &Module) -> Vec<String> {
-    let mut code: Vec<_> =
-        module.bodies().map(|(id, _)| text::print_function(module, id)).collect();
-    code.sort_unstable();
-    code
 }
 
 #[cfg(test)]

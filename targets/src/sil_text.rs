@@ -1,7 +1,7 @@
 //! Reading SIL, from a user's file or from a tool.
 
 use crate::process::io_error;
-use crate::{Outcome, TargetError};
+use crate::{Outcome, Source, TargetError};
 use outlive_ir::{Module, text};
 use std::path::Path;
 
@@ -24,8 +24,27 @@ pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError>
     })
 }
 
-/// What a tool printed for `input`, or why that is no optimized form of it.
-pub(crate) fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
+/// The outcome of a run that printed this for `input`.
+pub(crate) fn outcome(printed: String, input: &Module) -> Outcome {
+    match read_output(&printed, input) {
+        Ok(module) => {
+            let changed = code(&module) != code(input);
+            Outcome::Optimized { module, changed, output: Some(Source::new("sil", printed)) }
+        }
+        Err(why) => unreadable(&why),
+    }
+}
+
+/// The defined functions, whatever their order, numbering and comments. A run of `sil-opt` without
+/// passes leaves this as it is, so none is needed to see whether a pass changed anything.
+fn code(module: &Module) -> Vec<String> {
+    let mut code: Vec<_> =
+        module.bodies().map(|(id, _)| text::print_function(module, id)).collect();
+    code.sort_unstable();
+    code
+}
+
+fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
     let mut output = text::parse(printed).map_err(|error| error.to_string())?;
     if output.functions.is_empty() && !input.functions.is_empty() {
         return Err("it holds no function".into());

@@ -3,7 +3,7 @@
 use super::{Checked, Context, Violation, require};
 use crate::{
     AccessKind, Block, Enforcement, FuncId, Inst, LoadKind, Op, Ownership, Stage, StoreKind,
-    Switch, Type, Value, ValueDef, result_types,
+    Switch, Type, TypeKind, Value, ValueDef, result_types,
 };
 use smallvec::SmallVec;
 
@@ -69,7 +69,7 @@ fn check_form(cx: &Context, inst: Inst) -> Checked {
         Op::Load(_) | Op::Store(_) | Op::LoadBorrow | Op::BeginBorrow { .. } | Op::EndBorrow => {
             Some(true)
         }
-        Op::CopyValue | Op::DestroyValue | Op::ExtendLifetime => Some(true),
+        Op::CopyValue | Op::DestroyValue | Op::EndLifetime | Op::ExtendLifetime => Some(true),
         _ => None,
     };
     if needs_ownership == Some(!cx.body.has_ownership) {
@@ -109,9 +109,16 @@ fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
         Op::EndBorrow if operands[0].is_address() => {
             operand_is(0, |op| *op == Op::StoreBorrow, "the address is not a `store_borrow`")
         }
-        Op::BeginAccess { kind: AccessKind::Init | AccessKind::Deinit, enforcement } => {
-            let message = "an [init] or [deinit] access cannot be [dynamic]";
-            require(*enforcement != Enforcement::Dynamic, inst, "access", message)
+        Op::BeginAccess { kind: AccessKind::Init, enforcement } => {
+            let message = "an [init] access must be [static]";
+            require(*enforcement == Enforcement::Static, inst, "access", message)
+        }
+        Op::BeginBorrow { lexical: true } if *cx.types.kind(operands[0]) == TypeKind::Box => {
+            let message = "a lexical borrow of a box must be of an `alloc_box` or an argument";
+            require(is_variable_box(cx, inst), inst, "operand", message)
+        }
+        Op::EndLifetime => {
+            require(!cx.types.is_trivial(operands[0]), inst, "type", "the operand is trivial")
         }
         Op::Return => {
             let fits = operands[0] == cx.function.signature.result;
@@ -134,6 +141,26 @@ fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
             check_cases(cx, inst, operands[0], cases.iter().copied(), has_default)
         }
         _ => Ok(()),
+    }
+}
+
+fn is_variable_box(cx: &Context, borrow: Inst) -> bool {
+    let body = cx.body;
+    // Only dominance keeps the walk from going round in circles.
+    if !body.block_of(borrow).is_some_and(|block| cx.cfg.is_reachable(block)) {
+        return true;
+    }
+    let mut value = body[borrow].args[0];
+    loop {
+        let Some(def) = body.def_inst(value) else {
+            return body.def(value) == ValueDef::Param(body.entry());
+        };
+        match (&body[def].op, body[def].args.first()) {
+            (Op::BeginBorrow { .. } | Op::CopyValue | Op::MarkUninitialized(_), Some(&source)) => {
+                value = source;
+            }
+            (op, _) => return *op == Op::AllocBox,
+        }
     }
 }
 

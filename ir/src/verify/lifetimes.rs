@@ -10,7 +10,8 @@ use crate::{Block, Inst, Op, OperandUse, Ownership, Ownerships, Use, Uses, Value
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-pub(super) fn check(cx: &Context, ownerships: &Ownerships) -> Checked {
+pub(super) fn check(cx: &Context) -> Checked {
+    let ownerships = &Ownerships::new(cx.types, cx.body, &cx.cfg);
     let reborrows = Reborrows::new(cx, ownerships);
     operands::check(cx, ownerships, &reborrows)?;
     let body = cx.body;
@@ -28,7 +29,7 @@ pub(super) fn check(cx: &Context, ownerships: &Ownerships) -> Checked {
         live: SmallVec::new(),
         handed_over: Vec::new(),
     };
-    for &block in cx.cfg.reverse_postorder() {
+    for &block in body.blocks() {
         for &param in body.params(block) {
             checker.check_value(param, block)?;
         }
@@ -83,7 +84,24 @@ impl Checker<'_> {
             Ownership::Guaranteed => self.reborrows.opens_scope(self.cx, value),
             _ => matches!(self.cx.def_op(value), Some(Op::StoreBorrow)),
         };
-        if is_linear { self.check_lifetime(value, None, home) } else { Ok(()) }
+        if is_linear { self.check_lifetime(value, None, home) } else { self.check_slot(value) }
+    }
+
+    /// A slot that `store_borrow` fills is reached through that instruction's result alone.
+    fn check_slot(&self, value: Value) -> Checked {
+        if !matches!(self.cx.def_op(value), Some(Op::AllocStack { .. })) {
+            return Ok(());
+        }
+        let users = self.uses.of(value).iter().map(|used| (used.inst, &self.cx.body[used.inst].op));
+        let mut others =
+            users.clone().filter(|(_, op)| !matches!(op, Op::StoreBorrow | Op::DeallocStack));
+        match others.next() {
+            Some((other, _)) if users.clone().any(|(_, op)| *op == Op::StoreBorrow) => {
+                let message = "a slot that `store_borrow` fills is used directly";
+                Err(Violation::about(value, other, "operand", message))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_lifetime(&mut self, value: Value, dependent: Option<Value>, home: Block) -> Checked {
@@ -104,9 +122,6 @@ impl Checker<'_> {
             let opens_scope = current != value && self.reborrows.opens_scope(self.cx, current);
             for position in 0..self.uses.of(current).len() {
                 let operand = self.uses.of(current)[position];
-                if !self.cx.cfg.is_reachable(self.block_of(operand.inst)) {
-                    continue;
-                }
                 let role = use_in_function(self.cx, operand.inst, operand.index as usize);
                 let ends = self.ends_lifetime(current, operand, role);
                 if current == value && ends {
@@ -147,8 +162,7 @@ impl Checker<'_> {
         self.users.push(operand.inst);
         let results_depend = match role {
             OperandUse::Forward | OperandUse::Project | OperandUse::Borrow => true,
-            // Swift treats the address in a box as an escape, whose uses it does not follow.
-            OperandUse::InteriorPointer => data.op != Op::ProjectBox,
+            OperandUse::InteriorPointer => true,
             OperandUse::GuaranteedPhi => return self.follow_branch(value, home, operand),
             _ => body.ty(current).is_address() && super::places::depends_on_address(&data.op),
         };
@@ -225,7 +239,7 @@ impl Checker<'_> {
                     let end = cx.body.insts(from)[marks.end_position];
                     return Err(self.ended_twice(value, end));
                 }
-                if marks.live != round && cx.cfg.is_reachable(from) {
+                if marks.live != round {
                     marks.live = round;
                     self.live.push(from);
                 }

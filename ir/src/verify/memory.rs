@@ -8,22 +8,17 @@
 use super::places::{Access, Places, accesses};
 use super::scopes::Slot;
 use super::{Checked, Context, Violation, require, slot};
-use crate::{Block, Convention, Effects, Inst, Op, Ownership, Ownerships, Type, Value};
+use crate::{Block, Convention, Effects, Inst, Op, Reach, StoreKind, Type, Value};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
-pub(super) fn check(
-    cx: &Context,
-    places: &Places,
-    ownerships: &Ownerships,
-    slots: &[Slot],
-) -> Checked {
+pub(super) fn check(cx: &Context, places: &Places, slots: &[Slot]) -> Checked {
     let Some((roots, scalars)) = find_roots(cx, places, slots) else {
         return Ok(());
     };
     let (body, width) = (cx.body, scalars.div_ceil(64));
     let state = smallvec![Word::default(); width];
-    let mut flow = Flow { cx, places, ownerships, roots, state };
+    let mut flow = Flow { cx, places, roots, state };
     let mut entries = vec![Word::default(); width * body.block_slots()];
     let words = |block: Block| slot(block) * width..(slot(block) + 1) * width;
     let mut status = vec![Status::Unseen; body.block_slots()];
@@ -68,6 +63,7 @@ enum Status {
 struct Word {
     initialized: u64,
     owns: u64,
+    in_enum: u64,
 }
 
 /// Joins `incoming` into `entry`, and says whether that changed it.
@@ -77,6 +73,7 @@ fn merge(entry: &mut [Word], incoming: &[Word], at: Inst) -> Checked<bool> {
         let joined = Word {
             initialized: word.initialized & other.initialized,
             owns: word.owns | other.owns,
+            in_enum: word.in_enum | other.in_enum,
         };
         let message = "memory holds a value on only some of the paths that meet here";
         require(joined.owns & !joined.initialized == 0, at, "memory-merge", message)?;
@@ -149,7 +146,6 @@ fn indirect_arguments(cx: &Context) -> impl Iterator<Item = (Value, Convention)>
 struct Flow<'a> {
     cx: &'a Context<'a>,
     places: &'a Places,
-    ownerships: &'a Ownerships,
     roots: Vec<Option<Root>>,
     state: SmallVec<[Word; 2]>,
 }
@@ -181,21 +177,19 @@ impl Flow<'_> {
         Ok(())
     }
 
-    /// After a switch on a loaded enum, a case without a counted payload owns nothing.
+    /// After a switch has found a case without a counted payload, an enum in memory may be left
+    /// behind. Like Swift, this does not ask whether it is the enum that was switched on.
     fn learn_empty_case(&mut self, block: Block) {
         let (cx, body) = (self.cx, self.cx.body);
         let &[from] = cx.cfg.predecessors(block) else {
             return;
         };
+        let Some(Op::SwitchEnum(switch)) = body.terminator(from).map(|last| &body[last].op) else {
+            return;
+        };
         let counted = |&payload: &Value| !cx.types.is_trivial(body.ty(payload));
-        if let Some(switch) = body.terminator(from)
-            && matches!(body[switch].op, Op::SwitchEnum(_))
-            && !body.params(block).iter().any(counted)
-            && let Some(load) = body.def_inst(body[switch].args[0])
-            && matches!(body[load].op, Op::Load(_) | Op::LoadBorrow)
-            && let Some((_, bits)) = self.locate(body[load].args[0])
-        {
-            masks(bits).for_each(|(index, mask)| self.state[index].owns &= !mask);
+        if switch.default() == Some(block) || !body.params(block).iter().any(counted) {
+            self.state.iter_mut().for_each(|word| word.owns &= !word.in_enum);
         }
     }
 
@@ -238,7 +232,7 @@ impl Flow<'_> {
                 !self.is_initialized(bits.clone()) && !self.callee_ignores(inst, address)
             }
             Access::Destroy | Access::Assign => {
-                !counted_parts(cx, ty, bits.start).all(|part| self.is_initialized(part))
+                !counted_parts(cx, ty, bits.start).all(|(_, part)| self.is_initialized(part))
             }
             _ => false,
         };
@@ -251,9 +245,7 @@ impl Flow<'_> {
         match access {
             Access::Take | Access::Destroy | Access::Deallocate => self.clear(bits),
             Access::Initialize | Access::Assign | Access::Overwrite => {
-                let ownerless = matches!(data.op, Op::Store(_))
-                    && self.ownerships.of(data.args[0]) == Ownership::None;
-                self.fill(bits, ty, !ownerless);
+                self.fill(bits, ty, data.op != Op::Store(StoreKind::Trivial));
             }
             _ => {}
         }
@@ -267,8 +259,9 @@ impl Flow<'_> {
             Some(Effects::Listed { params, .. }) => {
                 let index = body[inst].args[1..].iter().position(|&arg| arg == address);
                 let effects = index.and_then(|index| params.get(index));
-                effects.is_none_or(|effects| effects.read != crate::Reach::Everything)
+                effects.is_none_or(|effects| matches!(effects.read, Reach::Nothing | Reach::Part))
             }
+            Some(Effects::ReadNone) => true,
             _ => false,
         }
     }
@@ -289,8 +282,10 @@ impl Flow<'_> {
 
     fn clear(&mut self, bits: Range<usize>) {
         for (index, mask) in masks(bits) {
-            self.state[index].initialized &= !mask;
-            self.state[index].owns &= !mask;
+            let word = &mut self.state[index];
+            word.initialized &= !mask;
+            word.owns &= !mask;
+            word.in_enum &= !mask;
         }
     }
 
@@ -300,8 +295,12 @@ impl Flow<'_> {
             self.state[index].owns &= !mask;
         }
         if owns {
-            let counted = counted_parts(self.cx, ty, bits.start).flat_map(masks);
-            counted.for_each(|(index, mask)| self.state[index].owns |= mask);
+            for (part, bits) in counted_parts(self.cx, ty, bits.start) {
+                for (index, mask) in masks(bits) {
+                    self.state[index].owns |= mask;
+                    self.state[index].in_enum |= if self.cx.types.is_enum(part) { mask } else { 0 };
+                }
+            }
         }
     }
 }
@@ -316,8 +315,12 @@ fn masks(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
     })
 }
 
-/// The scalars of the non-trivial references and enums in a value that starts at `start`.
-fn counted_parts(cx: &Context, ty: Type, start: usize) -> impl Iterator<Item = Range<usize>> {
+/// The references and non-trivial enums in a value that starts at `start`, with their scalars.
+fn counted_parts(
+    cx: &Context,
+    ty: Type,
+    start: usize,
+) -> impl Iterator<Item = (Type, Range<usize>)> {
     let types = cx.types;
     let mut work: SmallVec<[(Type, usize); 8]> = smallvec![(ty, start)];
     std::iter::from_fn(move || {
@@ -327,7 +330,7 @@ fn counted_parts(cx: &Context, ty: Type, start: usize) -> impl Iterator<Item = R
                 continue;
             }
             if !types.is_aggregate(ty) {
-                return Some(start..start + types.size(ty) as usize);
+                return Some((ty, start..start + types.size(ty) as usize));
             }
             work.extend(
                 types.members(ty).iter().map(|part| (part.ty, start + part.offset as usize)),

@@ -11,7 +11,8 @@
 //! | `memory` | initialization of stack slots and indirect arguments | ownership form |
 //!
 //! A *dead end* is a block from which no path returns. As in Swift, values may leak there, scopes
-//! may stay open and memory is hardly checked. Unreachable blocks need only be well typed.
+//! may stay open and memory is hardly checked. Unreachable blocks answer to the rules
+//! of types and ownership, but not to those of dominance, scopes and memory.
 
 mod instructions;
 mod lifetimes;
@@ -78,10 +79,9 @@ fn check(module: &Module, function: &Function, body: &Body) -> Checked {
     if !body.has_ownership {
         return scopes::check(&cx, &places).map(drop);
     }
-    let ownerships = crate::Ownerships::new(cx.types, body, &cx.cfg);
-    lifetimes::check(&cx, &ownerships)?;
+    lifetimes::check(&cx)?;
     let frame = scopes::check(&cx, &places)?;
-    memory::check(&cx, &places, &ownerships, &frame)
+    memory::check(&cx, &places, &frame)
 }
 
 /// The function under verification, and the facts that all checks use.

@@ -20,7 +20,7 @@ impl Reborrows {
             return reborrows;
         }
         reborrows.0.resize(body.value_slots(), false);
-        let ends = cx.reachable_insts().filter(|&inst| body[inst].op == Op::EndBorrow);
+        let ends = cx.body.all_insts().filter(|&inst| body[inst].op == Op::EndBorrow);
         let mut work: Vec<Value> = ends.map(|inst| body[inst].args[0]).collect();
         while let Some(value) = work.pop() {
             let ValueDef::Param(block) = body.def(value) else {
@@ -64,7 +64,7 @@ pub(super) fn use_in_function(cx: &Context, inst: Inst, index: usize) -> Operand
 }
 
 pub(super) fn check(cx: &Context, ownerships: &Ownerships, reborrows: &Reborrows) -> Checked {
-    for inst in cx.reachable_insts() {
+    for inst in cx.body.all_insts() {
         let mut forwarded = None;
         for (index, &arg) in cx.body[inst].args.iter().enumerate() {
             let ownership = ownerships.of(arg);

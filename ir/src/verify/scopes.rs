@@ -53,9 +53,9 @@ pub(super) fn check(cx: &Context, places: &Places) -> Checked<Vec<Slot>> {
                 Some(known) => {
                     let at = cx.first_inst(to);
                     let same = known.innermost_slot == walk.state.innermost_slot;
-                    require(same, at, "stack", "paths with different stack slots meet here")?;
+                    require(same, at, "scope-merge", "paths with different stack slots meet here")?;
                     let same = known.open == walk.state.open;
-                    require(same, at, "scope", "paths with different open scopes meet here")?;
+                    require(same, at, "scope-merge", "paths with different open scopes meet here")?;
                 }
             }
         }

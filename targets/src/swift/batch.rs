@@ -1,24 +1,19 @@
 //! Many programs through one run of `sil-opt`, which takes as long to start as to optimize sixty.
 
 use super::toolchain::Toolchain;
-use super::{code_lines, failure, passes};
+use super::{failure, passes};
 use crate::process::{Attempt, Finished, bisect};
-use crate::sil_text::{read_output, unreadable};
-use crate::{Outcome, Source, TargetError};
+use crate::sil_text::{outcome, unreadable};
+use crate::{Outcome, TargetError};
 use outlive_ir::Module;
 use outlive_ir::text::Batch;
-
-/// Prints the module. As the first pass it gives the output of a run without passes, and saves
-/// reading and verifying the input twice.
-const PRINTER: &str = "module-printer";
 
 pub(super) fn optimize(
     toolchain: &Toolchain,
     programs: &[Module],
     passes: &[&str],
 ) -> Result<Vec<Outcome>, TargetError> {
-    let flags = [vec![PRINTER], passes::flags(passes)].concat();
-    let results = run(toolchain, programs, &flags, &read_back)?;
+    let results = run(toolchain, programs, &passes::flags(passes), &read_back)?;
     Ok(results.into_iter().map(|result| result.unwrap_or_else(|failure| failure)).collect())
 }
 
@@ -97,18 +92,8 @@ fn refusals(batch: &Batch, finished: &Finished, programs: usize) -> Vec<Option<S
 }
 
 fn read_back(batch: &Batch, programs: &[&Module], output: &str) -> Result<Vec<Outcome>, String> {
-    let start = output.rfind("\nsil_stage ").ok_or("it is not a SIL module")?;
-    let (before, after) = output.split_at(start + 1);
-    let split = |text| batch.split_text(text).map_err(|error| error.to_string());
-    let texts = split(before)?.into_iter().zip(split(after)?);
-    let outcomes =
-        texts.zip(programs).map(|((before, after), program)| match read_output(&after, program) {
-            Ok(module) => {
-                let changed = !code_lines(&before).eq(code_lines(&after));
-                Outcome::Optimized { module, changed, output: Some(Source::new("sil", after)) }
-            }
-            Err(why) => unreadable(&why),
-        });
+    let texts = batch.split_text(output).map_err(|error| error.to_string())?;
+    let outcomes = texts.into_iter().zip(programs).map(|(text, program)| outcome(text, program));
     let outcomes: Vec<Outcome> = outcomes.collect();
     // Output that is cut short or garbled may spoil innocent programs, so those are run again.
     match outcomes.iter().find(|outcome| matches!(outcome, Outcome::Crash(_))) {

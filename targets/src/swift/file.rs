@@ -1,7 +1,7 @@
 //! A user's own file through `sil-opt`: SIL text, Swift source, or a serialized module.
 
 use super::toolchain::Toolchain;
-use super::{code_lines, failure, passes};
+use super::{failure, passes};
 use crate::process::{Finished, io_error};
 use crate::sil_text::{self, unreadable};
 use crate::{Outcome, Source, TargetError};
@@ -181,4 +181,18 @@ fn serialized_module_name(path: &Path) -> String {
 /// Does not copy valid text, of which the standard library has 54 MB.
 fn into_text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into_owned())
+}
+
+/// The functions of a printed module, without the comments, in which lists of users change order.
+fn code_lines(printed: &str) -> impl Iterator<Item = &str> {
+    let mut in_function = false;
+    let code = printed.lines().map(|line| line.split("// ").next().unwrap_or_default().trim_end());
+    code.filter(move |line| {
+        if line.starts_with("sil ") {
+            in_function = line.ends_with('{');
+            return true;
+        }
+        in_function &= *line != "}";
+        in_function && !line.is_empty()
+    })
 }

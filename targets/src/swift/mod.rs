@@ -110,17 +110,3 @@ impl Target for Swift {
         audit::claims(&self.toolchain, programs)
     }
 }
-
-/// The functions of a printed module, without the comments, in which lists of users change order.
-fn code_lines(printed: &str) -> impl Iterator<Item = &str> {
-    let mut in_function = false;
-    let code = printed.lines().map(|line| line.split("// ").next().unwrap_or_default().trim_end());
-    code.filter(move |line| {
-        if line.starts_with("sil ") {
-            in_function = line.ends_with('{');
-            return true;
-        }
-        in_function &= *line != "}";
-        in_function && !line.is_empty()
-    })
-}

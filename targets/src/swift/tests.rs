@@ -3,8 +3,8 @@
 use super::*;
 use crate::process::mock::Mock;
 
-/// Answers the probes, runs `misbehaviour` with the input in `$input`, then prints the input twice:
-/// as it is, and with each 41 turned into 42.
+/// Answers the probes, runs `misbehaviour` with the input in `$input`, then prints the input with
+/// each 41 turned into 42.
 fn mock(misbehaviour: &str) -> (Mock, Swift) {
     let mock = Mock::new(&format!(
         r#"case "$*" in
@@ -13,7 +13,6 @@ fn mock(misbehaviour: &str) -> (Mock, Swift) {
 esac
 input=$(cat)
 {misbehaviour}
-printf '%s\n' "$input"
 printf '%s\n' "$input" | sed 's/, 41/, 42/'"#
     ));
     let toolchain = Toolchain::probe(mock.tool.clone()).unwrap();

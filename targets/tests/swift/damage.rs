@@ -107,6 +107,10 @@ fn the_compiler_rejects_what_we_reject() {
     for seed in seeds(100) {
         let module = damaged(seed);
         let Err(error) = verify_module(&module) else { continue };
+        // The compiler has these rules, but misses most merges and some writes to a whole.
+        if matches!(error.rule, "scope-merge" | "immutable") {
+            continue;
+        }
         let outcomes = target.optimize(std::slice::from_ref(&module), &[]).unwrap();
         // Printing repairs some faults, such as a wrong type on a `function_ref`.
         let is_printable =

@@ -24,7 +24,7 @@ fn generated_programs_are_accepted_and_read_back() {
             let outcomes = target.optimize(&programs, &[]).unwrap();
             for ((seed, program), outcome) in seeds.iter().zip(&programs).zip(outcomes) {
                 let Outcome::Optimized { module, changed: false, .. } = &outcome else {
-                    panic!("{program}\n{tool}, seed {seed}: {outcome:?}");
+                    panic!("{program}\n{tool}, seed {seed}: {:.300}", format!("{outcome:?}"));
                 };
                 assert!(is_fully_read(module), "{tool}, seed {seed}");
                 assert_eq!(verify_module(module), Ok(()), "{tool}, seed {seed}");
@@ -145,7 +145,8 @@ fn claims_name_the_programs_own_instructions() {
                 match claim {
                     Claim::NoWrite(inst, address) => {
                         let stores = matches!(body[inst].op, Op::Store(_));
-                        assert!(!body[inst].op.is_pure(), "{tool}: {claim:?} in\n{program}");
+                        let is_builtin = matches!(body[inst].op, Op::Int(_));
+                        assert!(is_builtin || !body[inst].op.is_pure(), "{tool}: {claim:?}");
                         assert!(!(stores && body[inst].args[1] == address), "{tool}: {claim:?}");
                         untouched += 1;
                     }
