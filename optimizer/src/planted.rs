@@ -43,3 +43,22 @@ pub fn activate(bugs: &[&'static Bug]) {
 pub fn all() -> Vec<&'static Bug> {
     crate::passes::bugs().collect()
 }
+
+/// Declares a constant for each bug, and `BUGS`, the list of them all. A bug names its own passes
+/// in brackets if the common ones do not expose it.
+macro_rules! bugs {
+    (
+        reference: $reference:literal, passes: $passes:tt;
+        $($constant:ident $name:literal $([$($own:literal),+])?: $description:literal,)+
+    ) => {
+        $(pub(crate) const $constant: $crate::planted::Bug = $crate::planted::Bug {
+            name: $name,
+            reference: $reference,
+            passes: &$crate::planted::bugs!(@first $([$($own),+])? $passes),
+            description: $description,
+        };)+
+        pub(crate) const BUGS: &[&$crate::planted::Bug] = &[$(&$constant),+];
+    };
+    (@first $first:tt $($rest:tt)?) => { $first };
+}
+pub(crate) use bugs;

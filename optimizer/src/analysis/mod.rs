@@ -2,5 +2,11 @@
 
 pub(crate) mod access_path;
 pub(crate) mod arc;
+pub(crate) mod barriers;
+pub(crate) mod facts;
+pub(crate) mod interior_uses;
+pub(crate) mod lexical;
+pub(crate) mod liveness;
+pub(crate) mod memory;
 pub(crate) mod memory_uses;
 pub(crate) mod variables;

@@ -1,0 +1,120 @@
+//! The instructions that the end of a lifetime must not be moved above.
+
+use super::facts::Facts;
+use super::liveness::Liveness;
+use crate::util::BitSet;
+use cranelift_entity::packed_option::PackedOption;
+use outlive_ir::{Block, Body, Definition, Effects, Inst, Module, Op};
+use smallvec::SmallVec;
+
+/// Whether `inst` may be or contain an observable event, at which lifetimes are judged.
+pub(crate) fn is_event(module: &Module, body: &Body, inst: Inst) -> bool {
+    match body[inst].op {
+        Op::Apply => external_effects(module, body, inst).is_none_or(|effects| match effects {
+            Effects::ReadNone | Effects::ReadOnly => false,
+            Effects::Listed { global, .. } => {
+                global.write || global.destroy || global.deinit_barrier
+            }
+            _ => true,
+        }),
+        Op::LoadWeak { .. } => true,
+        // A deinit is no event.
+        Op::DestroyValue | Op::DestroyAddr | Op::Release(_) | Op::DeallocPartialRef => false,
+        Op::Store(_) | Op::CopyAddr { .. } | Op::Assign => false,
+        ref other => other.memory_effect().releases,
+    }
+}
+
+/// The effects of the callee, if `inst` calls an external function.
+pub(crate) fn external_effects<'a>(
+    module: &'a Module,
+    body: &Body,
+    inst: Inst,
+) -> Option<&'a Effects> {
+    let callee = &module.functions[body.callee(inst)?];
+    matches!(callee.definition, Definition::External).then_some(&callee.effects)
+}
+
+/// A kind of instruction, indexed for searching backwards.
+pub(crate) struct Barriers<'a> {
+    facts: &'a Facts<'a>,
+    /// For each instruction, the last barrier in its block up to and including it.
+    latest: Vec<PackedOption<Inst>>,
+    /// The dead ends from which a barrier can be reached.
+    dead_ends: BitSet,
+}
+
+impl<'a> Barriers<'a> {
+    pub(crate) fn new(facts: &'a Facts<'a>, is_barrier: impl Fn(Inst) -> bool) -> Barriers<'a> {
+        let Facts { body, cfg, .. } = facts;
+        let mut latest = vec![PackedOption::default(); body.inst_slots()];
+        let mut work: SmallVec<[Block; 8]> = SmallVec::new();
+        for &block in cfg.reverse_postorder() {
+            let mut last = None;
+            for &inst in body.insts(block) {
+                last = if is_barrier(inst) { Some(inst) } else { last };
+                latest[inst.as_u32() as usize] = last.into();
+            }
+            work.extend(last.map(|_| block));
+        }
+        let mut dead_ends = BitSet::empty(body.block_slots());
+        while let Some(block) = work.pop() {
+            if cfg.is_dead_end(block) && dead_ends.insert(block.as_u32() as usize) {
+                work.extend_from_slice(cfg.predecessors(block));
+            }
+        }
+        Barriers { facts, latest, dead_ends }
+    }
+
+    /// What a value must stay alive for if it is still to reach the barriers in the dead ends that
+    /// it enters unconsumed. `lifetime` is its range up to its consuming uses.
+    pub(crate) fn in_dead_ends(&self, lifetime: &Liveness) -> SmallVec<[Inst; 4]> {
+        let exits = lifetime.dead_end_exits();
+        let exits = exits.filter(|block| self.dead_ends.contains(block.as_u32() as usize));
+        exits.map(|block| self.facts.body.insts(block)[0]).collect()
+    }
+
+    /// On each path from the start of `needed` to one of `ends`, the last barrier that `counts`,
+    /// unless `needed` outlasts it anyway.
+    pub(crate) fn last_before(
+        &self,
+        ends: impl Iterator<Item = Inst>,
+        needed: &Liveness,
+        counts: impl Fn(Inst) -> bool,
+    ) -> SmallVec<[Inst; 4]> {
+        let facts = self.facts;
+        let start = needed.start();
+        let mut found = SmallVec::new();
+        let mut visited = BitSet::empty(facts.body.block_slots());
+        let mut work: SmallVec<[Inst; 8]> = ends.collect();
+        while let Some(end) = work.pop() {
+            let block = facts.block(end);
+            let is_after_start =
+                |&inst: &Inst| block != start.block || facts.position(inst) >= start.index;
+            let latest = self.latest[end.as_u32() as usize].expand();
+            let mut barriers = std::iter::successors(latest, |&inst| self.before(block, inst))
+                .take_while(is_after_start)
+                .take_while(|&inst| !needed.continues_after(inst));
+            if let Some(barrier) = barriers.find(|&inst| counts(inst)) {
+                found.push(barrier);
+            } else if !self.is_entered_alive(block, needed) {
+                let sources = facts.cfg.predecessors(block).iter().copied();
+                let fresh = sources.filter(|&from| {
+                    facts.cfg.is_reachable(from) && visited.insert(from.as_u32() as usize)
+                });
+                work.extend(fresh.filter_map(|from| facts.body.terminator(from)));
+            }
+        }
+        found
+    }
+
+    /// Whether everything that leads to `block` is before the definition or in `needed` already.
+    fn is_entered_alive(&self, block: Block, needed: &Liveness) -> bool {
+        block == needed.start().block || needed.contains(self.facts.body.insts(block)[0])
+    }
+
+    fn before(&self, block: Block, inst: Inst) -> Option<Inst> {
+        let previous = self.facts.body.insts(block)[self.facts.position(inst).checked_sub(1)?];
+        self.latest[previous.as_u32() as usize].expand()
+    }
+}
