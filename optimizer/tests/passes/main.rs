@@ -1,0 +1,3 @@
+//! Tests of the passes through the crate's public interface.
+
+mod text;
