@@ -39,7 +39,7 @@ pub(super) const ACCESSES: [(Access, u32); 12] = [
     (Access::Inspect, 2),
     (Access::Mutate, 3),
     (Access::Replace, 2),
-    (Access::Escape, 3),
+    (Access::Escape, 2),
 ];
 
 impl Writer<'_, '_, '_> {
@@ -48,7 +48,8 @@ impl Writer<'_, '_, '_> {
         for _ in 0..4 {
             let prefers_self = self.initializer.is_some() && self.choices().chance(70);
             let count = if prefers_self { 1 } else { self.variables.len() };
-            let variable = self.choices().below(count);
+            let prefers_innermost = self.choices().chance(30);
+            let variable = if prefers_innermost { count - 1 } else { self.choices().below(count) };
             let place = self.place_in(variable);
             let access = self.program.choices.weighted(&self.program.accesses);
             if self.try_access(access, &place) {
@@ -93,19 +94,19 @@ impl Writer<'_, '_, '_> {
                 self.pass(Role::Produce, place, AccessKind::Modify);
                 self.set(place.variable, place.elements);
             }
-            Access::Load | Access::CopyOut if self.permits(is_set) => self.read(access, place),
-            Access::Borrow if !is_weak && self.permits(is_set) => self.read(access, place),
-            Access::Inspect if !is_weak && self.permits(is_set) => {
+            Access::Load | Access::CopyOut if self.may_read(place) => self.read(access, place),
+            Access::Borrow if !is_weak && self.may_read(place) => self.read(access, place),
+            Access::Inspect if !is_weak && self.may_read(place) => {
                 self.pass(Role::Inspect, place, AccessKind::Read);
             }
             Access::Mutate if !is_weak && !place.is_read_only => {
                 // A mutating method may be called on a struct that has `let` properties.
-                if !self.permits(is_set && (is_mutable || place.path.is_empty())) {
+                if !self.may_read(place) || !self.permits(is_mutable || place.path.is_empty()) {
                     return false;
                 }
                 self.pass(Role::Mutate, place, AccessKind::Modify);
             }
-            Access::Replace if may_store && is_mutable && self.permits(is_set) => {
+            Access::Replace if may_store && is_mutable && self.may_read(place) => {
                 let is_private = matches!(storage, Storage::Stack { .. }) && place.class.is_none();
                 self.replace(place, is_private && !is_weak);
             }
@@ -113,6 +114,13 @@ impl Writer<'_, '_, '_> {
             _ => return false,
         }
         true
+    }
+
+    /// Whether to go ahead with reading a place. Lapses favour what is set on some paths.
+    fn may_read(&mut self, place: &Place) -> bool {
+        let is_near_miss = place.elements & !self.variables[place.variable].known.sometimes == 0;
+        self.is_set(place.variable, place.elements)
+            || ((is_near_miss || self.choices().chance(10)) && self.permits(false))
     }
 
     /// Writes a new value with `store`, which is `assign` or a `store`.
@@ -220,9 +228,18 @@ impl Writer<'_, '_, '_> {
         old.into_iter().for_each(|old| self.observe(old));
     }
 
+    /// In one arm of a branch, this makes memory that has escaped on one path and is unset on the other.
+    pub(super) fn publish(&mut self) {
+        let variable = if self.initializer.is_some() { 0 } else { self.variables.len() - 1 };
+        if !self.is_set(variable, self.variables[variable].all) {
+            self.try_completing(variable);
+        }
+        self.escape(variable);
+    }
+
     fn escape(&mut self, variable: usize) -> bool {
-        let Variable { storage, root, all, kind, .. } = self.variables[variable];
-        if !self.permits(self.is_set(variable, all)) {
+        let Variable { storage, root, kind, .. } = self.variables[variable];
+        if !self.may_read(&self.whole(variable)) {
             return false;
         }
         if self.is_class_self(variable) {

@@ -15,6 +15,8 @@ pub(super) enum Statement {
     /// A variable and the statements in its scope.
     Scope,
     If,
+    /// An `if` that completes a variable and lets it escape.
+    Publish,
     /// An `if` whose one arm leaves the loop or the function.
     Guard,
     Loop,
@@ -24,10 +26,11 @@ pub(super) enum Statement {
     Chain,
 }
 
-pub(super) const STATEMENTS: [(Statement, u32); 7] = [
+pub(super) const STATEMENTS: [(Statement, u32); 8] = [
     (Statement::Access, 8),
     (Statement::Scope, 2),
     (Statement::If, 4),
+    (Statement::Publish, 1),
     (Statement::Guard, 2),
     (Statement::Loop, 2),
     (Statement::Construct, 3),
@@ -58,7 +61,8 @@ impl Writer<'_, '_, '_> {
         };
         match statement {
             Statement::Scope if self.variables.len() < MAX_VARIABLES => self.scope(),
-            Statement::If if may_nest => self.branch(),
+            Statement::If if may_nest => self.branch(|writer| writer.arm(1, 2)),
+            Statement::Publish if may_nest => self.branch(Self::publish),
             Statement::Guard if may_nest => self.guard(),
             Statement::Loop if may_nest && self.loops.len() < MAX_LOOP_NESTING => self.repeat(),
             Statement::Construct if self.initializer.is_none() => self.construct(),
@@ -67,7 +71,7 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    /// Up to `most` statements. The first is written even if the budget is spent.
+    /// Some statements. Once the budget is spent there is one access at most.
     fn statements(&mut self, least: usize, most: usize) {
         for index in 0..self.choices().between(least, most) {
             match self.spent() < self.program.budget {
@@ -90,13 +94,17 @@ impl Writer<'_, '_, '_> {
     fn scope(&mut self) {
         self.declare();
         self.statements(2, 6);
+        self.undeclare();
+    }
+
+    fn undeclare(&mut self) {
         self.destroy_from(self.variables.len() - 1);
         self.variables.pop();
     }
 
-    fn branch(&mut self) {
+    fn branch(&mut self, first_arm: fn(&mut Self)) {
         let otherwise = self.fork();
-        self.arm(1, 2);
+        first_arm(self);
         let mut first = self.edge();
         self.resume(otherwise);
         self.arm(0, 1);
@@ -155,7 +163,14 @@ impl Writer<'_, '_, '_> {
         }
         self.loops.push(Loop { outer_variables, breaks: exits, continues: Vec::new() });
         self.integers.push(counter);
+        let has_variable = self.variables.len() < MAX_VARIABLES && self.choices().chance(40);
+        if has_variable {
+            self.declare();
+        }
         self.arm(1, 3);
+        if has_variable {
+            self.undeclare();
+        }
         self.integers.pop();
         let Loop { breaks: mut exits, mut continues, .. } = self.loops.pop().expect("just pushed");
         continues.push(self.edge());

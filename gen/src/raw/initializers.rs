@@ -140,6 +140,18 @@ impl Writer<'_, '_, '_> {
         }
     }
 
+    /// Initializes all of a variable or of `self`, if that can be done legally here.
+    pub(super) fn try_completing(&mut self, variable: usize) {
+        let Variable { kind, all, once, known, .. } = self.variables[variable];
+        match kind {
+            UninitializedKind::Var => self.write(&self.whole(variable), Op::Assign),
+            UninitializedKind::RootSelf if self.is_fresh(0, once & !known.always) => {
+                self.complete(all);
+            }
+            _ => self.try_chain(),
+        }
+    }
+
     /// Completes this class's fields, and calls `super.init` or `self.init`.
     fn chain(&mut self) {
         let Some(Initializer { next: Some((callee, next)), .. }) = self.initializer else {

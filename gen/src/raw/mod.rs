@@ -1,7 +1,7 @@
 //! Raw SIL for definite initialization: variables and initializers that are filled piecemeal.
 //!
 //! The generator knows which elements of each variable are initialized on all paths and on some,
-//! and so which accesses are legal. One program in five may break one such rule. It is still well
+//! and so which accesses are legal. One program in four may break one such rule. It is still well
 //! formed: only definite initialization can reject it.
 
 mod accesses;
@@ -38,7 +38,7 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
         scope_percent: choices.pick(&[0, 0, 30, 90]),
         box_percent: choices.pick(&[0, 30, 30, 80]),
         lapse_percent: if choices.chance(RECKLESS_PERCENT) {
-            choices.pick(&[5, 15, 40])
+            choices.pick(&[10, 30, 70])
         } else {
             0
         },

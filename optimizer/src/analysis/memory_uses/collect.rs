@@ -8,12 +8,6 @@ use outlive_ir::{
 use smallvec::SmallVec;
 use std::ops::Range;
 
-pub(super) static MEMBER_STORE_IS_WHOLE: Bug = Bug {
-    name: "member-store-is-whole",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "a store to a member of a struct counts as a store to all of it",
-};
 pub(super) static INOUT_IS_READ_ONLY: Bug = Bug {
     name: "inout-is-read-only",
     reference: REFERENCE,
@@ -35,7 +29,7 @@ pub(super) static TUPLE_USE_IS_ONE_ELEMENT: Bug = Bug {
 pub(super) static BOX_NEVER_ESCAPES: Bug = Bug {
     name: "box-never-escapes",
     reference: REFERENCE,
-    passes: &["definite-init"],
+    passes: &["predictable-memory"],
     description: "handing a box to an unknown user is not recorded as an escape",
 };
 
@@ -182,10 +176,7 @@ impl Collector<'_> {
     fn visit_address(&mut self, user: Use, part: &Part) {
         let (types, data) = (self.module.types(), &self.body[user.inst]);
         let content = self.body.ty(data.args[user.index as usize]).object();
-        let store = |kind| match part.is_partial && !MEMBER_STORE_IS_WHOLE.is_active() {
-            true => (UseKind::PartialStore, false),
-            false => (kind, false),
-        };
+        let store = |kind| (if part.is_partial { UseKind::PartialStore } else { kind }, false);
         let (kind, takes) = match (&data.op, user.index) {
             (&Op::ElementAddr(index), _) => {
                 let is_self = self.memory.role == Role::RootSelf && part.depth == 0;

@@ -19,7 +19,6 @@ use smallvec::SmallVec;
 pub(crate) const REFERENCE: &str = "DIMemoryUseCollector.h";
 
 pub(crate) const BUGS: &[&Bug] = &[
-    &collect::MEMBER_STORE_IS_WHOLE,
     &collect::INOUT_IS_READ_ONLY,
     &collect::COPY_SOURCE_IS_NO_USE,
     &collect::TUPLE_USE_IS_ONE_ELEMENT,

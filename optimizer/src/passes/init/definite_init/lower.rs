@@ -1,13 +1,13 @@
 //! Spelling out the writes and releases that may meet uninitialized elements.
 
-use super::flags::Flags;
+use super::flags::FlagTest;
 use super::{Access, Checked, Incomplete, metatype};
 use crate::analysis::memory_uses::{
     Memory, MemoryUse, Presence, REFERENCE, Release, Released, Role, State, trace_address,
 };
 use crate::planted::Bug;
 use cranelift_entity::{EntitySet, SecondaryMap};
-use outlive_ir::{Body, Builder, Decls, Inst, IntOp, LoadKind, Op, StoreKind, Value};
+use outlive_ir::{Body, Builder, Decls, Inst, IntOp, LoadKind, Op, StoreKind, Type, Value};
 use std::ops::Range;
 
 pub(super) static CONDITIONAL_ASSIGN_INITIALIZES: Bug = Bug {
@@ -22,6 +22,12 @@ pub(super) static ESCAPED_SELF_TORN_DOWN: Bug = Bug {
     passes: &["definite-init"],
     description: "a failing initializer frees `self` without testing whether it became complete",
 };
+pub(super) static ESCAPED_BOX_TORN_DOWN: Bug = Bug {
+    name: "escaped-box-torn-down",
+    reference: REFERENCE,
+    passes: &["definite-init"],
+    description: "a box that is initialized on some paths only is freed even where it has escaped",
+};
 
 /// Rewrites the `incomplete` accesses. Gives the flags that the new code tests, and the
 /// instructions that it replaces, which are still in place.
@@ -30,8 +36,8 @@ pub(super) fn lower(
     body: &mut Body,
     memories: &[Checked],
     incomplete: Vec<Incomplete>,
-) -> (Flags, Vec<Inst>) {
-    let (mut flags, mut replaced) = (Flags::new(memories.len()), Vec::new());
+) -> (Vec<FlagTest>, Vec<Inst>) {
+    let (mut tests, mut replaced) = (Vec::new(), Vec::new());
     let mut by_inst: SecondaryMap<Inst, Option<&Incomplete>> = SecondaryMap::new();
     let mut affected = EntitySet::with_capacity(body.block_slots());
     for access in &incomplete {
@@ -53,7 +59,7 @@ pub(super) fn lower(
             if let Some(&Incomplete { memory: index, access, ref state, .. }) = by_inst[inst] {
                 let Checked { memory, found, .. } = &memories[index];
                 let builder = Builder::at_end(decls, body, current);
-                let mut lowering = Lowering { builder, flags: &mut flags, memory, index, state };
+                let mut lowering = Lowering { builder, tests: &mut tests, memory, index, state };
                 match access {
                     Access::Use(used) => lowering.write(&found.uses[used]),
                     Access::Release(release) => {
@@ -68,13 +74,13 @@ pub(super) fn lower(
         layout.extend_from_slice(&body.blocks()[first_piece..]);
     }
     body.set_blocks(layout);
-    (flags, replaced)
+    (tests, replaced)
 }
 
 /// The code for one access, written in front of it.
 struct Lowering<'a> {
     builder: Builder<'a>,
-    flags: &'a mut Flags,
+    tests: &'a mut Vec<FlagTest>,
     memory: &'a Memory,
     /// Which of the function's memories it is.
     index: usize,
@@ -143,7 +149,10 @@ impl Lowering<'_> {
                     }
                     free(this);
                 };
-                if escapes { self.branch(complete, as_written, abandon) } else { abandon(self) }
+                match escapes && !ESCAPED_BOX_TORN_DOWN.is_active() {
+                    true => self.branch(complete, as_written, abandon),
+                    false => abandon(self),
+                }
             }
         }
     }
@@ -236,8 +245,8 @@ impl Lowering<'_> {
         }
         let mut condition = None;
         for element in elements.filter(|&element| state.of(element) == Presence::Sometimes) {
-            let slot = self.flags.slot(self.builder.body, self.index, element);
-            let flag = self.builder.value(Op::Load(LoadKind::Trivial), &[slot]);
+            let flag = self.builder.int(Type::I1, 0);
+            self.tests.push(FlagTest { memory: self.index, element, placeholder: flag });
             let both = |so_far| self.builder.value(Op::Int(IntOp::And), &[so_far, flag]);
             condition = Some(condition.map_or(flag, both));
         }

@@ -21,8 +21,10 @@ use outlive_ir::{
 
 pub(super) const BUGS: &[&Bug] = &[
     &rules::SOMETIMES_IS_ENOUGH,
+    &rules::MEMBER_STORE_UNCHECKED,
     &lower::CONDITIONAL_ASSIGN_INITIALIZES,
     &lower::ESCAPED_SELF_TORN_DOWN,
+    &lower::ESCAPED_BOX_TORN_DOWN,
     &flags::FLAG_SURVIVES_LOOP,
 ];
 
@@ -127,9 +129,9 @@ fn canonicalize(subject: &mut Subject) -> Result<(), Diagnostic> {
     }
 
     let edited = subject.edit();
-    let (flags, replaced) = lower::lower(&module.decls, edited, &memories, incomplete);
+    let (tests, replaced) = lower::lower(&module.decls, edited, &memories, incomplete);
     let mut rewriter = Rewriter::new(&module.decls, edited);
-    flags.maintain(&mut rewriter, &memories);
+    flags::provide(&mut rewriter, &memories, tests);
     replaced.into_iter().for_each(|inst| rewriter.remove(inst));
     for inst in raw {
         finish_instruction(&mut rewriter, inst);

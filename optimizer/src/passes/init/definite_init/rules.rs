@@ -11,6 +11,12 @@ pub(super) static SOMETIMES_IS_ENOUGH: Bug = Bug {
     passes: &["definite-init"],
     description: "a use is accepted if its elements are initialized on some path, not on all",
 };
+pub(super) static MEMBER_STORE_UNCHECKED: Bug = Bug {
+    name: "member-store-unchecked",
+    reference: REFERENCE,
+    passes: &["definite-init"],
+    description: "a store to a member of a struct is accepted although the struct is uninitialized",
+};
 
 /// A use that breaks a rule, and the element concerned.
 pub(super) struct Violation {
@@ -50,6 +56,7 @@ pub(super) fn check(memory: &Memory, used: &MemoryUse, state: &State) -> Result<
             require(Rule::Initialized, elements())
         }
         UseKind::InitOrAssign | UseKind::Initialization => require(Rule::Once, elements()),
+        UseKind::PartialStore if MEMBER_STORE_UNCHECKED.is_active() => Ok(()),
         UseKind::Assign | UseKind::PartialStore | UseKind::InOutUse => {
             require(Rule::Initialized, elements())?;
             require(Rule::Mutable, elements())
