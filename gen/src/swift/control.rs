@@ -4,7 +4,7 @@
 //! to a common state: what one of them ended is ended in all, and memory is filled or emptied.
 
 use super::function::Generator;
-use super::pool::{Entry, Id, Role, Set, State};
+use super::pool::{Entry, Hold, Id, Role, Set, State};
 use outlive_ir::{Block, IntOp, Op, Ownership, Switch, Type, Types, Value};
 use smallvec::SmallVec;
 
@@ -19,6 +19,8 @@ enum Phi {
     OwnedAndBorrowed(Type),
     /// A borrow that each arm begins on one of these values.
     Reborrow(Set),
+    /// This scope, which every arm passes on.
+    Continued(Id),
     /// One of these guaranteed values, which begin no scope.
     Forwarded(Set),
 }
@@ -44,8 +46,11 @@ impl Generator<'_, '_> {
     /// A few random statements, or none.
     pub(super) fn random_arm(&mut self) {
         let most = self.limit.saturating_sub(self.spent()) / 3;
-        let budget = self.choices.below(most.clamp(4, 32));
-        self.fill(budget);
+        if self.choices.chance(80) {
+            self.random_statement();
+            let budget = self.choices.below(most.min(32));
+            self.fill(budget);
+        }
     }
 
     /// Ends the current block with a `cond_br` to two new blocks.
@@ -77,10 +82,12 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn switch_enum(&mut self) -> Option<()> {
-        let id = match self.pick(self.values_where(Types::is_enum)) {
-            Some(id) => id,
-            None => self.counted_value().and_then(|id| self.wrap(id))?,
-        };
+        let id = self.pick(self.values_where(Types::is_enum)).unwrap_or_else(|| {
+            let ty = Some(self.random_type()).filter(|&ty| self.types.is_enum(ty));
+            let ty = ty.unwrap_or(self.prelude.named.optional_node);
+            let place = self.destination(ty, Set::EMPTY);
+            place.and_then(|place| self.read(place)).unwrap_or_else(|| self.new_value(ty))
+        });
         self.switch_on(id, &mut Self::random_arm)
     }
 
@@ -123,6 +130,35 @@ impl Generator<'_, '_> {
             g.branch(&starts, arm);
             Some(())
         })
+    }
+
+    /// Passes an owned value to the next block, by one path or two.
+    pub(super) fn pass_through_branch(&mut self, id: Id) -> Id {
+        let (ty, value) = (self.pool[id].ty, self.consume(id));
+        let next = if self.choices.flip() {
+            let condition = self.condition();
+            let arms = self.fork(condition);
+            let next = self.builder.body.add_block();
+            for arm in arms {
+                self.builder.switch_to(arm);
+                // A different value on one path means that the result is not always a copy.
+                let passed = if self.choices.chance(25) {
+                    self.emit_destroy(value);
+                    self.keeping_all(Set::ALL, |g| g.produce(ty))
+                } else {
+                    value
+                };
+                self.builder.inst(Op::Br(next), &[passed]);
+            }
+            next
+        } else {
+            let next = self.builder.body.add_block();
+            self.builder.inst(Op::Br(next), &[value]);
+            next
+        };
+        self.builder.switch_to(next);
+        let argument = self.block_argument(next, ty, Ownership::Owned);
+        self.add_value(argument, Role::Owned, Set::EMPTY)
     }
 
     /// Writes an arm at each of `starts`, and carries on where they meet.
@@ -208,6 +244,13 @@ impl Generator<'_, '_> {
             };
             if !self.choices.chance(self.profile.reborrow) {
                 phis.push(Phi::Owned(ty));
+            } else if let Some(scope) =
+                model.filter(|&id| self.can_pass_on(id) && self.choices.flip())
+            {
+                self.pool.pin(scope);
+                phis.push(Phi::Continued(scope));
+                // A later argument could come to need the scope.
+                break;
             } else if self.choices.chance(25) {
                 phis.push(Phi::OwnedAndBorrowed(ty));
             } else {
@@ -223,12 +266,24 @@ impl Generator<'_, '_> {
         phis
     }
 
+    /// Whether `id` is a borrow scope that a branch may end by reborrowing it. A scope that makes
+    /// an object immutable is its own root, and keeps its name.
+    fn can_pass_on(&self, id: Id) -> bool {
+        let Entry { role, memory, .. } = self.pool[id];
+        let is_own_root = memory.hold != Hold::Nothing && memory.root == id;
+        role == Role::Borrow && self.pool.unpinned().has(id) && !is_own_root
+    }
+
     fn phi_arguments(&mut self, phis: &[Phi]) -> SmallVec<[Value; 4]> {
         let borrow = Op::BeginBorrow { lexical: false };
         let mut arguments = SmallVec::new();
         for &phi in phis {
             match phi {
                 Phi::Owned(ty) => arguments.push(self.produce(ty)),
+                Phi::Continued(scope) => {
+                    self.end_all(self.pool.dependents(scope));
+                    arguments.push(self.pool[scope].value);
+                }
                 Phi::OwnedAndBorrowed(ty) => {
                     let owned = self.value_of(ty);
                     let owned = self.consume(owned);
@@ -251,6 +306,13 @@ impl Generator<'_, '_> {
 
     fn add_phi(&mut self, join: Block, phi: Phi) {
         let (ty, role, needs) = match phi {
+            Phi::Continued(scope) => {
+                let Entry { ty, role, needs, memory, .. } = self.pool[scope];
+                let value = self.block_argument(join, ty, Ownership::Guaranteed);
+                self.pool.remove(scope);
+                self.add(value, role, needs, memory);
+                return;
+            }
             Phi::Owned(ty) | Phi::OwnedAndBorrowed(ty) => {
                 let value = self.block_argument(join, ty, Ownership::Owned);
                 let id = self.add_value(value, Role::Owned, Set::EMPTY);

@@ -54,6 +54,11 @@ impl Externals {
         Externals { all: list.all, mixed, restricted, barrier: 0, makers }
     }
 
+    /// The function whose signature suits a defined function that only reads.
+    pub(super) fn reader(&self) -> External {
+        self.mixed.start
+    }
+
     /// The function that returns a `ty`, unless the outside world does not know that type.
     pub(super) fn maker(&self, ty: Type) -> Option<External> {
         Some(self.makers[ty.index()]).filter(|&maker| maker != External::MAX)
@@ -99,6 +104,7 @@ impl List<'_> {
         let Named { node, optional_node: optional, owner, .. } = *named;
         let (int, unit) = (Type::I64, Type::UNIT);
         let mut add = |name, params: &[_], result| self.add(name, params, result, Effects::Unknown);
+        add("measure", &[(Guaranteed, node), (Unowned, int)], int);
         add("exchange", &[(Owned, node), (Unowned, int)], node);
         add("follow", &[(Guaranteed, node), (Unowned, int)], optional);
         add("compare", &[(Guaranteed, node), (Guaranteed, node)], int);

@@ -22,7 +22,7 @@ mod values;
 use crate::Choices;
 use calls::{Callee, Linker};
 use function::Context;
-use outlive_ir::{Convention, Function, Module, Signature, Type};
+use outlive_ir::{Body, Convention, Effects, Function, Module, Op, Signature, Type};
 use prelude::Prelude;
 use profile::Profile;
 
@@ -30,6 +30,9 @@ thread_local! {
     /// One for each thread, so that threads do not contend for its reference counts.
     static PRELUDE: Prelude = Prelude::new();
 }
+
+/// By about how many instructions the last statement of a function exceeds its budget.
+const OVERSHOOT: usize = 16;
 
 pub(crate) fn generate(choices: &mut Choices, size: usize, has_ownership: bool) -> Module {
     PRELUDE.with(|prelude| {
@@ -43,7 +46,7 @@ pub(crate) fn generate(choices: &mut Choices, size: usize, has_ownership: bool) 
             add_helper(choices, context, &mut linker, format!("helper{index}"), share);
         }
         let signature = entry_signature(choices, context);
-        let rest = size.saturating_sub(linker.module.instruction_count());
+        let rest = size.saturating_sub(linker.module.instruction_count() + OVERSHOOT);
         let (body, _) = function::generate(choices, context, &mut linker, &signature, rest, true);
         linker.module.add(Function::defined("test", signature, body));
         linker.module
@@ -58,11 +61,32 @@ fn add_helper(
     size: usize,
 ) {
     let externals = &context.prelude.externals;
-    let (model, ty) = &externals.all[externals.mixed.start + choices.below(externals.mixed.len())];
+    let reading = choices.chance(20).then(|| context.profile.for_reading());
+    let (model, size, context) = match &reading {
+        Some(profile) => (externals.reader(), size.min(10), Context { profile, ..context }),
+        None => (externals.mixed.start + choices.below(externals.mixed.len()), size, context),
+    };
+    let (model, ty) = &externals.all[model];
     let signature = model.signature.clone();
     let (body, touches) = function::generate(choices, context, linker, &signature, size, false);
-    let id = linker.module.add(Function::defined(name, signature, body));
+    let declares = reading.is_some() && choices.flip();
+    let effects = if declares { true_effects(&body) } else { Effects::Unknown };
+    let mut function = Function::defined(name, signature, body);
+    function.effects = effects;
+    let id = linker.module.add(function);
     linker.helpers.push(Callee { id, ty: *ty, touches });
+}
+
+/// The strongest promise that a body certainly keeps.
+fn true_effects(body: &Body) -> Effects {
+    let ops = || body.all_insts().map(|inst| &body[inst].op);
+    if ops().any(|op| op.memory_effect().writes || *op == Op::CondFail) {
+        Effects::Unknown
+    } else if ops().any(|op| op.memory_effect().reads) {
+        Effects::ReadOnly
+    } else {
+        Effects::ReadNone
+    }
 }
 
 fn entry_signature(choices: &mut Choices, context: Context) -> Signature {

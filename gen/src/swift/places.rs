@@ -214,11 +214,10 @@ impl Generator<'_, '_> {
 /// Access scopes.
 impl Generator<'_, '_> {
     pub(super) fn any_access(&mut self, place: Id) -> Option<Id> {
-        let kind = if self.choices.flip() { AccessKind::Read } else { AccessKind::Modify };
-        if self.choices.chance(12) {
-            self.unsafe_access(place, kind)
-        } else {
-            self.access(place, kind)
+        match self.choices.below(10) {
+            0 => self.unsafe_read(place),
+            1..=5 => self.access(place, AccessKind::Read),
+            _ => self.access(place, AccessKind::Modify),
         }
     }
 
@@ -245,8 +244,9 @@ impl Generator<'_, '_> {
         Some(self.begin_access(place, Op::BeginAccess { kind, enforcement }, memory))
     }
 
-    /// An `[unsafe]` access keeps nobody out, so its memory must be some that is never taken.
-    fn unsafe_access(&mut self, place: Id, kind: AccessKind) -> Option<Id> {
+    /// An `[unsafe]` read keeps nobody out, so its memory must be some that is never taken.
+    fn unsafe_read(&mut self, place: Id) -> Option<Id> {
+        let kind = AccessKind::Read;
         let memory = self.accessed(place, kind).filter(|memory| memory.regions != 0)?;
         let op = Op::BeginAccess { kind, enforcement: Enforcement::Unsafe };
         Some(self.begin_access(place, op, memory))

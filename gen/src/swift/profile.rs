@@ -183,6 +183,18 @@ impl Profile {
         }
     }
 
+    /// A mix that computes with integers and reads them from shared memory, and little else.
+    pub(super) fn for_reading(&self) -> Profile {
+        use Statement::*;
+        Profile {
+            statements: vec![Arithmetic, Load, Load, If],
+            types: self.types.map(|(ty, _)| (ty, u32::from(ty == Type::I64))),
+            storage: [(Storage::Stack, 0), (Storage::Global, 1), (Storage::Heap, 2)],
+            observation: 0,
+            ..*self
+        }
+    }
+
     pub(super) fn statement(&self, choices: &mut Choices) -> Statement {
         choices.pick(&self.statements)
     }

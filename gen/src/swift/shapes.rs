@@ -157,6 +157,10 @@ impl Generator<'_, '_> {
         let (first, second) =
             if self.choices.chance(80) { (original, copy) } else { (copy, original) };
         self.gap(second)?;
+        if self.pool.is_live(second) && self.choices.flip() {
+            // The copy lives on as a payload, or not at all, depending on its case.
+            self.switch_on(second, &mut |g| _ = g.use_then_end(first, first));
+        }
         self.use_then_end(first, second)?;
         self.gap(second)?;
         self.use_value(second)

@@ -279,8 +279,9 @@ impl Generator<'_, '_> {
 
     /// Passes an owned value through an instruction that forwards it.
     pub(super) fn forward(&mut self, id: Id) -> Option<Id> {
-        match self.choices.below(5) {
+        match self.choices.below(6) {
             0 => Some(self.move_value(id)),
+            5 => Some(self.pass_through_branch(id)),
             1 => Some(self.copy(id)),
             2 => {
                 let payload = self.pool[id].ty;

@@ -1,0 +1,142 @@
+//! Properties of the programs generated in ownership and lowered form.
+
+use arbitrary::Unstructured;
+use outlive_gen::{Config, from_seed, generate};
+use outlive_interp::{Effort, Input, Options, Oracle, Verdict};
+use outlive_ir::{Contract, Convention, Form, Module, text, verify};
+use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
+use std::collections::BTreeSet;
+
+const FORMS: [Form; 2] = [Form::Ownership, Form::Lowered];
+
+/// A fuzzer's input, and what to make of it.
+#[derive(Clone, Debug)]
+struct Recipe {
+    bytes: Vec<u8>,
+    config: Config,
+}
+
+impl Recipe {
+    fn program(&self) -> Module {
+        generate(&mut Unstructured::new(&self.bytes), &self.config)
+    }
+}
+
+impl Arbitrary for Recipe {
+    fn arbitrary(g: &mut Gen) -> Recipe {
+        let form = *g.choose(&FORMS).unwrap();
+        let size = *g.choose(&[0, 10, 40, 120, 120, 120, 400]).unwrap();
+        Recipe { bytes: Vec::arbitrary(g), config: Config::new(form).size(size) }
+    }
+
+    fn shrink(&self) -> Box<dyn Iterator<Item = Recipe>> {
+        let config = self.config;
+        Box::new(self.bytes.shrink().map(move |bytes| Recipe { bytes, config }))
+    }
+}
+
+fn check(tests: u64, property: impl Testable) {
+    QuickCheck::new().rng(Gen::from_size_and_seed(2000, 1)).tests(tests).quickcheck(property);
+}
+
+fn programs(form: Form, size: usize, count: u64) -> impl Iterator<Item = Module> {
+    (0..count).map(move |seed| from_seed(seed, &Config::new(form).size(size)))
+}
+
+#[test]
+fn programs_verify() {
+    fn property(recipe: Recipe) -> Result<(), verify::VerifyError> {
+        verify::verify_module(&recipe.program())
+    }
+    check(3000, property as fn(_) -> _);
+}
+
+#[test]
+fn printing_and_parsing_changes_nothing() {
+    fn property(recipe: Recipe) -> Result<bool, text::ParseError> {
+        let printed = recipe.program().to_string();
+        Ok(text::parse(&printed)?.to_string() == printed)
+    }
+    check(300, property as fn(_) -> _);
+}
+
+#[test]
+fn programs_run_clean() {
+    fn property(recipe: Recipe, input: u16) -> Result<(), String> {
+        let (program, mut oracle) = (recipe.program(), Oracle::new());
+        for input in [0, 1, input.into()] {
+            let run =
+                oracle.run(&program, "test", Input(input), false).map_err(|j| format!("{j:?}"))?;
+            if !run.clean {
+                return Err(format!("input {input}: {}\n{program}", run.ending));
+            }
+        }
+        Ok(())
+    }
+    check(1000, property as fn(_, _) -> _);
+}
+
+#[test]
+fn programs_refine_themselves() {
+    fn property(recipe: Recipe) -> bool {
+        let program = recipe.program();
+        let options = Options::new(Contract::Strict).effort(Effort::Quick);
+        Oracle::new().compare(&program, &program, "test", &options).verdict == Verdict::Ok
+    }
+    check(1000, property as fn(_) -> _);
+}
+
+/// Fuzzers soon try long runs of one byte, which make the same choice every time.
+#[test]
+fn monotonous_bytes_give_valid_programs_of_bounded_size() {
+    for (form, byte) in FORMS.into_iter().flat_map(|form| (0..=255).map(move |b| (form, b))) {
+        let program = Recipe { bytes: vec![byte; 20_000], config: Config::new(form) }.program();
+        assert_eq!(verify::verify_module(&program), Ok(()), "byte {byte}");
+        assert!(program.instruction_count() < 2000, "byte {byte}");
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_program_on_another_thread() {
+    let print = || programs(Form::Ownership, 120, 20).map(|p| p.to_string()).collect::<Vec<_>>();
+    assert_eq!(print(), std::thread::spawn(print).join().unwrap());
+}
+
+#[test]
+fn the_mean_size_is_the_one_asked_for() {
+    for (form, size) in FORMS.into_iter().flat_map(|form| [(form, 120), (form, 1200)]) {
+        let total: usize = programs(form, size, 400).map(|p| p.instruction_count()).sum();
+        assert!((total / 400).abs_diff(size) < size / 10, "{form:?}: {} for {size}", total / 400);
+    }
+}
+
+#[test]
+fn every_construct_occurs() {
+    let text: String = programs(Form::Ownership, 120, 500).map(|p| p.to_string()).collect();
+    let constructs = "alloc_box, alloc_ref, alloc_stack [lexical], begin_access [deinit], \
+        begin_access [modify] [dynamic], begin_access [read] [static], [unsafe], \
+        begin_borrow [lexical], @reborrow, cond_fail, copy_addr [take], destroy_addr, \
+        destructure_struct, destructure_tuple, fix_lifetime, load_borrow, load [take], load_weak, \
+        move_value [lexical], ref_element_addr [immutable], select_enum, store_borrow, store_weak, \
+        struct_extract, switch_enum, switch_value, unchecked_enum_data, unreachable, \
+        sil_global [let], [readnone], [readonly], [releasenone], noescape, function_ref @helper0";
+    let missing: Vec<_> = constructs.split(", ").filter(|word| !text.contains(word)).collect();
+    assert_eq!(missing, [""; 0]);
+}
+
+#[test]
+fn defined_and_external_functions_have_every_convention() {
+    let mut seen = BTreeSet::new();
+    for program in programs(Form::Ownership, 120, 500) {
+        for function in program.functions.values() {
+            let attributes = function.signature.params.iter().map(|p| p.convention.attribute());
+            seen.extend(attributes.map(|attribute| (attribute, function.body().is_some())));
+        }
+    }
+    use Convention::*;
+    for convention in [Unowned, Owned, Guaranteed, In, InGuaranteed, Inout, InoutAliasable, Out] {
+        for is_defined in [false, true] {
+            assert!(seen.contains(&(convention.attribute(), is_defined)), "{convention:?}");
+        }
+    }
+}
