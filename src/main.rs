@@ -1,3 +1,5 @@
 //! The `outlive` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    outlive::cli::main()
+}

@@ -1,0 +1,154 @@
+//! Generates and checks one stretch of a campaign. This is the hot loop: it takes no lock.
+
+use super::plan::{self, Plan, Schedule};
+use super::record::{Look, Obstacle, Settings, Tally};
+use crate::compiler::panics;
+use crate::error::{Error, Result};
+use crate::finding::shrink::Failing;
+use crate::finding::signature::Edit;
+use crate::pipeline::{Checker, Conclusion, ENTRY, PassCounts};
+use outlive_gen::Config;
+use outlive_interp::Verdict;
+use outlive_ir::text::mnemonic;
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Block, Contract, Form, Module, Runtime};
+use std::ops::Range;
+
+/// Of an obstacle's text, so that the list of them stays short.
+const MAX_REASON_LENGTH: usize = 120;
+
+/// One program in this many is run once more, to see which of its instructions execute.
+pub(crate) const COVERAGE_SAMPLE: u64 = 128;
+
+#[derive(Default)]
+pub(super) struct Batch {
+    pub tally: Tally,
+    pub hits: Vec<Hit>,
+}
+
+pub(super) struct Hit {
+    pub index: u64,
+    pub look: Look,
+    pub failing: Failing,
+}
+
+/// Checks the programs at `positions` of the shard.
+pub(super) fn run(
+    checker: &mut Checker,
+    schedule: &Schedule,
+    settings: &Settings,
+    positions: Range<u64>,
+) -> Result<Batch> {
+    let mut batch = Batch::default();
+    let mut counts = vec![PassCounts::default(); schedule.menu.steps.len()];
+    let indices = positions.map(|position| schedule.index(position));
+    let planned: Vec<(u64, Plan)> = indices.map(|index| (index, schedule.plan(index))).collect();
+    let batch_size = checker.compiler.batch_size();
+    let mut programs = Vec::new();
+    for together in planned.chunk_by(|a, b| a.1 == b.1).flat_map(|run| run.chunks(batch_size)) {
+        let (first, plan) = &together[0];
+        let pipeline = schedule.menu.pipeline(plan);
+        for (index, _) in together {
+            programs.push(generate(settings, *index, plan.form)?);
+        }
+        let conclusions = panics::catch(|| checker.check(&programs, &pipeline))
+            .map_err(|message| own_bug(settings, *first, plan.form, "checking it", &message))??;
+        for (&step, &step_counts) in plan.steps.iter().zip(&checker.counts) {
+            counts[step] += step_counts;
+        }
+        for (((index, _), program), conclusion) in
+            together.iter().zip(programs.drain(..)).zip(conclusions)
+        {
+            batch.count(*index, &program, &conclusion);
+            if index.is_multiple_of(COVERAGE_SAMPLE) {
+                batch.cover(checker, &program);
+            }
+            if let Some(failure) = conclusion.failure() {
+                let mut failing = Failing::new(program, &pipeline, failure);
+                failing.blame(checker)?;
+                let kind = failing.failure.symptom.kind().to_owned();
+                let look =
+                    Look { group: failing.group(checker), kind, edit: Edit::of(&failing.failure) };
+                batch.hits.push(Hit { index: *index, look, failing });
+            }
+        }
+    }
+    for (step, counts) in schedule.menu.steps.iter().zip(counts) {
+        *batch.tally.passes.entry(step.name.clone()).or_default() += counts;
+    }
+    Ok(batch)
+}
+
+impl Batch {
+    fn cover(&mut self, checker: &mut Checker, program: &Module) {
+        let Some(body) = program.find(ENTRY).and_then(|id| program.functions[id].body()) else {
+            return;
+        };
+        checker.compare(program, program, Contract::Any);
+        let reached: Vec<Block> = checker.oracle.reached_blocks().collect();
+        for &block in body.blocks() {
+            let executed = u64::from(reached.binary_search(&block).is_ok());
+            for &inst in body.insts(block) {
+                let runtime = body.callee(inst).and_then(|id| program.functions[id].runtime());
+                let name =
+                    runtime.map_or_else(|| mnemonic(program.types(), body, inst), Runtime::name);
+                let coverage = self.tally.coverage.entry(name.to_owned()).or_default();
+                coverage.generated += 1;
+                coverage.executed += executed;
+            }
+        }
+    }
+
+    fn count(&mut self, index: u64, program: &Module, conclusion: &Conclusion) {
+        let tally = &mut self.tally;
+        tally.programs += 1;
+        tally.instructions += program.instruction_count() as u64;
+        let (counter, label, reason) = match conclusion {
+            Conclusion::Passed | Conclusion::Failed(_) => return,
+            Conclusion::Refused(message) => (&mut tally.refused, "refused", message),
+            Conclusion::Unjudged(Verdict::Unsupported, reason) => {
+                (&mut tally.unsupported, "unsupported", reason)
+            }
+            Conclusion::Unjudged(_, reason) => (&mut tally.inconclusive, "inconclusive", reason),
+        };
+        *counter += 1;
+        let obstacle = Obstacle { count: 1, first_program: index };
+        tally.add_obstacle(&format!("{label}: {}", generalize(reason)), obstacle);
+    }
+}
+
+/// The first line of a message, without the numbers that differ from program to program.
+pub(crate) fn generalize(message: &str) -> String {
+    let line = message.lines().next().unwrap_or_default();
+    let mut general = String::new();
+    let mut in_word = false;
+    for c in line.chars().take(MAX_REASON_LENGTH) {
+        if !c.is_ascii_digit() || in_word {
+            in_word = c.is_alphanumeric();
+            general.push(c);
+        } else if !general.ends_with('N') {
+            general.push('N');
+        }
+    }
+    general
+}
+
+fn generate(settings: &Settings, index: u64, form: Form) -> Result<Module> {
+    let config = Config::new(form).size(settings.size);
+    let generated = panics::catch(|| {
+        let program = plan::program(settings.seed, index, &config);
+        verify_module(&program).map(|()| program).map_err(|error| format!("failed {error}"))
+    });
+    let failed = |message: String| own_bug(settings, index, form, "generating it", &message);
+    generated.flatten().map_err(failed)
+}
+
+/// Blaming a pass for it would be a false alarm, and skipping it would hide it.
+fn own_bug(settings: &Settings, index: u64, form: Form, work: &str, message: &str) -> Error {
+    let Settings { seed, size, .. } = settings;
+    Error::new(format!(
+        "a bug in outlive itself stopped the campaign at program {index}: {work} {message}\n\
+         `outlive gen --form {} --seed {seed} --size {size} --skip {index}` prints the program",
+        form.name()
+    ))
+}

@@ -1,0 +1,353 @@
+//! The command line's grammar.
+
+use crate::campaign::plan::Shard;
+use crate::compiler::{BUILTIN, Choice};
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use outlive_gen::Config;
+use outlive_ir::{Contract, Form};
+use std::path::PathBuf;
+use std::time::Duration;
+
+const MAX_SIZE: u64 = 100_000;
+const MAX_JOBS: u64 = 1024;
+
+/// Finds miscompiles in optimizers of reference-counted code.
+#[derive(Parser)]
+#[command(
+    name = "outlive",
+    version,
+    after_help = "\
+Examples:
+  outlive fuzz --time 30s
+  outlive fuzz --target swift --passes redundant-load-elimination
+  outlive check before.sil after.sil
+
+Exit status:
+  0  no fault    1  a fault that is not known    2  bad usage or input    3  nothing could be judged"
+)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+    /// Switch on these planted bugs
+    #[cfg(feature = "planted-bugs")]
+    #[arg(long, global = true, hide = true, value_delimiter = ',')]
+    plant: Vec<String>,
+}
+
+impl Cli {
+    /// The builtin compiler, on which other choices are based.
+    pub fn choice(&self) -> Choice {
+        #[cfg(feature = "planted-bugs")]
+        if !self.plant.is_empty() {
+            return Choice { planted: self.plant.clone(), ..Choice::default() };
+        }
+        Choice::default()
+    }
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Run passes on generated programs, and report each distinct fault as a small case
+    #[command(after_help = "\
+Examples:
+  outlive fuzz --time 30s
+  outlive fuzz --passes destroy-hoisting,copy-propagation --seed 1 --programs 50000
+  outlive fuzz --target swift --known corpus/known --time 10m --out reports/tonight
+  outlive fuzz --target command --tool ./my-pass --lifetimes strict")]
+    Fuzz(Fuzz),
+    /// Judge every function of a file against a second file, or against what passes make of it
+    #[command(after_help = "\
+Examples:
+  outlive check before.sil after.sil --lifetimes lexical
+  outlive check program.sil --passes destroy-hoisting
+  outlive check app.swift --target swift --passes copy-propagation,mem2reg")]
+    Check(Check),
+    /// Interpret one function on one input
+    #[command(after_help = "\
+Examples:
+  outlive run program.sil
+  outlive run program.sil --function setter --seed 3 --trace")]
+    Run(Run),
+    /// Print generated programs as one module
+    #[command(after_help = "\
+Examples:
+  outlive gen --seed 7 --size 40
+  outlive gen --target swift --count 100 | sil-opt -enable-sil-verify-all")]
+    Gen(Gen),
+    /// Run passes on a file and print the result
+    #[command(after_help = "\
+Examples:
+  outlive opt program.sil --passes destroy-hoisting,copy-propagation")]
+    Opt(Opt),
+    /// Shrink a program that fails to a case that `replay` takes
+    #[command(after_help = "\
+Examples:
+  outlive reduce big.sil --target swift --passes redundant-load-elimination --out case.sil
+  outlive reduce fuzz/artifacts/destroy_hoisting/crash-0a1b --out case.sil")]
+    Reduce(Reduce),
+    /// Say whether saved cases and libFuzzer artifacts still fail
+    #[command(after_help = "\
+Examples:
+  outlive replay reports/tonight
+  outlive replay corpus/known/swift --tool build/bin/sil-opt
+  outlive replay case.sil --native")]
+    Replay(Replay),
+    /// Merge campaigns or shards into one report
+    #[command(after_help = "\
+Examples:
+  outlive report shards/* --baseline reports/yesterday --out reports/today
+  outlive report reports/killed --out reports/killed")]
+    Report(Report),
+    /// List the compilers found, with their versions, passes and contracts
+    #[command(after_help = "\
+Examples:
+  outlive targets
+  outlive targets --target llvm --tool opt-14")]
+    Targets(Targets),
+    /// Print a completion script for a shell
+    #[command(after_help = "\
+Examples:
+  outlive completions bash > ~/.local/share/bash-completion/completions/outlive")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Tool {
+    /// The compiler under test [default: builtin]
+    #[arg(long, value_parser = target_names())]
+    pub target: Option<String>,
+    /// Its program [default: sil-opt, opt or spirv-opt on PATH]
+    #[arg(long, value_name = "PATH")]
+    pub tool: Option<PathBuf>,
+}
+
+impl Tool {
+    pub fn choice(&self, base: &Choice) -> Choice {
+        let target = self.target.clone().unwrap_or_else(|| base.target.clone());
+        Choice { target, tool: self.tool.clone(), ..base.clone() }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Pipeline {
+    #[command(flatten)]
+    pub tool: Tool,
+    /// The passes to run, in order
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass_name)]
+    pub passes: Vec<String>,
+}
+
+impl Pipeline {
+    pub fn is_given(&self) -> bool {
+        self.tool.target.is_some() || self.tool.tool.is_some() || !self.passes.is_empty()
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Lifetimes {
+    /// The lifetime rule to check [default: the passes' contract, or strict for two files]
+    #[arg(long = "lifetimes", value_name = "CONTRACT", value_parser = contracts())]
+    pub contract: Option<Contract>,
+}
+
+#[derive(Args)]
+pub(super) struct Programs {
+    /// Fixes the programs [default: random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The mean number of instructions in a program
+    #[arg(long, value_name = "N", default_value_t = Config::DEFAULT_SIZE, value_parser = between(1, MAX_SIZE))]
+    pub size: usize,
+    /// The kind of program [default: what the passes or the target take]
+    #[arg(long, value_parser = forms())]
+    pub form: Option<Form>,
+}
+
+#[derive(Args)]
+pub(super) struct Jobs {
+    /// The number of threads [default: all cores]
+    #[arg(long, short, value_name = "N", value_parser = between(1, MAX_JOBS))]
+    jobs: Option<usize>,
+}
+
+impl Jobs {
+    pub fn count(&self) -> usize {
+        self.jobs.unwrap_or_else(crate::threads::all_cores)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Fuzz {
+    #[command(flatten)]
+    pub pipeline: Pipeline,
+    #[command(flatten)]
+    pub lifetimes: Lifetimes,
+    #[command(flatten)]
+    pub generated: Programs,
+    /// Stop after this many programs, counted over all shards [default: 10000]
+    #[arg(long, value_name = "N", conflicts_with = "time")]
+    pub programs: Option<u64>,
+    /// Stop after this long, such as 90s or 2h
+    #[arg(long, value_parser = duration)]
+    pub time: Option<Duration>,
+    #[command(flatten)]
+    pub jobs: Jobs,
+    /// Run only part I of N, counted from 1
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// Cases of faults that are triaged: they are counted, and do not fail the run
+    #[arg(long, value_name = "DIR")]
+    pub known: Vec<PathBuf>,
+    /// The folder to write, or to resume [default: a new one in reports/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// The original: .sil, .swift, .ll, .spv or .spvasm
+    #[arg(value_name = "BEFORE")]
+    pub before: PathBuf,
+    /// The optimized version; leave it out to run passes instead
+    #[arg(value_name = "AFTER", conflicts_with_all = ["target", "tool", "passes"])]
+    pub after: Option<PathBuf>,
+    #[command(flatten)]
+    pub pipeline: Pipeline,
+    #[command(flatten)]
+    pub lifetimes: Lifetimes,
+    /// Judge only this function
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    #[command(flatten)]
+    pub jobs: Jobs,
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// The program
+    pub file: PathBuf,
+    /// The function to run [default: @test, or the only one]
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// The input, as a case's header numbers it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Show every allocation, count change and death
+    #[arg(long)]
+    pub trace: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Gen {
+    #[command(flatten)]
+    pub tool: Tool,
+    #[command(flatten)]
+    pub generated: Programs,
+    /// How many programs
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = between(1, 1_000_000))]
+    pub count: usize,
+    /// Start at the program with this number, as a campaign counts them
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub skip: u64,
+}
+
+#[derive(Args)]
+pub(super) struct Opt {
+    /// The program
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub pipeline: Pipeline,
+}
+
+#[derive(Args)]
+pub(super) struct Reduce {
+    /// A program, a case or a libFuzzer artifact; the last two name their own passes
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub pipeline: Pipeline,
+    #[command(flatten)]
+    pub lifetimes: Lifetimes,
+    /// The function to reduce [default: the one with the worst fault]
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Where to write the case [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Replay {
+    /// Cases, folders of cases, and libFuzzer artifacts
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Run this program in place of the one that each case names
+    #[arg(long, value_name = "PATH")]
+    pub tool: Option<PathBuf>,
+    /// Also compile both sides of each fault and run them on the real runtime
+    #[arg(long)]
+    pub native: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Report {
+    /// Folders that `fuzz` or `report` wrote
+    #[arg(required = true, value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+    /// An earlier report: its faults are known, or fixed if their cases now pass
+    #[arg(long, value_name = "DIR")]
+    pub baseline: Option<PathBuf>,
+    /// Also compile both sides of each fault and run them on the real runtime
+    #[arg(long)]
+    pub native: bool,
+    /// The folder to write
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct Targets {
+    #[command(flatten)]
+    pub tool: Tool,
+}
+
+pub(super) fn all_targets() -> impl Iterator<Item = &'static str> {
+    [BUILTIN].into_iter().chain(outlive_targets::NAMES.iter().copied())
+}
+
+fn target_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(all_targets())
+}
+
+fn contracts() -> impl TypedValueParser<Value = Contract> {
+    let names = [Contract::Strict, Contract::Lexical, Contract::Any].map(Contract::name);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Contract>())
+}
+
+fn forms() -> impl TypedValueParser<Value = Form> {
+    let find = |name: String| Form::ALL.iter().copied().find(|form| form.name() == name);
+    PossibleValuesParser::new(Form::ALL.iter().map(|form| form.name()))
+        .try_map(move |name| find(name).ok_or("unknown form"))
+}
+
+fn between(low: u64, high: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(low..=high)
+}
+
+fn pass_name(text: &str) -> Result<String, &'static str> {
+    match text.trim().trim_start_matches('-') {
+        "" => Err("a pass's name is empty"),
+        name => Ok(name.to_owned()),
+    }
+}
+
+/// A bare number counts seconds.
+fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
+}

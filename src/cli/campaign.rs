@@ -1,0 +1,137 @@
+//! `fuzz` and `report`.
+
+use super::{Context, Exit, args, note, print, print_raw, table, tell};
+use crate::campaign::plan::Shard;
+use crate::campaign::record::{Record, Settings};
+use crate::campaign::{Campaign, Observer, Out, Progress};
+use crate::error::Result;
+use crate::folder::PAGE;
+use crate::report::{self, Report, Status, grouped, plural};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::path::Path;
+
+const BAR_STEPS: f64 = 1000.0;
+/// The others are one line each, and in the report.
+const MAX_EXPLAINED: usize = 5;
+
+pub(super) fn fuzz(args: &args::Fuzz, context: &Context) -> Result<Exit> {
+    if args.shard.is_some_and(|shard| shard.count > 1) && args.generated.seed.is_none() {
+        note("shards are parts of one campaign only if they are given the same --seed");
+    }
+    let campaign = Campaign {
+        choice: args.pipeline.tool.choice(&context.base),
+        passes: args.pipeline.passes.clone(),
+        lifetimes: args.lifetimes.contract,
+        form: args.generated.form,
+        seed: args.generated.seed,
+        size: args.generated.size,
+        programs: args.programs,
+        time: args.time,
+        jobs: args.jobs.count(),
+        shard: args.shard.unwrap_or(Shard::WHOLE),
+        known: args.known.clone(),
+        out: args.out.clone().map_or_else(|| Out::Under("reports".into()), Out::At),
+        ..Campaign::new()
+    };
+    let report = campaign.run_observed(&mut Bar::new())?;
+    conclude(&report, context)
+}
+
+pub(super) fn report(args: &args::Report, context: &Context) -> Result<Exit> {
+    let request = report::merge::Request {
+        folders: &args.folders,
+        baseline: args.baseline.as_deref(),
+        native: args.native,
+        out: &args.out,
+    };
+    conclude(&report::merge::merge(&request, &context.base, &mut note)?, context)
+}
+
+/// indicatif draws nothing where standard error is no terminal.
+struct Bar(ProgressBar);
+
+impl Bar {
+    fn new() -> Bar {
+        let style = ProgressStyle::with_template("{bar:24} {elapsed:>3} {wide_msg}");
+        let bar = ProgressBar::new(BAR_STEPS as u64).with_finish(ProgressFinish::AndClear);
+        Bar(bar.with_style(style.expect("the template is well formed")))
+    }
+}
+
+impl Observer for Bar {
+    fn started(&mut self, record: &Record, folder: Option<&Path>) {
+        let Settings { target, tool_version, seed, .. } = &record.settings;
+        let place = folder.map(|path| format!(", writing to {}", path.display()));
+        tell(format_args!(
+            "fuzzing {target} {tool_version} with seed {seed}{}",
+            place.unwrap_or_default()
+        ));
+        if record.tally.programs > 0 {
+            note(&format!("resuming after {}", plural(record.tally.programs, "program")));
+        }
+    }
+
+    fn progressed(&mut self, progress: Progress) {
+        self.0.set_position((progress.fraction * BAR_STEPS) as u64);
+        self.0.set_message(format!(
+            "{}, {}/s, {}{}",
+            plural(progress.programs, "program"),
+            grouped(progress.programs_per_second as u64),
+            plural(progress.findings as u64, "finding"),
+            if progress.reducing > 0 { ", reducing" } else { "" },
+        ));
+    }
+
+    fn note(&mut self, message: &str) {
+        note(message);
+    }
+}
+
+fn conclude(report: &Report, context: &Context) -> Result<Exit> {
+    if context.json { print_raw(&report.json()) } else { summarize(report) }?;
+    for (name, counts) in report.passes.iter().filter(|(_, counts)| counts.runs > 0) {
+        if counts.refused == counts.runs {
+            tell(format_args!("warning: {name} refused every program, so it was not tested"));
+        } else if counts.changed == 0 && counts.runs >= 100 && report.findings.is_empty() {
+            tell(format_args!("warning: {name} changed no program, so it was hardly tested"));
+        }
+    }
+    if report.findings.iter().any(|finding| !finding.known) {
+        return Ok(Exit::Fault);
+    }
+    if report.judged == 0 {
+        let cause = report.top_obstacles(1).first().map(|(reason, _)| format!(" ({reason})"));
+        tell(format_args!("error: no program could be judged{}", cause.unwrap_or_default()));
+        return Ok(Exit::NothingJudged);
+    }
+    Ok(Exit::NoFault)
+}
+
+fn summarize(report: &Report) -> Result<()> {
+    let new = report.findings.iter().filter(|finding| finding.status == Status::New);
+    for finding in new.take(MAX_EXPLAINED) {
+        print(finding.example.render(true))?;
+    }
+    let mut rows = vec![["pass", "runs", "changed", "refused"].map(String::from)];
+    rows.extend(report.passes.iter().filter(|(_, counts)| counts.runs > 0).map(
+        |(name, counts)| {
+            let changed = format!("{:.1}%", counts.percent_changed());
+            [name.clone(), grouped(counts.runs), changed, grouped(counts.refused)]
+        },
+    ));
+    print(format_args!("{}\n", table(&rows, 1)))?;
+    for (reason, obstacle) in report.top_obstacles(5) {
+        let (count, first) = (plural(obstacle.count, "program"), obstacle.first_program);
+        print(format_args!("{count} {reason} (the first is number {first})"))?;
+    }
+    for finding in report.all() {
+        let (hits, size) = (plural(finding.count, "hit"), finding.instructions);
+        let (status, signature, path) = (finding.status, &finding.signature, &finding.path);
+        print(format_args!("{status}: {signature}, {hits}, {size} instructions\n  {path}"))?;
+    }
+    print(format_args!("{}\n{}", report.totals(), report.headline()))?;
+    match &report.folder {
+        Some(folder) => print(format_args!("report: {}", folder.join(PAGE).display())),
+        None => Ok(()),
+    }
+}

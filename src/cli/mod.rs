@@ -1,0 +1,148 @@
+//! The command line: arguments in, text or JSON and an exit status out.
+
+mod args;
+mod campaign;
+mod cases;
+mod check;
+mod programs;
+mod targets;
+
+use crate::compiler::Choice;
+use crate::error::{Error, Result};
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use outlive_interp::Verdict;
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// The status of a shell's job that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+/// How long an interrupted command without a report to write gets to end its child processes.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    NoFault = 0,
+    Fault = 1,
+    BadInput = 2,
+    NothingJudged = 3,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Exit {
+        match verdict {
+            Verdict::Ok => Exit::NoFault,
+            _ if verdict.is_fault() => Exit::Fault,
+            _ => Exit::NothingJudged,
+        }
+    }
+}
+
+/// What every command shares.
+struct Context {
+    json: bool,
+    /// The builtin compiler, on which other choices are based.
+    base: Choice,
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let context = Context { json: cli.json, base: cli.choice() };
+    handle_interrupts(matches!(cli.command, Command::Fuzz(_)));
+    let result = match &cli.command {
+        Command::Fuzz(args) => campaign::fuzz(args, &context),
+        Command::Report(args) => campaign::report(args, &context),
+        Command::Check(args) => check::check(args, &context),
+        Command::Run(args) => programs::run(args, &context),
+        Command::Gen(args) => programs::generate(args, &context),
+        Command::Opt(args) => programs::optimize(args, &context),
+        Command::Reduce(args) => cases::reduce(args, &context),
+        Command::Replay(args) => cases::replay(args, &context),
+        Command::Targets(args) => targets::list(args, &context),
+        Command::Completions { shell } => completions(*shell),
+    };
+    match result {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) if error.is_interrupt() => ExitCode::from(INTERRUPTED),
+        Err(error) => {
+            tell(format_args!("error: {error}"));
+            if context.json {
+                let _ = print_json(&serde_json::json!({ "error": error.to_string() }));
+            }
+            ExitCode::from(Exit::BadInput as u8)
+        }
+    }
+}
+
+/// Tools run in their own process groups, out of the terminal's reach, so they must be ended here.
+/// A campaign then takes the time that it needs for its report, unless the user insists.
+fn handle_interrupts(has_report: bool) {
+    static REPEATED: AtomicBool = AtomicBool::new(false);
+    // Without a handler the signal ends the process, which loses no finding either.
+    let _ = ctrlc::set_handler(move || {
+        outlive_targets::interrupt();
+        if REPEATED.swap(true, Ordering::Relaxed) || !has_report {
+            std::thread::sleep(GRACE);
+            std::process::exit(INTERRUPTED.into());
+        }
+    });
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "outlive", &mut script);
+    print_raw(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::NoFault)
+}
+
+/// Writes a line to standard output. Colours are dropped where there is no terminal, or with
+/// `NO_COLOR`.
+fn print(line: impl Display) -> Result<()> {
+    written(writeln!(anstream::stdout(), "{line}"))
+}
+
+/// Writes exactly `text`, such as a program.
+fn print_raw(text: &str) -> Result<()> {
+    let mut out = std::io::stdout();
+    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+fn print_json(value: &impl Serialize) -> Result<()> {
+    print_raw(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn written(result: std::io::Result<()>) -> Result<()> {
+    match result {
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(Error::io("write to", Path::new("standard output"))),
+    }
+}
+
+/// Writes a line to standard error, if that is still open.
+fn tell(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+fn note(message: &str) {
+    tell(format_args!("note: {message}"));
+}
+
+/// Lays out rows in columns. The first `left` columns are aligned to the left, the others right.
+fn table<const N: usize>(rows: &[[String; N]], left: usize) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cell = |(column, (text, &width)): (usize, (&String, &usize))| {
+            if column < left { format!("  {text:<width$}") } else { format!("  {text:>width$}") }
+        };
+        row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,150 @@
+//! `gen`, `opt` and `run`.
+
+use super::{Context, Exit, args, note, print, print_json, print_raw, tell};
+use crate::campaign::plan;
+use crate::compiler::{self, Compiler, Stage, Step};
+use crate::error::{Error, Result};
+use crate::input;
+use crate::pipeline::ENTRY;
+use outlive_gen::Config;
+use outlive_interp::{Input, Oracle, Verdict};
+use outlive_ir::text::{self, Batch, Syntax};
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Form, Module};
+use serde_json::json;
+use std::path::Path;
+
+pub(super) fn generate(args: &args::Gen, context: &Context) -> Result<Exit> {
+    let choice = args.tool.choice(&context.base);
+    let own_form = match choice.target.as_str() {
+        "llvm" => Some(Form::Objc),
+        "spirv" => Some(Form::Shader),
+        _ => None,
+    };
+    let form = args.generated.form.or(own_form).unwrap_or(Form::Ownership);
+    let seed = args.generated.seed.unwrap_or_else(|| {
+        let seed = rand::random::<u32>().into();
+        note(&format!("the seed is {seed}"));
+        seed
+    });
+    let config = Config::new(form).size(args.generated.size);
+    let indices = (0..args.count as u64).map(|offset| args.skip.wrapping_add(offset));
+    let programs: Vec<Module> = indices.map(|index| plan::program(seed, index, &config)).collect();
+    // SIL is our own language, so it takes no compiler to print it.
+    let needs_tool = own_form.is_some() || choice.tool.is_some();
+    let compiler = needs_tool.then(|| Compiler::open(&choice)).transpose()?;
+    let source = match (compiler.as_ref().and_then(Compiler::target), programs.as_slice()) {
+        (None, _) => Batch::new(&programs, Syntax::default()).text().to_owned(),
+        (Some(target), [program]) => target.export(program)?.text,
+        (Some(target), _) => {
+            let joined = text::parse(Batch::new(&programs, Syntax::default()).text());
+            let unreadable = |error| Error::new(format!("cannot join the programs: {error}"));
+            target.export(&joined.map_err(unreadable)?)?.text
+        }
+    };
+    if context.json {
+        print_json(&json!({ "seed": seed, "module": source }))
+    } else {
+        print_raw(&source)
+    }?;
+    Ok(Exit::NoFault)
+}
+
+pub(super) fn optimize(args: &args::Opt, context: &Context) -> Result<Exit> {
+    let compiler = Compiler::open(&args.pipeline.tool.choice(&context.base))?;
+    let steps = compiler.pipeline(&args.pipeline.passes)?;
+    let pipeline = Vec::from_iter(&steps);
+    let stage = match compiler.target() {
+        Some(target) => {
+            target.optimize_file(&args.file, &compiler::transforms(&pipeline))?.1.into()
+        }
+        None => optimize_here(&compiler, &args.file, &pipeline)?,
+    };
+    match stage {
+        Stage::Output { module, changed, text } => {
+            let source = text.map_or_else(|| module.to_string(), |source| source.text);
+            let value = || json!({ "changed": changed, "module": source });
+            if context.json { print_json(&value()) } else { print_raw(&source) }?;
+            Ok(Exit::NoFault)
+        }
+        Stage::Untouched => Ok(Exit::NoFault),
+        Stage::Refused(message) => Err(Error::at(&args.file, 0, message)),
+        Stage::Failed(verdict, message) => {
+            tell(format_args!("error[{verdict}]: {message}"));
+            if context.json {
+                print_json(&json!({ "verdict": verdict.name(), "message": message }))?;
+            }
+            Ok(Exit::Fault)
+        }
+    }
+}
+
+fn optimize_here(compiler: &Compiler, path: &Path, pipeline: &[&Step]) -> Result<Stage> {
+    compiler.enter_thread();
+    let (mut module, mut changed) = (input::load_verified(path)?, false);
+    input::insist_on_bodies(&module, path)?;
+    for step in pipeline {
+        match step.run_here(&module) {
+            None | Some(Stage::Untouched) => {}
+            Some(Stage::Output { module: output, changed: now, .. }) => {
+                if let Err(error) = verify_module(&output) {
+                    let message =
+                        format!("the output of {} is ill formed {error}\n{output}", step.name);
+                    return Ok(Stage::Failed(Verdict::InvalidIr, message));
+                }
+                (module, changed) = (output, changed | now);
+            }
+            Some(ended) => return Ok(ended),
+        }
+    }
+    Ok(Stage::Output { module, changed, text: None })
+}
+
+pub(super) fn run(args: &args::Run, context: &Context) -> Result<Exit> {
+    let module = input::load_verified(&args.file)?;
+    let subjects = input::subjects(&module, args.function.as_deref(), &args.file)?;
+    let names: Vec<&str> = subjects.iter().map(|&id| module.functions[id].name.as_str()).collect();
+    let name = match names.as_slice() {
+        [] => return Err(Error::at(&args.file, 0, "it defines no function")),
+        [only] => only,
+        _ if names.contains(&ENTRY) => ENTRY,
+        [first, ..] => {
+            let message =
+                format!("it defines several functions; choose one, as in --function {first}");
+            return Err(Error::at(&args.file, 0, message));
+        }
+    };
+    let run = match Oracle::new().run(&module, name, Input(args.seed), args.trace) {
+        Ok(run) => run,
+        Err(judgement) => {
+            let (verdict, reason) = (judgement.verdict, judgement.reason.unwrap_or_default());
+            if context.json {
+                print_json(
+                    &json!({ "function": name, "verdict": verdict.name(), "reason": reason }),
+                )?;
+            } else {
+                print(format_args!("@{name}: {verdict}: {reason}"))?;
+            }
+            return Ok(Exit::NothingJudged);
+        }
+    };
+    let steps = if args.trace { &run.trace } else { &run.events };
+    if context.json {
+        let steps = steps.iter().map(|(line, text)| json!({ "line": line, "text": text }));
+        print_json(&json!({
+            "function": name, "input": run.input, "events": Vec::from_iter(steps),
+            "ending": run.ending, "line": run.line, "clean": run.clean, "returned": run.returned,
+            "leaks": run.leaks, "instructions": run.steps,
+        }))?;
+    } else {
+        let at = |line: u32| if line == 0 { String::new() } else { format!("line {line}: ") };
+        print(format_args!("input {} of @{name}:", args.seed))?;
+        run.input.iter().try_for_each(|line| print(format_args!("  {line}")))?;
+        steps.iter().try_for_each(|(line, text)| print(format_args!("{}{text}", at(*line))))?;
+        print(format_args!("{}{}", at(run.line), run.ending))?;
+        run.leaks
+            .iter()
+            .try_for_each(|object| print(format_args!("left after teardown: {object}")))?;
+    }
+    Ok(if run.clean { Exit::NoFault } else { Exit::Fault })
+}

@@ -1,0 +1,103 @@
+//! One occurrence of a fault, with everything that a report shows of it.
+
+use super::explain::{Explanation, Listing, Scene};
+use super::native::Native;
+use super::shrink::Failing;
+use super::signature::Signature;
+use crate::compiler;
+use crate::pipeline::{Checker, ENTRY};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The name of the case among an example's files.
+pub(crate) const CASE_FILE: &str = "case.sil";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Example {
+    pub signature: Signature,
+    /// Every pass that the case runs, guilty or not.
+    pub pipeline: Vec<String>,
+    pub tool_version: String,
+    #[serde(with = "crate::named")]
+    pub contract: outlive_ir::Contract,
+    pub instructions: usize,
+    /// How long its reduction took; none until it is reduced.
+    pub reduction_seconds: Option<f64>,
+    /// By name: the case, the programs around the guilty pass, and the tool's input and output.
+    pub files: BTreeMap<String, String>,
+    /// Runs the passes on one of `files`.
+    pub command: String,
+    /// Which of `files` that is.
+    pub input_file: String,
+    pub explanation: Explanation,
+    /// What the real runtime says, if it was asked.
+    pub native: Option<Native>,
+}
+
+impl Example {
+    pub fn new(checker: &mut Checker, failing: &Failing) -> Example {
+        let (program, failure) = (&failing.program, &failing.failure);
+        let header = failing.case(checker).header.to_string();
+        let case = Listing::print(CASE_FILE, &header, program);
+        let before = match failure.guilty.start {
+            0 => None,
+            _ => Some(Listing::print("before.sil", "", &failure.before)),
+        };
+        let after = failure.after.as_ref().map(|after| Listing::print("after.sil", "", after));
+        let scene = Scene {
+            before: before.as_ref().unwrap_or(&case),
+            after: after.as_ref(),
+            entry: ENTRY,
+            contract: failure.contract,
+        };
+        let explanation = scene.explain(&mut checker.oracle, &failure.symptom);
+
+        let listings = [(CASE_FILE, Some(case)), ("before.sil", before), ("after.sil", after)];
+        let file = |(name, listing): (&str, Option<Listing>)| {
+            Some((name.to_owned(), listing?.text().to_owned()))
+        };
+        let mut files: BTreeMap<String, String> = listings.into_iter().filter_map(file).collect();
+        if let Some(output) = &failure.output {
+            files.insert(format!("output.{}", output.extension), output.text.clone());
+        }
+        let names = compiler::names(&failing.pipeline());
+        let target = checker.compiler.target();
+        let (input_file, command) = match target.and_then(|t| Some((t, t.export(program).ok()?))) {
+            Some((target, source)) => {
+                let name = format!("input.{}", source.extension);
+                files.insert(name.clone(), source.text);
+                let command = target.command(&name, &compiler::transforms(&failing.pipeline()));
+                (name, command)
+            }
+            None => (CASE_FILE.to_owned(), format!("outlive replay {CASE_FILE}")),
+        };
+        Example {
+            signature: failing.signature(checker),
+            pipeline: names.into_iter().map(str::to_owned).collect(),
+            tool_version: checker.compiler.version().to_owned(),
+            contract: failure.contract,
+            instructions: program.instruction_count(),
+            reduction_seconds: None,
+            files,
+            command,
+            input_file,
+            explanation,
+            native: None,
+        }
+    }
+
+    /// The text of the case.
+    pub fn case(&self) -> &str {
+        self.files.get(CASE_FILE).map_or("", String::as_str)
+    }
+
+    pub fn render(&self, styled: bool) -> String {
+        let group = &self.signature.group;
+        let passes = group.passes.join(", then ");
+        let context = format!(
+            "after {passes} ({} {}), under the contract `{}`",
+            group.target, self.tool_version, self.contract
+        );
+        self.explanation.render(&context, styled)
+    }
+}

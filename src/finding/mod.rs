@@ -1,0 +1,8 @@
+//! From a failure to something that a person can act on: a case, a signature and an explanation.
+
+pub(crate) mod case;
+pub(crate) mod example;
+pub(crate) mod explain;
+pub(crate) mod native;
+pub(crate) mod shrink;
+pub(crate) mod signature;

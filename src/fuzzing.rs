@@ -1,0 +1,160 @@
+//! What the cargo-fuzz targets do with their bytes, so that tests and `replay` can do the same.
+
+use crate::campaign::plan::Menu;
+use crate::compiler::{Choice, Compiler, panics};
+use crate::error::{Error, Result};
+use crate::finding::case::Case;
+use crate::finding::example::Example;
+use crate::finding::shrink::Failing;
+use crate::pipeline::Checker;
+use arbitrary::Unstructured;
+use outlive_gen::Config;
+use outlive_interp::{Options, Oracle};
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Contract, Module, text};
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// The fuzz target that draws pipelines. Each pass and each reader has one of its own too.
+const PIPELINES: &str = "pipelines";
+
+type Reader = fn(&[u8]) -> Option<Module>;
+
+const READERS: [(&str, Reader); 2] = [
+    ("read_sil", |bytes| text::parse(str::from_utf8(bytes).ok()?).ok()),
+    ("read_case", |bytes| {
+        Some(Case::parse(str::from_utf8(bytes).ok()?, Path::new("")).ok()?.program)
+    }),
+];
+
+/// How libFuzzer names what it saves.
+const ARTIFACT_PREFIXES: [&str; 6] =
+    ["crash-", "timeout-", "oom-", "leak-", "slow-unit-", "minimized-from-"];
+
+/// The body of the cargo-fuzz target named `target`.
+///
+/// # Panics
+///
+/// On a fault, with the program and the explanation.
+pub fn fuzz(target: &str, bytes: &[u8]) {
+    static COMPILER: LazyLock<Compiler> =
+        LazyLock::new(|| Compiler::open(&Choice::default()).unwrap_or_else(|e| panic!("{e}")));
+    thread_local! {
+        static CHECKER: RefCell<Checker<'static>> = RefCell::new(Checker::new(&COMPILER, None));
+        static LATEST: RefCell<Option<FuzzTarget>> = const { RefCell::new(None) };
+    }
+    let example = CHECKER.with_borrow_mut(|checker| {
+        let failing = LATEST.with_borrow_mut(|latest| {
+            latest.take_if(|latest| latest.name != target);
+            let named = || FuzzTarget::all(&COMPILER).into_iter().find(|t| t.name == target);
+            let target = latest.get_or_insert_with(|| named().expect("no such fuzz target"));
+            target.run(checker, bytes).unwrap_or_else(|error| panic!("{error}"))
+        });
+        failing.map(|failing| Example::new(checker, &failing))
+    });
+    if let Some(example) = example {
+        let advice =
+            "`outlive reduce ARTIFACT --out case.sil` turns the artifact into a small case";
+        panic!("\n{}\n{}\n{advice}", example.case(), example.render(false));
+    }
+}
+
+pub(crate) struct FuzzTarget {
+    pub name: String,
+    subject: Subject,
+}
+
+enum Subject {
+    Passes(Menu),
+    Reader(Reader),
+}
+
+impl FuzzTarget {
+    pub fn all(compiler: &Compiler) -> Vec<FuzzTarget> {
+        let passes = |name: &str, passes: &[String]| {
+            let subject = Subject::Passes(Menu::new(compiler, passes, None).ok()?);
+            Some(FuzzTarget { name: name.replace('-', "_"), subject })
+        };
+        let steps = compiler.steps().into_iter();
+        let each = steps.filter_map(|step| passes(&step.name, std::slice::from_ref(&step.name)));
+        let readers = READERS.map(|(name, read)| FuzzTarget {
+            name: name.to_owned(),
+            subject: Subject::Reader(read),
+        });
+        each.chain(passes(PIPELINES, &[])).chain(readers).collect()
+    }
+
+    /// A panic of a reader, or of the interpreter on what a reader accepts, is not caught.
+    fn run(&self, checker: &mut Checker, bytes: &[u8]) -> Result<Option<Failing>> {
+        let menu = match &self.subject {
+            Subject::Passes(menu) => menu,
+            Subject::Reader(read) => {
+                read(bytes).inspect(|module| interpret(&mut checker.oracle, module));
+                return Ok(None);
+            }
+        };
+        let mut input = Unstructured::new(bytes);
+        let plan = menu.draw(|bound| input.choose_index(bound).unwrap_or(0));
+        let program = outlive_gen::generate(&mut input, &Config::new(plan.form));
+        if let Err(error) = verify_module(&program) {
+            return Err(Error::new(format!(
+                "the generator made an ill-formed program: {error}\n{program}"
+            )));
+        }
+        let pipeline = menu.pipeline(&plan);
+        let failure = checker.check_one(&program, &pipeline)?.failure();
+        Ok(failure.map(|failure| Failing::new(program, &pipeline, failure)))
+    }
+}
+
+/// Whatever a reader accepts must print, and if it is well formed, refine itself.
+fn interpret(oracle: &mut Oracle, module: &Module) {
+    if verify_module(module).is_err() {
+        return;
+    }
+    let printed = text::print(module);
+    for (id, _) in module.bodies() {
+        let name = &module.functions[id].name;
+        let verdict = oracle.compare(module, module, name, &Options::new(Contract::Strict)).verdict;
+        assert!(!verdict.is_fault(), "@{name} against itself gives {verdict}:\n{printed}");
+    }
+}
+
+fn folder_name(path: &Path) -> Option<String> {
+    Some(std::path::absolute(path).ok()?.parent()?.file_name()?.to_str()?.to_owned())
+}
+
+/// Whether libFuzzer saved this file, as an artifact or, named by its SHA-1, in a corpus.
+pub(crate) fn is_artifact(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let is_hash = name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    path.extension().is_none()
+        && (is_hash || ARTIFACT_PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
+}
+
+/// What an artifact does today.
+pub(crate) enum Artifact {
+    Fails(Box<Failing>),
+    /// It makes outlive itself panic.
+    Panics(String),
+    Passes,
+}
+
+/// Runs an artifact on the fuzz target that its folder is named after, or else on all of them.
+pub(crate) fn replay_artifact(checker: &mut Checker, path: &Path) -> Result<Artifact> {
+    let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
+    let (mut targets, folder) = (FuzzTarget::all(checker.compiler), folder_name(path));
+    if targets.iter().any(|target| Some(&target.name) == folder.as_ref()) {
+        targets.retain(|target| Some(&target.name) == folder.as_ref());
+    }
+    for target in targets {
+        match panics::catch(|| target.run(checker, &bytes)) {
+            Ok(Ok(None)) => {}
+            Ok(Ok(Some(failing))) => return Ok(Artifact::Fails(Box::new(failing))),
+            Ok(Err(error)) => return Ok(Artifact::Panics(error.to_string())),
+            Err(message) => return Ok(Artifact::Panics(format!("{} {message}", target.name))),
+        }
+    }
+    Ok(Artifact::Passes)
+}

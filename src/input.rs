@@ -1,0 +1,85 @@
+//! Reads a user's files.
+
+use crate::error::{Error, Result};
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Definition, Dialect, FuncId, Module, Op};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).map_err(Error::io("read", path))
+}
+
+/// Reads a program in the language that its extension names, and insists that it is well formed.
+pub(crate) fn load_verified(path: &Path) -> Result<Module> {
+    verified(outlive_targets::load(path)?, path)
+}
+
+pub(crate) fn verified(module: Module, path: &Path) -> Result<Module> {
+    let Err(error) = verify_module(&module) else {
+        return Ok(module);
+    };
+    let message = format!("@{} is ill formed: {} [{}]", error.function, error.message, error.rule);
+    Err(Error::at(path, if is_sil(path) { error.line } else { 0 }, message))
+}
+
+/// Whether the lines of the module read from `path` are that file's own.
+pub(crate) fn is_sil(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sil"))
+}
+
+/// The functions that can be judged on their own: the one named, or else all that have code.
+///
+/// A shader's inner functions share private state with their callers, so only entry points count.
+pub(crate) fn subjects(module: &Module, only: Option<&str>, path: &Path) -> Result<Vec<FuncId>> {
+    let has_code = |id: &FuncId| {
+        matches!(module.functions[*id].definition, Definition::Body(_) | Definition::Unsupported(_))
+    };
+    if let Some(name) = only.map(|name| name.trim_start_matches('@')) {
+        let missing = || Error::at(path, 0, format!("no function @{name} is defined"));
+        return Ok(vec![module.find(name).filter(has_code).ok_or_else(missing)?]);
+    }
+    let mut inner = BTreeSet::new();
+    for (_, body) in module.bodies().filter(|_| module.dialect == Dialect::Shader) {
+        inner.extend(body.all_insts().filter_map(|inst| match body[inst].op {
+            Op::FunctionRef(callee) => Some(callee),
+            _ => None,
+        }));
+    }
+    Ok(module.functions.keys().filter(has_code).filter(|id| !inner.contains(id)).collect())
+}
+
+/// `root`, renamed to `name`, with only the functions that it reaches.
+pub(crate) fn isolate(module: &Module, root: FuncId, name: &str) -> Module {
+    let mut kept = module.reachable_from(root);
+    kept.sort();
+    let mut isolated = module.clone();
+    isolated.functions.clear();
+    for &old in &kept {
+        let id = isolated.add(module.functions[old].clone());
+        let function = isolated.function_mut(id);
+        if old == root {
+            name.clone_into(&mut function.name);
+        } else if function.name == name {
+            function.name.push_str("_callee");
+        }
+        let Some(body) = function.body_mut() else { continue };
+        for inst in body.all_insts().collect::<Vec<_>>() {
+            if let Op::FunctionRef(callee) = &mut body[inst].op {
+                *callee = FuncId::from_u32(kept.partition_point(|id| id < callee) as u32);
+            }
+        }
+    }
+    isolated
+}
+
+/// A function outside the subset has no code to work on, and printing would drop it silently.
+pub(crate) fn insist_on_bodies(module: &Module, path: &Path) -> Result<()> {
+    for function in module.functions.values() {
+        if let Definition::Unsupported(what) = &function.definition {
+            let message = format!("@{} is outside the subset: {}", function.name, what.construct);
+            return Err(Error::at(path, what.line, message));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,323 @@
+//! Checks programs through a pipeline: after each pass, which names the guilty one, and end to end.
+
+use crate::compiler::{self, Claims, Compiler, Stage, Step, panics};
+use crate::error::Result;
+use outlive_interp::{Effort, Fault, Input, Judgement, Options, Oracle, Verdict};
+use outlive_ir::verify::{VerifyError, verify_module};
+use outlive_ir::{Claim, Contract, Module, text};
+use outlive_targets::Source;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// The entry point of generated programs and of cases.
+pub(crate) const ENTRY: &str = "test";
+
+/// How one program fared.
+pub(crate) enum Conclusion {
+    Passed,
+    /// It is unsupported or inconclusive, for this reason.
+    Unjudged(Verdict, String),
+    /// A pass declined it with this diagnostic.
+    Refused(String),
+    Failed(Box<Failure>),
+}
+
+impl Conclusion {
+    pub fn failure(self) -> Option<Failure> {
+        match self {
+            Conclusion::Failed(failure) => Some(*failure),
+            _ => None,
+        }
+    }
+}
+
+/// A fault, with all that is needed to explain it.
+pub(crate) struct Failure {
+    pub symptom: Symptom,
+    /// The steps between `before` and `after`: one, or all if the fault shows only end to end.
+    pub guilty: Range<usize>,
+    pub contract: Contract,
+    pub before: Module,
+    pub after: Option<Module>,
+    /// The tool's own text of `after`.
+    pub output: Option<Source>,
+}
+
+/// How a fault showed.
+pub(crate) enum Symptom {
+    Execution(Fault),
+    Claim(Fault, Vec<Claim>),
+    Verifier(VerifyError),
+    /// The compiler's own verifier objected, or the compiler crashed or hung.
+    Compiler(Verdict, String),
+}
+
+impl Symptom {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Symptom::Execution(fault) | Symptom::Claim(fault, _) => fault.verdict,
+            Symptom::Verifier(_) => Verdict::InvalidIr,
+            Symptom::Compiler(verdict, _) => *verdict,
+        }
+    }
+
+    /// The kind of fault, the verifier's rule, or the first line of the compiler's message.
+    pub fn kind(&self) -> &str {
+        match self {
+            Symptom::Execution(fault) | Symptom::Claim(fault, _) => fault.kind,
+            Symptom::Verifier(error) => error.rule,
+            Symptom::Compiler(_, message) => message.lines().next().unwrap_or_default(),
+        }
+    }
+
+    /// The input that shows it, if it takes a run to show.
+    pub fn input(&self) -> Option<Input> {
+        match self {
+            Symptom::Execution(fault) | Symptom::Claim(fault, _) => Some(fault.input),
+            _ => None,
+        }
+    }
+}
+
+/// What one pass did to the programs that reached it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PassCounts {
+    pub runs: u64,
+    /// For an audit, the programs about which it claimed something.
+    pub changed: u64,
+    pub refused: u64,
+}
+
+impl std::ops::AddAssign for PassCounts {
+    fn add_assign(&mut self, other: PassCounts) {
+        self.runs += other.runs;
+        self.changed += other.changed;
+        self.refused += other.refused;
+    }
+}
+
+/// One program on its way through the pipeline.
+struct Trial<'a> {
+    original: &'a Module,
+    /// The latest output that differed from its input, and was compared with it.
+    current: Option<Module>,
+    /// What a tool gave back while none of its passes had changed anything.
+    read_back: Option<Module>,
+    output: Option<Source>,
+    comparisons: usize,
+    audited: bool,
+    conclusion: Conclusion,
+}
+
+impl Trial<'_> {
+    fn current(&self) -> &Module {
+        self.current.as_ref().unwrap_or(self.original)
+    }
+
+    fn is_running(&self) -> bool {
+        matches!(self.conclusion, Conclusion::Passed | Conclusion::Unjudged(..))
+    }
+
+    /// Notes a judgement, and gives its fault if it has one.
+    fn note(&mut self, judgement: Judgement) -> Option<Fault> {
+        if matches!(judgement.verdict, Verdict::Unsupported | Verdict::Inconclusive) {
+            let reason = judgement.reason.unwrap_or_default();
+            self.conclusion = Conclusion::Unjudged(judgement.verdict, reason);
+        }
+        judgement.fault
+    }
+
+    fn fail(&mut self, symptom: Symptom, step: usize, contract: Contract, after: Option<Module>) {
+        let (before, output) = (self.current().clone(), self.output.take());
+        let failure = Failure { symptom, guilty: step..step + 1, contract, before, after, output };
+        self.conclusion = Conclusion::Failed(Box::new(failure));
+    }
+}
+
+/// Holds the oracle's buffers, so each thread has its own.
+pub(crate) struct Checker<'a> {
+    pub compiler: &'a Compiler,
+    pub oracle: Oracle,
+    /// Replaces the contracts that the passes declare.
+    pub lifetimes: Option<Contract>,
+    pub effort: Effort,
+    /// Tried before the usual ones.
+    pub first_input: Option<Input>,
+    /// For each step of the latest check.
+    pub counts: Vec<PassCounts>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(compiler: &'a Compiler, lifetimes: Option<Contract>) -> Checker<'a> {
+        compiler.enter_thread();
+        let (oracle, effort, first_input) = (Oracle::new(), compiler.effort(), None);
+        Checker { compiler, oracle, lifetimes, effort, first_input, counts: Vec::new() }
+    }
+
+    /// The contract that `pipeline` must keep as a whole.
+    pub fn contract(&self, pipeline: &[&Step]) -> Contract {
+        self.lifetimes.unwrap_or_else(|| compiler::weakest_contract(pipeline))
+    }
+
+    pub fn check_one(&mut self, program: &Module, pipeline: &[&Step]) -> Result<Conclusion> {
+        Ok(self.check(std::slice::from_ref(program), pipeline)?.swap_remove(0))
+    }
+
+    /// Checks verified programs, and gives one conclusion for each.
+    pub fn check(&mut self, programs: &[Module], pipeline: &[&Step]) -> Result<Vec<Conclusion>> {
+        let start = |original| Trial {
+            original,
+            current: None,
+            read_back: None,
+            output: None,
+            comparisons: 0,
+            audited: false,
+            conclusion: Conclusion::Passed,
+        };
+        let mut trials: Vec<Trial> = programs.iter().map(start).collect();
+        self.counts.clear();
+        self.counts.resize(pipeline.len(), PassCounts::default());
+        for (index, step) in pipeline.iter().enumerate() {
+            let mut running: Vec<&mut Trial> =
+                trials.iter_mut().filter(|t| t.is_running()).collect();
+            self.counts[index].runs = running.len() as u64;
+            if running.is_empty() {
+                break;
+            } else if step.is_audit() {
+                let programs: Vec<Module> = running.iter().map(|t| t.current().clone()).collect();
+                for (trial, claims) in
+                    running.iter_mut().zip(self.compiler.claims(step, &programs)?)
+                {
+                    self.audit(trial, index, step, claims);
+                }
+            } else {
+                let stages = self.run_step(&running, &pipeline[..=index])?;
+                for (trial, stage) in running.iter_mut().zip(stages) {
+                    self.check_step(trial, index, step, stage);
+                }
+            }
+        }
+        Ok(trials.into_iter().map(|trial| self.check_end_to_end(trial, pipeline)).collect())
+    }
+
+    /// Runs the last step of `prefix`. A tool gets the original program and the whole prefix, since
+    /// printing and reading an intermediate program loses state that later passes depend on.
+    fn run_step(&self, trials: &[&mut Trial], prefix: &[&Step]) -> Result<Vec<Stage>> {
+        let Some(target) = self.compiler.target() else {
+            let step = prefix[prefix.len() - 1];
+            return Ok(trials.iter().filter_map(|trial| step.run_here(trial.current())).collect());
+        };
+        let programs: Vec<Module> = trials.iter().map(|trial| trial.original.clone()).collect();
+        let outcomes = target.optimize(&programs, &compiler::transforms(prefix))?;
+        Ok(outcomes.into_iter().map(Stage::from).collect())
+    }
+
+    fn check_step(&mut self, trial: &mut Trial, index: usize, step: &Step, stage: Stage) {
+        let contract = self.contract(&[step]);
+        trial.output = None;
+        let (module, mut changed) = match stage {
+            Stage::Untouched => return,
+            Stage::Refused(message) => {
+                self.counts[index].refused += 1;
+                trial.conclusion = Conclusion::Refused(message);
+                return;
+            }
+            Stage::Failed(verdict, message) => {
+                return trial.fail(Symptom::Compiler(verdict, message), index, contract, None);
+            }
+            Stage::Output { module, changed, text } => {
+                trial.output = text;
+                (module, changed)
+            }
+        };
+        let is_tool = self.compiler.target().is_some();
+        if is_tool && let Some(current) = &trial.current {
+            changed = !same_code(current, &module);
+        }
+        self.counts[index].changed += u64::from(changed);
+        if let Some(symptom) = verify_output(&module) {
+            // What makes the verifier panic cannot be printed either.
+            let after = matches!(symptom, Symptom::Verifier(_)).then_some(module);
+            return trial.fail(symptom, index, contract, after);
+        }
+        if is_tool && !changed {
+            trial.read_back = Some(module);
+            return;
+        }
+        let judgement = self.compare(trial.current(), &module, contract);
+        trial.comparisons += 1;
+        match trial.note(judgement) {
+            Some(fault) => trial.fail(Symptom::Execution(fault), index, contract, Some(module)),
+            None => trial.current = Some(module),
+        }
+    }
+
+    fn audit(&mut self, trial: &mut Trial, index: usize, step: &Step, claims: Claims) {
+        let claims = match claims {
+            Ok(claims) => claims,
+            Err((verdict, message)) if verdict.is_fault() => {
+                return self.check_step(trial, index, step, Stage::Failed(verdict, message));
+            }
+            Err((_, message)) => {
+                return self.check_step(trial, index, step, Stage::Refused(message));
+            }
+        };
+        self.counts[index].changed += u64::from(!claims.is_empty());
+        let options = self.options(step.contract);
+        let judgement = self.oracle.audit(trial.current(), ENTRY, &claims, &options);
+        trial.audited = true;
+        if let Some(fault) = trial.note(judgement) {
+            trial.fail(Symptom::Claim(fault, claims), index, step.contract, None);
+        }
+    }
+
+    /// Also runs a program that no pass changed, since only what was executed can be `ok`.
+    fn check_end_to_end(&mut self, mut trial: Trial, pipeline: &[&Step]) -> Conclusion {
+        let covered = trial.comparisons == 1 || (trial.comparisons == 0 && trial.audited);
+        if covered || !trial.is_running() {
+            return trial.conclusion;
+        }
+        let (contract, last) = (self.contract(pipeline), trial.current.take());
+        let after = last.or(trial.read_back.take());
+        let judgement =
+            self.compare(trial.original, after.as_ref().unwrap_or(trial.original), contract);
+        let Some(fault) = trial.note(judgement) else {
+            return trial.conclusion;
+        };
+        Conclusion::Failed(Box::new(Failure {
+            symptom: Symptom::Execution(fault),
+            guilty: 0..pipeline.len(),
+            contract,
+            before: trial.original.clone(),
+            after: after.or_else(|| Some(trial.original.clone())),
+            output: trial.output,
+        }))
+    }
+
+    pub fn compare(&mut self, before: &Module, after: &Module, contract: Contract) -> Judgement {
+        let options = self.options(contract);
+        self.oracle.compare(before, after, ENTRY, &options)
+    }
+
+    fn options(&self, contract: Contract) -> Options {
+        let options = Options::new(contract).effort(self.effort);
+        self.first_input.map_or(options, |input| options.first_input(input))
+    }
+}
+
+/// What is wrong with a pass's output, which may be damaged enough to make the verifier panic.
+fn verify_output(module: &Module) -> Option<Symptom> {
+    match panics::catch(|| verify_module(module)) {
+        Ok(result) => result.err().map(Symptom::Verifier),
+        Err(message) => {
+            Some(Symptom::Compiler(Verdict::InvalidIr, format!("the verifier {message}")))
+        }
+    }
+}
+
+fn same_code(old: &Module, new: &Module) -> bool {
+    let code = |module: &Module| -> Vec<String> {
+        module.bodies().map(|(id, _)| text::print_function(module, id)).collect()
+    };
+    code(old) == code(new)
+}

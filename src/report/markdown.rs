@@ -1,0 +1,123 @@
+//! Markdown: a campaign's summary, and a bug report for each finding.
+
+use super::{Report, Status, grouped};
+use crate::finding::example::Example;
+use std::path::Path;
+
+/// A job summary is cut off at 1 MB, and nobody reads that far.
+const MAX_EXPLAINED: usize = 20;
+
+impl Report {
+    pub(crate) fn markdown(&self) -> String {
+        let mut parts = vec![format!("# outlive: {}", self.headline()), self.totals() + "."];
+        let faults = self.all().map(|finding| {
+            let (passes, count) = (text(&finding.passes.join(", ")), grouped(finding.count));
+            let case = format!("[{} instructions]({})", finding.instructions, finding.path);
+            let is_confirmed = finding.native.as_ref().is_some_and(|native| native.confirmed);
+            let confirmed = if is_confirmed { ", confirmed natively" } else { "" };
+            let (status, verdict) =
+                (format!("{}{confirmed}", finding.status), finding.verdict.to_string());
+            [status, verdict, text(&finding.target), passes, text(&finding.message), count, case]
+        });
+        let columns = ["Status", "Verdict", "Target", "Passes", "Fault", "Hits", "Case"];
+        parts.extend(table("Faults", columns, faults));
+        let new = self.findings.iter().filter(|finding| finding.status == Status::New);
+        for finding in new.take(MAX_EXPLAINED) {
+            parts.push(format!("### {}", text(&finding.signature)));
+            parts.push(block("text", &finding.to_string()));
+        }
+        let passes = self.passes.iter().map(|(name, counts)| {
+            let changed = format!("{:.1}%", counts.percent_changed());
+            [text(name), grouped(counts.runs), changed, grouped(counts.refused)]
+        });
+        parts.extend(table("Passes", ["Pass", "Runs", "Changed", "Refused"], passes));
+        let obstacles = self.top_obstacles(10).into_iter();
+        let obstacles = obstacles.map(|(reason, obstacle)| [text(reason), grouped(obstacle.count)]);
+        parts.extend(table("Not judged", ["Reason", "Programs"], obstacles));
+        let campaigns = self.campaigns.iter().map(|part| {
+            let settings = &part.settings;
+            let target = text(&format!("{} {}", settings.target, settings.tool_version));
+            let (seed, shard) = (settings.seed.to_string(), settings.shard.to_string());
+            [target, seed, shard, grouped(part.programs), grouped(part.programs_per_second())]
+        });
+        parts.extend(table(
+            "Campaigns",
+            ["Target", "Seed", "Shard", "Programs", "Per second"],
+            campaigns,
+        ));
+        parts.join("\n\n") + "\n"
+    }
+}
+
+/// Ready to paste into the compiler's issue tracker.
+pub(crate) fn bug_report(example: &Example) -> String {
+    let (group, explanation) = (&example.signature.group, &example.explanation);
+    let file = |name: &str| {
+        let language = Path::new(name).extension().and_then(|e| e.to_str()).unwrap_or_default();
+        let content = example.files.get(name)?;
+        Some(format!("{}:\n\n{}", text(name), block(language, content)))
+    };
+    let title = format!("{}: {}", group.passes.join(", "), explanation.message);
+    let version = text(&format!("{} {}", group.target, example.tool_version));
+    let mut parts = vec![
+        format!("# {}", text(&title)),
+        format!("Found by outlive in {version}. The verdict is `{}`.", group.verdict),
+        "## To reproduce".to_owned(),
+    ];
+    parts.extend(file(&example.input_file));
+    parts.push(block("sh", &example.command));
+    let native = example.files.keys().find(|name| name.starts_with("output."));
+    if let Some(output) = file(native.map_or("after.sil", String::as_str)) {
+        parts.extend(["## Output".to_owned(), output]);
+    }
+    parts.extend(["## What is wrong".to_owned(), block("text", &example.render(false))]);
+    parts.extend(example.native.iter().map(|native| text(&format!("The fault is {native}."))));
+    parts.join("\n\n") + "\n"
+}
+
+/// None if there are no rows.
+fn table<const N: usize>(
+    title: &str,
+    columns: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Option<String> {
+    let rows: Vec<String> = rows.map(|row| format!("| {} |", row.join(" | "))).collect();
+    let head = format!("## {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(N));
+    (!rows.is_empty()).then(|| format!("{head}\n{}", rows.join("\n")))
+}
+
+/// One line that renders as it reads: no markup, no HTML, no mention and no end of a table's cell.
+fn text(raw: &str) -> String {
+    let mut escaped = String::new();
+    for c in raw.chars() {
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '@' => escaped.push_str("@&#8203;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '!' | '$' => {
+                escaped.extend(['\\', c])
+            }
+            _ => escaped.push(if c.is_control() { ' ' } else { c }),
+        }
+    }
+    escaped
+}
+
+/// The fence is longer than any run of backticks in `content`, so nothing in it can close it.
+fn block(language: &str, content: &str) -> String {
+    let longest = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", content.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!(text("a|b <i>\n*c*"), r"a\|b &lt;i&gt; \*c\*");
+        assert_eq!(block("sh", "x\n```\ny\n"), "````sh\nx\n```\ny\n````");
+    }
+}
