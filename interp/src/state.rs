@@ -6,6 +6,9 @@ use crate::log::{Action, Site};
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::stop::Stop;
 
+/// A run ends at this many branches on undefined values, since a loop may exit by one.
+pub(crate) const MAX_CHOICES: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EventKind {
     /// With a hash of the callee's name.

@@ -161,6 +161,9 @@ impl<'a> Machine<'a> {
             return Err(Stop::Undefined("a branch on an undefined value"));
         }
         let made = &mut self.world.state.trace.choices;
+        if made.len() == crate::state::MAX_CHOICES {
+            return Err(Stop::Exhausted);
+        }
         let way = self.settings.choices.get(made.len()).map_or(0, |&(way, _)| way);
         made.push((way, ways as u32));
         Ok(way as usize)
