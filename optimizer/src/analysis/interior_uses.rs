@@ -96,7 +96,7 @@ impl<'a> InteriorUses<'a> {
         let is_independent = matches!(
             op,
             Op::CopyValue | Op::Load(_) | Op::LoadWeak { .. } | Op::Apply | Op::SelectEnum(_)
-        );
+        ) || *op == Op::RefToRawPointer;
         match self.facts.ownerships.of(derived) {
             Ownership::Guaranteed => Some(!self.blindness.to_borrows),
             Ownership::Unowned => {
