@@ -1,13 +1,12 @@
 //! `destroy-hoisting`: moves a `destroy_value` up to the value's last use, where a copy keeps the
 //! objects alive until the old position anyway.
 //!
-//! No object dies any earlier, so each value is decided on the unedited body. Three rules are
+//! No object dies any earlier, so each value is decided on the unedited body. Two rules are
 //! stricter than those of Swift's pass:
 //!
 //! - A lexical value passes an event only if a lexical holder has a copy during that event.
 //!   Otherwise a later pass could end the copy early, within its rights.
 //! - A value stays alive into a dead end that never destroys it, if an event can follow there.
-//! - A copy in memory counts only if the store comes before the destroy on every path.
 
 mod bugs;
 mod keepers;
