@@ -1,13 +1,15 @@
 //! The drivers that connect outlive to real compilers.
 
 mod command;
+mod native_run;
 mod process;
 mod sil_text;
 mod swift;
 mod target;
 
+pub use native_run::{NativeRun, Symptom};
 pub use process::{interrupt, is_interrupted};
-pub use target::{NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+pub use target::{Outcome, PassInfo, Source, Target, TargetError};
 
 use outlive_ir::Module;
 use std::ffi::OsStr;

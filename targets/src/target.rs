@@ -1,5 +1,6 @@
 //! What every compiler under test provides.
 
+use crate::NativeRun;
 use outlive_ir::{Claim, Contract, Form, Module};
 use std::path::{Path, PathBuf};
 
@@ -52,23 +53,6 @@ pub trait Target: Send + Sync {
     /// on its declarations alone. Gives none if the target cannot do that.
     fn run_native(&self, _program: &Module) -> Result<Option<NativeRun>, TargetError> {
         Ok(None)
-    }
-}
-
-/// What a natively compiled program did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NativeRun {
-    /// Its calls, deinits, results and leaks, in order.
-    pub lines: Vec<String>,
-    /// How it died, if it did.
-    pub died: Option<String>,
-}
-
-impl NativeRun {
-    /// A run that printed `lines`.
-    pub fn new(lines: Vec<String>, died: Option<String>) -> NativeRun {
-        NativeRun { lines, died }
     }
 }
 

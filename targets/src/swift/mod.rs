@@ -4,13 +4,14 @@ mod audit;
 mod batch;
 mod failure;
 mod file;
+mod native;
 mod passes;
 #[cfg(test)]
 mod tests;
 mod toolchain;
 
 use crate::process::shell_line;
-use crate::{Outcome, PassInfo, Source, Target, TargetError};
+use crate::{NativeRun, Outcome, PassInfo, Source, Target, TargetError};
 use outlive_ir::{Claim, Module, text};
 use std::path::Path;
 use toolchain::Toolchain;
@@ -108,5 +109,9 @@ impl Target for Swift {
             return Err(self.unknown_pass(name));
         }
         audit::claims(&self.toolchain, programs)
+    }
+
+    fn run_native(&self, program: &Module) -> Result<Option<NativeRun>, TargetError> {
+        native::run(&self.toolchain, program)
     }
 }

@@ -1,0 +1,107 @@
+//! The interpreter against the real runtime: both run the same closed module, and must print the
+//! same calls, arguments, reference counts, deaths, results and leaks.
+//!
+//! `OUTLIVE_PROGRAMS` scales the test, and `OUTLIVE_SEED` moves it.
+
+use super::{Record, driver, records};
+use crate::swift::toolchain::Toolchain;
+use outlive_gen::Config;
+use outlive_interp::{Input, Oracle, Run};
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Form, Module};
+
+/// One of each kind that the driver has.
+const INPUTS: usize = 4;
+const BATCH_SIZE: usize = 100;
+
+/// What `cond_fail` raises on x86-64, and elsewhere.
+const TRAP: i64 = if cfg!(target_arch = "x86_64") { 4 } else { 5 };
+
+/// What `runtime.c` would print for an interpreted run. None if the run is undefined, as when a
+/// call of the driver overwrites what the program has borrowed.
+fn expected(run: &Run) -> Option<Vec<Record>> {
+    let (mut records, mut shown, mut alive) = (Vec::new(), Vec::new(), Vec::new());
+    let label =
+        |shown: &[&str], name| shown.iter().position(|s| *s == name).map_or(0, |i| i as i64 + 1);
+    let mut retained = ("", 0);
+    for (_, step) in &run.trace {
+        let (verb, rest) = step.split_once(' ')?;
+        let call = step.strip_prefix("the call to @outlive_");
+        let (callee, argument) =
+            call.map_or(("", ""), |c| c.split_once(", with ").unwrap_or((c, "")));
+        match (verb, callee) {
+            ("allocate", _) => alive.push(rest),
+            ("retain", _) => {
+                let (name, count) = rest.split_once(", count ")?;
+                retained = (name, count.parse().ok()?);
+            }
+            ("free", _) => {
+                alive.remove(alive.iter().position(|name| *name == rest)?);
+                records.push(Record::Free(label(&shown, rest)));
+            }
+            (_, "call") => records.push(Record::Call(argument.parse().ok()?)),
+            (_, "integer") => records.push(Record::Integer(argument.parse().ok()?)),
+            (_, "object") => {
+                let (name, count) = retained;
+                shown.extend((label(&shown, name) == 0).then_some(name));
+                records.push(Record::Object { label: label(&shown, name), count });
+            }
+            (_, "returned") => records.push(Record::Returned),
+            (_, "unreachable") => return Some([records, vec![Record::Unreachable]].concat()),
+            (_, "end") => {
+                records.extend(alive.iter().map(|name| Record::Leak(label(&shown, name))));
+                return Some(records);
+            }
+            _ => {}
+        }
+    }
+    (run.ending == "traps").then(|| [records, vec![Record::Signal(TRAP)]].concat())
+}
+
+/// Deaths between two events have no fixed order.
+fn sort_deaths(records: &mut [Record]) {
+    let is_death = |record: &Record| matches!(record, Record::Free(_) | Record::Leak(_));
+    records.chunk_by_mut(|a, b| is_death(a) && is_death(b)).for_each(<[Record]>::sort_unstable);
+}
+
+#[test]
+#[ignore = "needs sil-opt and cc"]
+fn the_interpreter_agrees_with_the_runtime() {
+    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    let first = number("OUTLIVE_SEED").unwrap_or(0);
+    let seeds: Vec<u64> = (first..first + number("OUTLIVE_PROGRAMS").unwrap_or(40)).collect();
+    let (toolchain, mut oracle) = (Toolchain::find(None).unwrap(), Oracle::new());
+    let (mut agreeing, mut compared_runs, mut compared_records) = (0, 0, 0);
+    for seeds in seeds.chunks(BATCH_SIZE) {
+        let form = |seed| if seed % 5 == 4 { Form::Lowered } else { Form::Ownership };
+        let generate = |&seed: &u64| outlive_gen::from_seed(seed, &Config::new(form(seed)));
+        let programs: Vec<Module> = seeds.iter().map(generate).collect();
+        assert!(programs.iter().all(driver::can_close));
+        let closed = driver::close(&programs, INPUTS);
+        verify_module(&closed.module).unwrap();
+        let mut native = records(&toolchain, &closed).unwrap_or_else(|error| panic!("{error}"));
+        let by_program = closed.runs.chunks(INPUTS).zip(native.chunks_mut(INPUTS));
+        for (seed, (runs, native)) in seeds.iter().zip(by_program) {
+            let mut verdicts = Vec::new();
+            for (input, (&function, native)) in runs.iter().zip(native).enumerate() {
+                let name = &closed.module.functions[function].name;
+                let run = oracle.run(&closed.module, name, Input(0), true).unwrap();
+                let Some(mut expected) = expected(&run) else {
+                    println!("seed {seed}, input {input}: not compared: {}", run.ending);
+                    continue;
+                };
+                sort_deaths(&mut expected);
+                sort_deaths(native);
+                if expected != *native {
+                    println!("seed {seed}, input {input}:\n  ours {expected:?}\n  real {native:?}");
+                }
+                verdicts.push(expected == *native);
+                compared_records += expected.len();
+            }
+            compared_runs += verdicts.len();
+            agreeing += usize::from(!verdicts.is_empty() && !verdicts.contains(&false));
+        }
+    }
+    println!("{agreeing} programs agree, in {compared_runs} runs and {compared_records} records");
+    assert_eq!(agreeing, seeds.len());
+}
