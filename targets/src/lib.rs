@@ -4,6 +4,7 @@ mod command;
 mod native_run;
 mod process;
 mod sil_text;
+mod spirv;
 mod swift;
 mod target;
 
@@ -22,6 +23,7 @@ pub const NAMES: &[&str] = &["swift", "llvm", "spirv", "command"];
 pub fn open(name: &str, tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
     match name {
         "swift" => swift::open(tool),
+        "spirv" => spirv::open(tool),
         "command" => command::open(tool),
         _ => Err(TargetError::Tool(format!("there is no target `{name}`"))),
     }
@@ -32,6 +34,7 @@ pub fn open(name: &str, tool: Option<&Path>) -> Result<Box<dyn Target>, TargetEr
 pub fn load(path: &Path) -> Result<Module, TargetError> {
     match path.extension().and_then(OsStr::to_str) {
         Some("sil") => sil_text::load(path),
+        Some("spv" | "spvasm") => spirv::load(path),
         Some("swift" | "sib" | "swiftmodule") => swift::load(path),
         _ => Err(TargetError::BadInput {
             path: path.into(),

@@ -1,0 +1,160 @@
+//! A parsed module, indexed by id.
+
+use rspirv::binary::{Consumer, ParseAction, ParseState};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
+use rspirv::spirv::{Decoration, Op, Word};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// The instructions of a module, in the order of the file.
+#[derive(Default)]
+pub(super) struct Binary {
+    pub(super) instructions: Vec<Instruction>,
+    /// The line of each instruction, if the module was assembled from a user's text.
+    pub(super) lines: Vec<u32>,
+    /// What defines each id: one instruction, or all those of a function.
+    definitions: FxHashMap<Word, Range<usize>>,
+    names: FxHashMap<Word, usize>,
+    /// The first operand of each decoration, by target and member.
+    decorations: FxHashMap<(Word, Option<u32>, Decoration), Operand>,
+    open_function: Option<Word>,
+}
+
+impl Binary {
+    /// Reads a module that the validator has accepted.
+    pub(super) fn parse(bytes: &[u8]) -> Result<Binary, ParseState> {
+        let mut binary = Binary::default();
+        rspirv::binary::parse_bytes(bytes, &mut binary)?;
+        Ok(binary)
+    }
+
+    pub(super) fn from_module(module: rspirv::dr::Module) -> Binary {
+        let mut binary = Binary::default();
+        module.all_inst_iter().for_each(|instruction| binary.push(instruction.clone()));
+        binary
+    }
+
+    fn push(&mut self, instruction: Instruction) {
+        use Operand::{Decoration, IdRef, LiteralBit32};
+        let position = self.instructions.len();
+        if let Some(id) = instruction.result_id {
+            self.definitions.insert(id, position..position + 1);
+        }
+        match (instruction.class.opcode, &instruction.operands[..]) {
+            (Op::Function, _) => self.open_function = instruction.result_id,
+            (Op::FunctionEnd, _) => {
+                if let Some(range) = self.open_function.and_then(|id| self.definitions.get_mut(&id))
+                {
+                    range.end = position;
+                }
+            }
+            (Op::Name, &[IdRef(id), _]) => _ = self.names.insert(id, position),
+            (Op::Decorate, &[IdRef(id), Decoration(kind), ref value]) => {
+                self.decorations.insert((id, None, kind), value.clone());
+            }
+            (
+                Op::MemberDecorate,
+                &[IdRef(id), LiteralBit32(member), Decoration(kind), ref value],
+            ) => {
+                self.decorations.insert((id, Some(member), kind), value.clone());
+            }
+            _ => {}
+        }
+        self.instructions.push(instruction);
+    }
+
+    /// The positions of the instructions that define `id`.
+    pub(super) fn span(&self, id: Word) -> Range<usize> {
+        self.definitions.get(&id).cloned().unwrap_or_default()
+    }
+
+    /// The instruction that defines `id`, followed for a function by its body.
+    pub(super) fn definition(&self, id: Word) -> &[Instruction] {
+        &self.instructions[self.span(id)]
+    }
+
+    pub(super) fn name(&self, id: Word) -> Option<&str> {
+        match &self.instructions[*self.names.get(&id)?].operands[..] {
+            [_, Operand::LiteralString(name)] => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn decoration(
+        &self,
+        id: Word,
+        member: Option<u32>,
+        kind: Decoration,
+    ) -> Option<&Operand> {
+        self.decorations.get(&(id, member, kind))
+    }
+
+    /// The positions and instructions of the `OpEntryPoint`s.
+    pub(super) fn entry_points(&self) -> impl Iterator<Item = (usize, &Instruction)> {
+        let head =
+            self.instructions.iter().enumerate().take_while(|(_, i)| i.result_type.is_none());
+        head.filter(|(_, instruction)| instruction.class.opcode == Op::EntryPoint)
+    }
+
+    pub(super) fn line(&self, position: usize) -> u32 {
+        self.lines.get(position).copied().unwrap_or(0)
+    }
+}
+
+impl Consumer for Binary {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        self.push(instruction);
+        ParseAction::Continue
+    }
+}
+
+/// The line on which each instruction of assembly `text` has its opcode.
+pub(super) fn instruction_lines(text: &str) -> Vec<u32> {
+    let mut lines = Vec::new();
+    let (mut in_string, mut escaped) = (false, false);
+    for (number, line) in (1..).zip(text.lines()) {
+        let mut starts_word = true;
+        for (at, c) in line.char_indices() {
+            match c {
+                _ if escaped => escaped = false,
+                '\\' => escaped = true,
+                '"' => in_string = !in_string,
+                _ if in_string => {}
+                ';' => break,
+                'O' if starts_word && is_opcode(&line[at..]) => lines.push(number),
+                _ => {}
+            }
+            starts_word = c.is_whitespace();
+        }
+    }
+    lines
+}
+
+/// Tells `OpExtension` from an operand such as `OpenCL`.
+fn is_opcode(word: &str) -> bool {
+    word.strip_prefix("Op").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_skip_comments_strings_and_operands() {
+        let text = "; OpNop\r\nOpSource OpenCL_C 1\r\n%OpX = OpString \"a \\\" ;\n OpNop\"\n\n\
+                    %1 =\n\tOpTypeVoid OpNop ; \"";
+        assert_eq!(instruction_lines(text), [2, 3, 7, 7]);
+    }
+}

@@ -1,0 +1,58 @@
+//! Reading users' `.spv` and `.spvasm` files.
+
+use super::binary::{Binary, instruction_lines};
+use super::{lift, tools};
+use crate::TargetError;
+use crate::process::{Tool, io_error};
+use outlive_ir::Module;
+use std::path::Path;
+
+/// The version of assembly text whose header names none.
+const DEFAULT_MINOR_VERSION: u32 = 3;
+
+/// A module that the validator accepts.
+pub(super) struct ShaderFile {
+    pub(super) bytes: Vec<u8>,
+    pub(super) binary: Binary,
+    pub(super) environment: String,
+}
+
+/// Lifts the entry points of a `.spv` or `.spvasm` file.
+pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
+    Ok(lift::module(&read(path, None)?.binary))
+}
+
+/// Uses the tools that come with `optimizer`.
+pub(super) fn read(path: &Path, optimizer: Option<&Tool>) -> Result<ShaderFile, TargetError> {
+    let bad = |line, message| TargetError::BadInput { path: path.into(), line, message };
+    let unreadable = io_error(format!("cannot read {}", path.display()));
+    let (bytes, lines) = if path.extension().is_some_and(|e| e.eq_ignore_ascii_case("spvasm")) {
+        let text = std::fs::read_to_string(path).map_err(unreadable)?;
+        let text = text.trim_start_matches('\u{feff}');
+        let environment = tools::environment(minor_version(text), false);
+        let assembled =
+            tools::assemble(&tools::companion(optimizer, "spirv-as")?, text, &environment)?;
+        (assembled.map_err(|(line, message)| bad(line, message))?, instruction_lines(text))
+    } else {
+        (std::fs::read(path).map_err(unreadable)?, Vec::new())
+    };
+    if !tools::is_module(&bytes) {
+        return Err(bad(None, "not a SPIR-V module".into()));
+    }
+    let environment = tools::environment_of(&bytes);
+    let validator = tools::companion(optimizer, "spirv-val")?;
+    if let Some(message) = tools::validate(&validator, &bytes, &environment)? {
+        return Err(TargetError::Invalid { path: path.into(), message });
+    }
+    let mut binary = Binary::parse(&bytes).map_err(|error| bad(None, error.to_string()))?;
+    binary.lines = lines;
+    Ok(ShaderFile { bytes, binary, environment })
+}
+
+/// From the `; Version: 1.x` line that `spirv-dis` writes.
+fn minor_version(text: &str) -> u32 {
+    let mut header =
+        text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with(';'));
+    let version = header.find_map(|line| line.strip_prefix("; Version: 1.")?.parse().ok());
+    version.unwrap_or(DEFAULT_MINOR_VERSION)
+}

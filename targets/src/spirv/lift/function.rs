@@ -1,0 +1,348 @@
+//! One function: its values, blocks and terminators.
+
+use super::buffers::BufferPointer;
+use super::{Gap, Lifter, Lifting, MAX_DEPTH, id_at};
+use outlive_ir::{
+    Block, Body, Function, Inst, IntOp, Op, Ownership, Signature, Type, Unsupported, Value,
+    result_types, sign_extend,
+};
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{self, Word};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) type Values = SmallVec<[Value; 4]>;
+
+/// What an id stands for.
+#[derive(Clone)]
+pub(super) enum Lifted {
+    Value(Value),
+    Buffer(BufferPointer),
+}
+
+pub(super) struct FunctionLifter<'a, 'binary> {
+    pub(super) lifter: &'a mut Lifter<'binary>,
+    pub(super) body: Body,
+    lifted: FxHashMap<Word, Lifted>,
+    /// Each label's block, and its phis.
+    labels: FxHashMap<Word, (Block, Vec<&'binary Instruction>)>,
+    /// The entry block holds constants and variables only, so they can be added at any time.
+    layout: Vec<Block>,
+    block: Block,
+    label: Word,
+    position: usize,
+    /// How many constants are being lifted, each for the one before.
+    depth: usize,
+}
+
+impl<'a, 'binary> FunctionLifter<'a, 'binary> {
+    pub(super) fn lift(
+        lifter: &'a mut Lifter<'binary>,
+        id: Word,
+        name: String,
+        is_entry_point: bool,
+    ) -> Result<Function, Unsupported> {
+        let (binary, body) = (lifter.binary, Body::new(false));
+        let start = binary.span(id).start;
+        let mut this = FunctionLifter {
+            lifter,
+            lifted: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            layout: vec![body.entry()],
+            block: body.entry(),
+            body,
+            label: 0,
+            position: start,
+            depth: 0,
+        };
+        let signature = this.function(id, is_entry_point).map_err(|gap| {
+            let opcode = binary.instructions[this.position].class.opname;
+            let construct = match gap {
+                Gap::Instruction => format!("Op{opcode}"),
+                Gap::Operand(operand) => format!("Op{opcode} with {operand}"),
+            };
+            Unsupported::new(construct, binary.line(this.position))
+        })?;
+        this.body.set_blocks(this.layout);
+        let mut function = Function::defined(name, signature, this.body);
+        function.line = binary.line(start);
+        Ok(function)
+    }
+
+    fn function(&mut self, id: Word, is_entry_point: bool) -> Lifting<Signature> {
+        let binary = self.lifter.binary;
+        let ty = self.lifter.ty(id_at(self.lifter.definition(id)?, 1)?)?;
+        let signature = self.lifter.decls.types.signature(ty).ok_or(Gap::Instruction)?.clone();
+        let span = binary.span(id);
+        for position in span.clone() {
+            self.position = position;
+            self.declare(&binary.instructions[position])?;
+        }
+        for position in span.start + 1..span.end {
+            self.position = position;
+            self.instruction(&binary.instructions[position])?;
+        }
+        self.position = span.start;
+        let first = *self.layout.get(1).ok_or(Gap::Operand("no body".into()))?;
+        self.block = self.body.entry();
+        if is_entry_point {
+            self.initialize_variables(id)?;
+        }
+        self.emit(Op::Br(first), &[], None)?;
+        Ok(signature)
+    }
+
+    /// Creates blocks and their arguments, which may be used before they are reached.
+    fn declare(&mut self, instruction: &'binary Instruction) -> Lifting<()> {
+        let Some(id) = instruction.result_id else { return Ok(()) };
+        let block = match instruction.class.opcode {
+            spirv::Op::Label => {
+                self.label = id;
+                self.labels.insert(id, (self.body.add_block(), Vec::new()));
+                return Ok(());
+            }
+            spirv::Op::FunctionParameter => self.body.entry(),
+            spirv::Op::Phi => {
+                let (block, phis) = self.labels.get_mut(&self.label).ok_or(Gap::Instruction)?;
+                phis.push(instruction);
+                *block
+            }
+            _ => return Ok(()),
+        };
+        let ty = self.lifter.result_type(instruction)?;
+        if ty.is_address() && block != self.body.entry() {
+            return Err(Gap::Operand("OpTypePointer".into()));
+        }
+        self.lifted.insert(id, Lifted::Value(self.body.add_param(block, ty, Ownership::None)));
+        Ok(())
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) -> Lifting<()> {
+        use spirv::Op::*;
+        match instruction.class.opcode {
+            FunctionParameter | Phi | Nop | Line | NoLine | SelectionMerge | LoopMerge => Ok(()),
+            ExtInst if self.is_debug_information(instruction) => Ok(()),
+            Label => {
+                self.label = instruction.result_id.ok_or(Gap::Instruction)?;
+                self.block = self.labels[&self.label].0;
+                self.layout.push(self.block);
+                Ok(())
+            }
+            Branch | BranchConditional | Switch | Return | ReturnValue | Unreachable => {
+                self.terminator(instruction)
+            }
+            Store => self.store(instruction),
+            CopyMemory => self.copy_memory(instruction),
+            _ => {
+                let lifted = self.operation(instruction)?;
+                self.lifted.extend(instruction.result_id.map(|id| (id, lifted)));
+                Ok(())
+            }
+        }
+    }
+
+    /// An instruction with a result, in a function or not.
+    fn operation(&mut self, instruction: &Instruction) -> Lifting<Lifted> {
+        use spirv::Op::*;
+        let value = match instruction.class.opcode {
+            Variable => return self.variable(instruction),
+            AccessChain | InBoundsAccessChain => return self.access_chain(instruction),
+            CopyObject => return self.lookup(id_at(instruction, 0)?),
+            SpecConstantOp => match &instruction.operands[..] {
+                [Operand::LiteralSpecConstantOpInteger(op), operands @ ..] => {
+                    let (ty, id) = (instruction.result_type, instruction.result_id);
+                    return self.operation(&Instruction::new(*op, ty, id, operands.to_vec()));
+                }
+                _ => return Err(Gap::Instruction),
+            },
+            Load => self.load(instruction)?,
+            ArrayLength => self.runtime_array_length(instruction)?,
+            FunctionCall => self.call(instruction)?,
+            ExtInst => self.extended(instruction)?,
+            _ => match self.composite(instruction)? {
+                Some(value) => value,
+                None => self.arithmetic(instruction)?,
+            },
+        };
+        Ok(Lifted::Value(value))
+    }
+
+    fn call(&mut self, call: &Instruction) -> Lifting<Value> {
+        let id = id_at(call, 0)?;
+        let callee = *self.lifter.callees.get(&id).ok_or(Gap::Instruction)?;
+        let ty = self.lifter.ty(id_at(self.lifter.definition(id)?, 1)?)?;
+        let mut args = self.operands(call, 1)?;
+        args.insert(0, self.typed(Op::FunctionRef(callee), &[], ty)?);
+        self.value_of(Op::Apply, &args)
+    }
+
+    fn terminator(&mut self, instruction: &Instruction) -> Lifting<()> {
+        let mut carriers = Vec::new();
+        let (op, args) = match instruction.class.opcode {
+            spirv::Op::Branch => {
+                self.edge(id_at(instruction, 0)?).map(|(to, args)| (Op::Br(to), args))?
+            }
+            spirv::Op::BranchConditional => {
+                let mut target = |at| self.conditional_edge(id_at(instruction, at)?, &mut carriers);
+                let targets = [target(1)?, target(2)?];
+                (Op::CondBr(targets), Values::from_slice(&[self.operand(instruction, 0)?]))
+            }
+            spirv::Op::Switch => {
+                let mut args = Values::from_slice(&[self.operand(instruction, 0)?]);
+                let (ty, mut targets) = (self.body.ty(args[0]), Vec::new());
+                for position in (2..instruction.operands.len()).step_by(2) {
+                    let label = number(&instruction.operands[position])?;
+                    args.push(self.integer(ty, label)?);
+                    targets.push(
+                        self.conditional_edge(id_at(instruction, position + 1)?, &mut carriers)?,
+                    );
+                }
+                targets.push(self.conditional_edge(id_at(instruction, 1)?, &mut carriers)?);
+                (Op::SwitchValue(targets.into()), args)
+            }
+            spirv::Op::Return => {
+                (Op::Return, Values::from_slice(&[self.typed(Op::Aggregate, &[], Type::UNIT)?]))
+            }
+            spirv::Op::ReturnValue => (Op::Return, self.operands(instruction, 0)?),
+            _ => (Op::Unreachable, Values::new()),
+        };
+        self.emit(op, &args, None)?;
+        for (label, carrier) in carriers {
+            self.block = carrier;
+            self.layout.push(carrier);
+            let (target, args) = self.edge(label)?;
+            self.emit(Op::Br(target), &args, None)?;
+        }
+        Ok(())
+    }
+
+    /// The block with this label, and what its phis take from the current block.
+    fn edge(&mut self, label: Word) -> Lifting<(Block, Values)> {
+        let (target, phis) = self.labels.get(&label).ok_or(Gap::Instruction)?.clone();
+        let mut args = Values::new();
+        for (index, phi) in phis.into_iter().enumerate() {
+            let mut pairs = phi.operands.chunks_exact(2);
+            let position = pairs.position(|pair| pair[1] == Operand::IdRef(self.label));
+            let id = id_at(phi, 2 * position.ok_or(Gap::Instruction)?)?;
+            // Only an unreachable block can pass on a value that is defined further down.
+            let is_ahead = self.lifter.binary.span(id).start > self.position;
+            args.push(match is_ahead {
+                true => self.body.undef(self.body.ty(self.body.params(target)[index])),
+                false => self.value(id)?,
+            });
+        }
+        Ok((target, args))
+    }
+
+    /// The block with this label or, if that has phis, a new one that is to pass their operands.
+    fn conditional_edge(
+        &mut self,
+        label: Word,
+        carriers: &mut Vec<(Word, Block)>,
+    ) -> Lifting<Block> {
+        let (target, phis) = self.labels.get(&label).ok_or(Gap::Instruction)?;
+        if phis.is_empty() {
+            return Ok(*target);
+        }
+        if let Some(&(_, known)) = carriers.iter().find(|carrier| carrier.0 == label) {
+            return Ok(known);
+        }
+        let carrier = self.body.add_block();
+        carriers.push((label, carrier));
+        Ok(carrier)
+    }
+}
+
+/// Operands.
+impl FunctionLifter<'_, '_> {
+    pub(super) fn lookup(&mut self, id: Word) -> Lifting<Lifted> {
+        if let Some(known) = self.lifted.get(&id) {
+            return Ok(known.clone());
+        }
+        let global = self.lifter.definition(id)?;
+        if self.depth > MAX_DEPTH {
+            return Err(Gap::operand(global));
+        }
+        self.depth += 1;
+        let lifted = self.in_entry_block(|this| this.operation(global));
+        self.depth -= 1;
+        let lifted = lifted.map_err(|gap| match gap {
+            Gap::Instruction => Gap::operand(global),
+            _ => gap,
+        })?;
+        self.lifted.insert(id, lifted.clone());
+        Ok(lifted)
+    }
+
+    pub(super) fn in_entry_block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let block = std::mem::replace(&mut self.block, self.body.entry());
+        let result = work(self);
+        self.block = block;
+        result
+    }
+
+    pub(super) fn value(&mut self, id: Word) -> Lifting<Value> {
+        match self.lookup(id)? {
+            Lifted::Value(value) => Ok(value),
+            Lifted::Buffer(_) => Err(Gap::Operand("a pointer into a buffer".into())),
+        }
+    }
+
+    pub(super) fn operand(&mut self, instruction: &Instruction, position: usize) -> Lifting<Value> {
+        self.value(id_at(instruction, position)?)
+    }
+
+    /// The operands from `first` on.
+    pub(super) fn operands(&mut self, instruction: &Instruction, first: usize) -> Lifting<Values> {
+        (first..instruction.operands.len()).map(|at| self.operand(instruction, at)).collect()
+    }
+}
+
+/// Emitting. Operands that do not fit make the instruction unsupported.
+impl FunctionLifter<'_, '_> {
+    pub(super) fn emit(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Lifting<Inst> {
+        let operands: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
+        let results = result_types(&self.lifter.decls, &op, &operands, declared);
+        let inst = self.body.create(op, args, &results.map_err(|_| Gap::Instruction)?);
+        self.body[inst].line = self.lifter.binary.line(self.position);
+        self.body.insert(self.block, self.body.insts(self.block).len(), inst);
+        Ok(inst)
+    }
+
+    pub(super) fn value_of(&mut self, op: Op, args: &[Value]) -> Lifting<Value> {
+        let inst = self.emit(op, args, None)?;
+        self.body.result(inst).ok_or(Gap::Instruction)
+    }
+
+    pub(super) fn typed(&mut self, op: Op, args: &[Value], ty: Type) -> Lifting<Value> {
+        let inst = self.emit(op, args, Some(ty))?;
+        self.body.result(inst).ok_or(Gap::Instruction)
+    }
+
+    pub(super) fn int(&mut self, op: IntOp, args: &[Value]) -> Lifting<Value> {
+        self.value_of(Op::Int(op), args)
+    }
+
+    pub(super) fn bits(&self, ty: Type) -> Lifting<u8> {
+        self.lifter.decls.types.int_bits(ty).ok_or(Gap::Instruction)
+    }
+
+    pub(super) fn integer(&mut self, ty: Type, value: i64) -> Lifting<Value> {
+        self.typed(Op::IntegerLiteral(sign_extend(value as u64, self.bits(ty)?)), &[], ty)
+    }
+
+    /// `value op number`.
+    pub(super) fn with(&mut self, op: IntOp, value: Value, number: i64) -> Lifting<Value> {
+        let number = self.integer(self.body.ty(value), number)?;
+        self.int(op, &[value, number])
+    }
+}
+
+/// The bits of a literal operand.
+pub(super) fn number(operand: &Operand) -> Lifting<i64> {
+    match *operand {
+        Operand::LiteralBit32(value) => Ok(value.into()),
+        Operand::LiteralBit64(value) => Ok(value as i64),
+        _ => Err(Gap::Instruction),
+    }
+}

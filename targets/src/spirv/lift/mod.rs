@@ -1,0 +1,228 @@
+//! Lifts validated compute shaders into the IR.
+//!
+//! Only what an entry point reaches is lifted, and an entry point that reaches anything outside
+//! the subset becomes an unsupported function that names the opcode. Signedness is dropped, vector
+//! operations are done lane by lane, and specialization constants keep their defaults.
+
+mod arithmetic;
+mod bits;
+mod buffers;
+mod builtins;
+mod composites;
+mod function;
+mod memory;
+mod types;
+
+use super::binary::Binary;
+use function::FunctionLifter;
+use outlive_ir::{
+    Decls, Definition, Dialect, FuncId, Function, GlobalId, Module, Signature, Type, Unsupported,
+};
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{ExecutionModel, Op, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+/// Bounds recursion through types and constants.
+const MAX_DEPTH: usize = 64;
+
+/// What is outside the subset, to be named with the instruction that met it.
+#[derive(Debug)]
+enum Gap {
+    /// The instruction itself, or this form of it.
+    Instruction,
+    /// Something that it refers to.
+    Operand(String),
+}
+
+impl Gap {
+    fn operand(instruction: &Instruction) -> Gap {
+        Gap::Operand(format!("Op{}", instruction.class.opname))
+    }
+}
+
+type Lifting<T> = Result<T, Gap>;
+
+/// Every entry point of a module, each under its own name.
+pub(super) fn module(binary: &Binary) -> Module {
+    let mut lifter = Lifter::new(binary, &[]);
+    lifter.declare_buffers();
+    // The entry points get their names before any callee does.
+    let names: Vec<String> = binary
+        .entry_points()
+        .map(|(_, declaration)| lifter.unique(entry_point_name(declaration).unwrap_or_default()))
+        .collect();
+    for ((position, _), name) in binary.entry_points().zip(names) {
+        lifter.entry_point(position, name);
+    }
+    lifter.finish()
+}
+
+/// One program of a batch, whose entry point becomes `@test`. `buffers` names the bindings.
+pub(super) fn program(binary: &Binary, entry_point: &str, buffers: &[String]) -> Option<Module> {
+    let is_wanted = |declaration| entry_point_name(declaration) == Some(entry_point);
+    let (position, _) = binary.entry_points().find(|&(_, declaration)| is_wanted(declaration))?;
+    let mut lifter = Lifter::new(binary, buffers);
+    let name = lifter.unique("test");
+    lifter.entry_point(position, name);
+    Some(lifter.finish())
+}
+
+fn entry_point_name(declaration: &Instruction) -> Option<&str> {
+    match declaration.operands.get(2)? {
+        Operand::LiteralString(name) => Some(name),
+        _ => None,
+    }
+}
+
+/// What the functions of one lifted module share.
+struct Lifter<'a> {
+    binary: &'a Binary,
+    buffer_names: &'a [String],
+    decls: Decls,
+    functions: Vec<Function>,
+    names: FxHashSet<String>,
+    types: FxHashMap<Word, Type>,
+    /// The Private and Input variables met so far.
+    variables: Vec<(Word, GlobalId)>,
+    /// The public globals, by name.
+    buffers: FxHashMap<String, GlobalId>,
+    /// The functions that the current entry point reaches.
+    callees: FxHashMap<Word, FuncId>,
+}
+
+impl<'a> Lifter<'a> {
+    fn new(binary: &'a Binary, buffer_names: &'a [String]) -> Lifter<'a> {
+        Lifter {
+            binary,
+            buffer_names,
+            decls: Decls::default(),
+            functions: Vec::new(),
+            names: buffer_names.iter().cloned().collect(),
+            types: FxHashMap::default(),
+            variables: Vec::new(),
+            buffers: FxHashMap::default(),
+            callees: FxHashMap::default(),
+        }
+    }
+
+    fn finish(self) -> Module {
+        let mut module = Module::new(Arc::new(self.decls));
+        module.dialect = Dialect::Shader;
+        self.functions.into_iter().for_each(|function| _ = module.add(function));
+        module
+    }
+
+    fn entry_point(&mut self, position: usize, name: String) {
+        let variables = self.variables.len();
+        match self.call_tree(position, &name) {
+            Ok(functions) => self.functions.extend(functions),
+            Err(unsupported) => {
+                self.variables.truncate(variables);
+                let signature = Signature::new(Vec::new(), Type::UNIT);
+                let mut function = Function::external(name, signature, &self.decls.types);
+                function.definition = Definition::Unsupported(unsupported);
+                self.functions.push(function);
+            }
+        }
+    }
+
+    /// The entry point that is declared at `position`, and every function that it reaches.
+    fn call_tree(&mut self, position: usize, name: &str) -> Result<Vec<Function>, Unsupported> {
+        let root = match self.binary.instructions[position].operands[..] {
+            [Operand::ExecutionModel(ExecutionModel::GLCompute), Operand::IdRef(root), ..] => root,
+            ref operands => {
+                let model = operands.first().map(Operand::to_string).unwrap_or_default();
+                let line = self.binary.line(position);
+                return Err(Unsupported::new(format!("OpEntryPoint {model}"), line));
+            }
+        };
+        let first = self.functions.len() as u32;
+        self.callees = [(root, FuncId::from_u32(first))].into_iter().collect();
+        let mut reached = vec![root];
+        let mut next = 0;
+        while let Some(&caller) = reached.get(next) {
+            next += 1;
+            let calls = self.binary.definition(caller).iter();
+            let calls = calls.filter(|instruction| instruction.class.opcode == Op::FunctionCall);
+            for callee in calls.flat_map(|call| id_at(call, 0)) {
+                self.callees.entry(callee).or_insert_with(|| {
+                    reached.push(callee);
+                    FuncId::from_u32(first + reached.len() as u32 - 1)
+                });
+            }
+        }
+        // The entry point comes last: it sets up the variables that the others have used.
+        let mut functions = Vec::with_capacity(reached.len());
+        for &id in reached.iter().rev() {
+            let name = if id == root { name.to_owned() } else { self.name_of(id, "function") };
+            functions.push(FunctionLifter::lift(self, id, name, id == root)?);
+        }
+        functions.reverse();
+        Ok(functions)
+    }
+
+    fn name_of(&mut self, id: Word, kind: &str) -> String {
+        // glslang appends the parameter types to a function's name.
+        match self.binary.name(id).and_then(|name| name.split('(').next()) {
+            Some(name) if !name.is_empty() => self.unique(name),
+            _ => self.unique(&format!("{kind}{id}")),
+        }
+    }
+
+    /// `wanted`, made into a SIL identifier that nothing else has.
+    fn unique(&mut self, wanted: &str) -> String {
+        let mut base = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        if !base.starts_with(|c: char| !c.is_ascii_digit()) {
+            base.insert(0, '_');
+        }
+        let mut name = base.clone();
+        let mut suffix = self.names.len();
+        while !self.names.insert(name.clone()) {
+            name = format!("{base}_{suffix}");
+            suffix += 1;
+        }
+        name
+    }
+
+    fn definition(&self, id: Word) -> Lifting<&'a Instruction> {
+        self.binary.definition(id).first().ok_or(Gap::Instruction)
+    }
+
+    /// The SPIR-V type of a value.
+    fn type_id_of(&self, value: Word) -> Lifting<Word> {
+        self.definition(value)?.result_type.ok_or(Gap::Instruction)
+    }
+
+    /// The value of an integer constant, unless it has to be computed.
+    fn known_integer(&self, id: Word) -> Option<u64> {
+        let constant = self.definition(id).ok()?;
+        match (constant.class.opcode, &constant.operands[..]) {
+            (Op::Constant | Op::SpecConstant, &[Operand::LiteralBit32(value)]) => {
+                Some(value.into())
+            }
+            (Op::Constant | Op::SpecConstant, &[Operand::LiteralBit64(value)]) => Some(value),
+            (Op::ConstantNull, _) => Some(0),
+            _ => None,
+        }
+    }
+}
+
+fn id_at(instruction: &Instruction, position: usize) -> Lifting<Word> {
+    match instruction.operands.get(position) {
+        Some(&Operand::IdRef(id)) => Ok(id),
+        _ => Err(Gap::Instruction),
+    }
+}
+
+fn literal(operand: Option<&Operand>) -> Lifting<u32> {
+    match operand {
+        Some(&Operand::LiteralBit32(value)) => Ok(value),
+        _ => Err(Gap::Instruction),
+    }
+}
+
+/// The operands from `first` on, all of which must be literals.
+fn literals_from(instruction: &Instruction, first: usize) -> Lifting<Vec<u32>> {
+    instruction.operands.iter().skip(first).map(|operand| literal(Some(operand))).collect()
+}

@@ -1,0 +1,120 @@
+//! Types. An array becomes a tuple, and a vector a struct named `Vector…`.
+
+use super::{Gap, Lifter, Lifting, MAX_DEPTH, id_at, literal};
+use outlive_ir::{Convention, MAX_TYPE_SIZE, Member, Param, Signature, Type, TypeTooLarge};
+use rspirv::dr::Instruction;
+use rspirv::spirv::{Op, Word};
+
+/// The length that every runtime array is given.
+pub(super) const RUNTIME_ARRAY_LENGTH: u32 = 64;
+
+impl From<TypeTooLarge> for Gap {
+    fn from(_: TypeTooLarge) -> Gap {
+        too_large()
+    }
+}
+
+fn too_large() -> Gap {
+    Gap::Operand(format!("a type of more than {MAX_TYPE_SIZE} scalars"))
+}
+
+impl Lifter<'_> {
+    pub(super) fn ty(&mut self, id: Word) -> Lifting<Type> {
+        self.nested_type(id, 0)
+    }
+
+    pub(super) fn result_type(&mut self, instruction: &Instruction) -> Lifting<Type> {
+        self.ty(instruction.result_type.ok_or(Gap::Instruction)?)
+    }
+
+    fn nested_type(&mut self, id: Word, depth: usize) -> Lifting<Type> {
+        if let Some(&known) = self.types.get(&id) {
+            return Ok(known);
+        }
+        let declaration = self.definition(id)?;
+        let unsupported = || Gap::operand(declaration);
+        if depth > MAX_DEPTH {
+            return Err(unsupported());
+        }
+        let mut parts = Vec::new();
+        for position in 0..declaration.operands.len() {
+            let is_part = match declaration.class.opcode {
+                Op::TypeStruct | Op::TypeFunction => true,
+                Op::TypeVector | Op::TypeArray => position == 0,
+                Op::TypePointer => position == 1,
+                _ => false,
+            };
+            if is_part {
+                parts.push(self.nested_type(id_at(declaration, position)?, depth + 1)?);
+            }
+        }
+        let holds_pointer = parts.iter().any(|part| part.is_address());
+        let types = &mut self.decls.types;
+        let ty = match (declaration.class.opcode, &parts[..]) {
+            (Op::TypeFunction, &[result, ref params @ ..]) if !result.is_address() => {
+                let param = |&ty: &Type| match ty.is_address() {
+                    true => Param::new(Convention::InoutAliasable, ty),
+                    false => Param::new(Convention::Unowned, ty),
+                };
+                types.function(Signature::new(params.iter().map(param).collect(), result))
+            }
+            _ if holds_pointer => return Err(Gap::Operand("OpTypePointer".into())),
+            (Op::TypeVoid, _) => Type::UNIT,
+            (Op::TypeBool, _) => Type::I1,
+            (Op::TypeInt, _) => match literal(declaration.operands.first())? {
+                bits @ (8 | 16 | 32 | 64) => types.int(bits as u8),
+                _ => return Err(unsupported()),
+            },
+            (Op::TypePointer, &[pointee]) => pointee.address(),
+            (Op::TypeVector, &[lane]) => {
+                let lanes =
+                    ["x", "y", "z", "w"].get(..literal(declaration.operands.get(1))? as usize);
+                let members: Vec<Member> = lanes
+                    .ok_or_else(unsupported)?
+                    .iter()
+                    .map(|&name| Member::new(name, lane))
+                    .collect();
+                let bits = types.int_bits(lane).ok_or_else(unsupported)?;
+                types.structure(&format!("Vector{}xInt{bits}", members.len()), members)?
+            }
+            (Op::TypeArray, &[element]) => self.array(element, self.array_length(declaration)?)?,
+            (Op::TypeStruct, members) => {
+                let members = (0..).zip(members).map(|(n, &ty)| Member::new(format!("m{n}"), ty));
+                types.structure(&format!("Struct{id}"), members.collect())?
+            }
+            _ => return Err(unsupported()),
+        };
+        self.types.insert(id, ty);
+        Ok(ty)
+    }
+
+    pub(super) fn array_length(&self, array: &Instruction) -> Lifting<u32> {
+        if array.class.opcode == Op::TypeRuntimeArray {
+            return Ok(RUNTIME_ARRAY_LENGTH);
+        }
+        let id = id_at(array, 1)?;
+        match self.known_integer(id) {
+            Some(0) => Err(Gap::operand(array)),
+            Some(length) if length <= MAX_TYPE_SIZE.into() => Ok(length as u32),
+            Some(_) => Err(too_large()),
+            None => Err(Gap::operand(self.definition(id)?)),
+        }
+    }
+
+    pub(super) fn array(&mut self, element: Type, length: u32) -> Lifting<Type> {
+        let types = &mut self.decls.types;
+        // A tuple's name spells out every element, so this is checked before the name is built.
+        let size = types.size(element);
+        if size == 0 || size.saturating_mul(length) > MAX_TYPE_SIZE {
+            return Err(if size == 0 { Gap::Operand("OpTypeArray".into()) } else { too_large() });
+        }
+        Ok(match length {
+            // SIL has no tuple of one.
+            1 => types.structure(
+                &format!("Single{}", element.index()),
+                vec![Member::new("m0", element)],
+            )?,
+            _ => types.tuple(&vec![element; length as usize])?,
+        })
+    }
+}

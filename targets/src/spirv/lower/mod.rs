@@ -1,0 +1,112 @@
+//! Lowers shader programs to one SPIR-V module, in which each has an entry point of its own.
+//!
+//! Types, constants and buffers are shared; functions and Private variables are not.
+
+mod function;
+mod idioms;
+mod instructions;
+mod program;
+mod structure;
+
+use outlive_ir::Module;
+use rspirv::dr::{self, Instruction, Operand};
+use rspirv::spirv::{AddressingModel, Capability, MemoryModel, Op, Word};
+use rustc_hash::FxHashMap;
+
+/// Why a program has no valid SPIR-V form, or none whose meaning is certain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the program is no valid shader: {0}")]
+pub(super) struct Refusal(&'static str);
+
+/// Where a program is in the module.
+#[derive(Debug)]
+pub(super) struct Lowered {
+    /// The name of its entry point.
+    pub(super) entry_point: String,
+    /// Its functions, Private variables and struct types. A pass that changes the program changes
+    /// one of them.
+    pub(super) parts: Vec<Word>,
+    /// The ids that were made for it.
+    pub(super) ids: std::ops::RangeInclusive<Word>,
+}
+
+/// A module under construction.
+#[derive(Default)]
+pub(super) struct Lowering {
+    module: dr::Module,
+    last_id: Word,
+    interned: FxHashMap<(Op, Option<Word>, Vec<Operand>, bool), Word>,
+    /// The name, content type and variable of each buffer. Its position is its binding.
+    buffers: Vec<(String, Word, Word)>,
+}
+
+impl Lowering {
+    /// Adds a verified program. One that is refused leaves only unused declarations behind.
+    pub(super) fn add(&mut self, program: &Module, entry_point: &str) -> Result<Lowered, Refusal> {
+        program::lower(self, program, entry_point)
+    }
+
+    /// The names of the globals that became buffers, by binding.
+    pub(super) fn buffer_names(&self) -> Vec<String> {
+        self.buffers.iter().map(|buffer| buffer.0.clone()).collect()
+    }
+
+    pub(super) fn finish(mut self) -> dr::Module {
+        let mut header = dr::ModuleHeader::new(self.last_id + 1);
+        // From 1.4 on, an entry point would have to list its globals.
+        header.set_version(1, 3);
+        self.module.header = Some(header);
+        self.require(Capability::Shader);
+        let model = vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()];
+        self.module.memory_model = Some(statement(Op::MemoryModel, model));
+        self.module
+    }
+
+    fn id(&mut self) -> Word {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn require(&mut self, capability: Capability) {
+        let declaration = statement(Op::Capability, vec![capability.into()]);
+        if !self.module.capabilities.contains(&declaration) {
+            self.module.capabilities.push(declaration);
+        }
+    }
+
+    /// The one type or constant of this description.
+    fn declare(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+        self.intern(op, ty, operands, false).0
+    }
+
+    /// Also says whether it is new. Types with an explicit layout are kept apart from the others.
+    fn intern(
+        &mut self,
+        op: Op,
+        ty: Option<Word>,
+        operands: Vec<Operand>,
+        laid_out: bool,
+    ) -> (Word, bool) {
+        let key = (op, ty, operands, laid_out);
+        if let Some(&known) = self.interned.get(&key) {
+            return (known, false);
+        }
+        let id = self.id();
+        self.module.types_global_values.push(Instruction::new(op, ty, Some(id), key.2.clone()));
+        self.interned.insert(key, id);
+        (id, true)
+    }
+
+    fn annotate(&mut self, op: Op, operands: Vec<Operand>) {
+        self.module.annotations.push(statement(op, operands));
+    }
+}
+
+/// An instruction without a result.
+fn statement(op: Op, operands: Vec<Operand>) -> Instruction {
+    Instruction::new(op, None, None, operands)
+}
+
+fn ids(ids: impl IntoIterator<Item = Word>) -> Vec<Operand> {
+    ids.into_iter().map(Operand::IdRef).collect()
+}

@@ -1,0 +1,229 @@
+//! The types, globals and functions of one program.
+
+use super::{Lowered, Lowering, Refusal, function, ids, statement};
+use crate::spirv::is_vector;
+use cranelift_entity::SecondaryMap;
+use outlive_ir::{Dialect, FuncId, GlobalId, IntOp, Module, Type, TypeKind};
+use rspirv::dr::Instruction;
+use rspirv::dr::Operand::{IdRef, LiteralBit32, LiteralBit64};
+use rspirv::spirv::{
+    Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word,
+};
+
+pub(super) struct Program<'a> {
+    pub(super) out: &'a mut Lowering,
+    pub(super) module: &'a Module,
+    /// The IR's integers have no sign. All of a program's are signed, unless it has an instruction
+    /// that SPIR-V allows on unsigned types only.
+    pub(super) unsigned: bool,
+    pub(super) functions: SecondaryMap<FuncId, Word>,
+    pub(super) initializers: SecondaryMap<GlobalId, Option<Word>>,
+    globals: SecondaryMap<GlobalId, Option<Word>>,
+    types: Vec<Option<Word>>,
+    parts: Vec<Word>,
+}
+
+pub(super) fn lower(out: &mut Lowering, module: &Module, name: &str) -> Result<Lowered, Refusal> {
+    if module.dialect != Dialect::Shader {
+        return Err(Refusal("it is not in the shader dialect"));
+    }
+    let entry = module.find("test").filter(|&entry| module.functions[entry].body().is_some());
+    let entry = entry.ok_or(Refusal("it does not define `@test`"))?;
+    let signature = &module.functions[entry].signature;
+    if !signature.params.is_empty() || signature.result != Type::UNIT {
+        return Err(Refusal("the entry point has parameters or a result"));
+    }
+    let first_id = out.last_id + 1;
+    let mut program = Program {
+        out,
+        module,
+        unsigned: needs_unsigned(module),
+        functions: SecondaryMap::new(),
+        initializers: SecondaryMap::new(),
+        globals: SecondaryMap::new(),
+        types: vec![None; module.types().iter().len()],
+        parts: Vec::new(),
+    };
+    let (mut names, mut functions, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+    for (id, _) in module.bodies() {
+        program.functions[id] = program.out.id();
+        names.push((program.functions[id], module.functions[id].name.as_str()));
+    }
+    for (id, body) in module.bodies() {
+        functions.push(function::lower(&mut program, id, body, id == entry)?);
+    }
+    for (id, global) in module.decls.globals.iter().filter(|(_, global)| global.is_private) {
+        let ty = program.pointer(StorageClass::Private, global.ty)?;
+        let variable = program.global(id)?;
+        let mut operands = vec![StorageClass::Private.into()];
+        operands.extend(program.initializers[id].map(IdRef));
+        variables.push(Instruction::new(Op::Variable, Some(ty), Some(variable), operands));
+        names.push((variable, &global.name));
+    }
+
+    let (main, mut parts) = (IdRef(program.functions[entry]), program.parts);
+    parts.extend(names.iter().map(|&(id, _)| id));
+    let names =
+        names.into_iter().map(|(id, name)| statement(Op::Name, vec![IdRef(id), name.into()]));
+    let declaration = vec![ExecutionModel::GLCompute.into(), main.clone(), name.into()];
+    let mut mode = vec![main, ExecutionMode::LocalSize.into()];
+    mode.extend([1; 3].map(LiteralBit32));
+    out.module.entry_points.push(statement(Op::EntryPoint, declaration));
+    out.module.execution_modes.push(statement(Op::ExecutionMode, mode));
+    out.module.debug_names.extend(names);
+    out.module.types_global_values.extend(variables);
+    out.module.functions.extend(functions);
+    Ok(Lowered { entry_point: name.to_owned(), parts, ids: first_id..=out.last_id })
+}
+
+fn needs_unsigned(module: &Module) -> bool {
+    module.bodies().any(|(_, body)| {
+        body.all_insts().any(|inst| match body[inst].op {
+            outlive_ir::Op::Int(IntOp::UDiv | IntOp::URem) => true,
+            outlive_ir::Op::Int(IntOp::ZExt) => body.ty(body[inst].args[0]) != Type::I1,
+            _ => false,
+        })
+    })
+}
+
+impl Program<'_> {
+    /// The type of a value, or of what a pointer outside any buffer points to.
+    pub(super) fn ty(&mut self, ty: Type) -> Result<Word, Refusal> {
+        if ty.is_address() {
+            return Err(Refusal("a pointer is used as a value"));
+        }
+        if let Some(known) = self.types[ty.index()] {
+            return Ok(known);
+        }
+        let types = self.module.types();
+        let members = types.members(ty);
+        let (op, operands) = match *types.kind(ty) {
+            TypeKind::Int(1) => (Op::TypeBool, Vec::new()),
+            TypeKind::Int(bits @ (32 | 64)) => {
+                if bits == 64 {
+                    self.out.require(Capability::Int64);
+                }
+                (
+                    Op::TypeInt,
+                    vec![LiteralBit32(bits.into()), LiteralBit32((!self.unsigned).into())],
+                )
+            }
+            TypeKind::Struct if is_vector(types, ty) => {
+                let lanes = LiteralBit32(members.len() as u32);
+                (Op::TypeVector, vec![IdRef(self.ty(members[0].ty)?), lanes])
+            }
+            TypeKind::Struct => {
+                let members: Result<Vec<_>, _> = members.iter().map(|m| self.ty(m.ty)).collect();
+                (Op::TypeStruct, ids(members?))
+            }
+            TypeKind::Tuple => {
+                let (element, length) = self.array(ty)?;
+                (Op::TypeArray, ids([self.ty(element)?, length]))
+            }
+            _ => return Err(Refusal("a type has no counterpart")),
+        };
+        let id = self.out.declare(op, None, operands);
+        self.parts.extend((op == Op::TypeStruct).then_some(id));
+        self.types[ty.index()] = Some(id);
+        Ok(id)
+    }
+
+    /// The element type of a tuple, and the constant that is its length.
+    fn array(&mut self, tuple: Type) -> Result<(Type, Word), Refusal> {
+        match self.module.types().members(tuple) {
+            all @ [first, ..] if all.iter().all(|member| member.ty == first.ty) => {
+                Ok((first.ty, self.integer(Type::I32, all.len() as i64)?))
+            }
+            _ => Err(Refusal("a tuple is no array")),
+        }
+    }
+
+    /// The type of a buffer's content, and its size in bytes.
+    fn laid_out(&mut self, ty: Type) -> Result<(Word, u32), Refusal> {
+        let types = self.module.types();
+        if *types.kind(ty) == TypeKind::Tuple {
+            let (element, length) = self.array(ty)?;
+            let (element, stride) = self.laid_out(element)?;
+            let (id, is_new) = self.out.intern(Op::TypeArray, None, ids([element, length]), true);
+            if is_new {
+                let decoration =
+                    vec![IdRef(id), Decoration::ArrayStride.into(), LiteralBit32(stride)];
+                self.out.annotate(Op::Decorate, decoration);
+            }
+            return Ok((id, stride * types.members(ty).len() as u32));
+        }
+        let lane = if is_vector(types, ty) { types.members(ty)[0].ty } else { ty };
+        let bits = types.int_bits(lane).filter(|&bits| bits > 1);
+        let bits = bits.ok_or(Refusal("a buffer holds something other than integers"))?;
+        Ok((self.ty(ty)?, u32::from(bits / 8) * types.size(ty).next_power_of_two()))
+    }
+
+    pub(super) fn pointer(&mut self, storage: StorageClass, to: Type) -> Result<Word, Refusal> {
+        let pointee = match storage {
+            StorageClass::StorageBuffer => self.laid_out(to.object())?.0,
+            _ => self.ty(to.object())?,
+        };
+        Ok(self.out.declare(Op::TypePointer, None, vec![storage.into(), IdRef(pointee)]))
+    }
+
+    pub(super) fn result_type(&mut self, ty: Type) -> Result<Word, Refusal> {
+        if ty == Type::UNIT {
+            Ok(self.out.declare(Op::TypeVoid, None, Vec::new()))
+        } else {
+            self.ty(ty)
+        }
+    }
+
+    pub(super) fn integer(&mut self, ty: Type, value: i64) -> Result<Word, Refusal> {
+        let (op, operands) = match self.module.types().int_bits(ty) {
+            Some(1) if value == 0 => (Op::ConstantFalse, Vec::new()),
+            Some(1) => (Op::ConstantTrue, Vec::new()),
+            Some(64) => (Op::Constant, vec![LiteralBit64(value as u64)]),
+            _ => (Op::Constant, vec![LiteralBit32(value as u32)]),
+        };
+        let ty = self.ty(ty)?;
+        Ok(self.out.declare(op, Some(ty), operands))
+    }
+
+    /// The variable. That of a buffer is a block with the global as its only member.
+    pub(super) fn global(&mut self, id: GlobalId) -> Result<Word, Refusal> {
+        if let Some(known) = self.globals[id] {
+            return Ok(known);
+        }
+        let global = &self.module.decls.globals[id];
+        let variable = match global.is_private {
+            true => self.out.id(),
+            false => self.buffer(&global.name, global.ty)?,
+        };
+        self.globals[id] = Some(variable);
+        Ok(variable)
+    }
+
+    fn buffer(&mut self, name: &str, ty: Type) -> Result<Word, Refusal> {
+        let (content, _) = self.laid_out(ty)?;
+        let out = &mut *self.out;
+        if let Some(known) = out.buffers.iter().find(|b| b.0 == name && b.1 == content) {
+            return Ok(known.2);
+        }
+        let (block, is_new) = out.intern(Op::TypeStruct, None, ids([content]), true);
+        if is_new {
+            let offset =
+                vec![IdRef(block), LiteralBit32(0), Decoration::Offset.into(), LiteralBit32(0)];
+            out.annotate(Op::MemberDecorate, offset);
+            out.annotate(Op::Decorate, vec![IdRef(block), Decoration::Block.into()]);
+        }
+        let storage = StorageClass::StorageBuffer;
+        let pointer = out.declare(Op::TypePointer, None, vec![storage.into(), IdRef(block)]);
+        let (id, binding) = (out.id(), out.buffers.len() as u32);
+        for (decoration, number) in [(Decoration::DescriptorSet, 0), (Decoration::Binding, binding)]
+        {
+            out.annotate(Op::Decorate, vec![IdRef(id), decoration.into(), LiteralBit32(number)]);
+        }
+        let variable =
+            Instruction::new(Op::Variable, Some(pointer), Some(id), vec![storage.into()]);
+        out.module.types_global_values.push(variable);
+        out.module.debug_names.push(statement(Op::Name, vec![IdRef(id), name.into()]));
+        out.buffers.push((name.to_owned(), content, id));
+        Ok(id)
+    }
+}

@@ -1,0 +1,34 @@
+//! The passes of `spirv-opt` that campaigns draw on.
+
+/// Both tested versions have all of them.
+pub(super) const KNOWN: &[&str] = &[
+    // The subclasses of `MemPass`.
+    "ssa-rewrite",
+    "scalar-replacement",
+    "convert-local-access-chains",
+    "eliminate-local-single-block",
+    "copy-propagate-arrays",
+    "eliminate-dead-code-aggressive",
+    "eliminate-dead-branches",
+    "eliminate-dead-inserts",
+    "eliminate-dead-members",
+    "eliminate-dead-variables",
+    "eliminate-dead-functions",
+    "cfg-cleanup",
+    "ccp",
+    "merge-return",
+    "vector-dce",
+    // Other memory passes.
+    "eliminate-local-single-store",
+    "private-to-local",
+    "combine-access-chains",
+    // What runs between them in any pipeline, and the standard pipeline.
+    "simplify-instructions",
+    "merge-blocks",
+    "O",
+];
+
+/// The command-line flag that runs a pass.
+pub(super) fn flag(pass: &str) -> String {
+    if matches!(pass, "O" | "Os") { format!("-{pass}") } else { format!("--{pass}") }
+}

@@ -1,0 +1,187 @@
+//! Running the programs of SPIRV-Tools.
+
+use super::passes;
+use crate::process::{Ending, Finished, Tool, anonymize, io_error};
+use crate::{Outcome, TargetError};
+use rspirv::spirv::{Capability, MAGIC_NUMBER, Op};
+use std::path::Path;
+
+const ADVICE: &str = "install SPIRV-Tools (`tools/install-compilers` does), or name it with --tool";
+
+/// The environment of generated programs.
+pub(super) const ENVIRONMENT: &str = "vulkan1.1";
+
+/// Accepts every buffer layout that a Vulkan device can be made to accept.
+const ANY_LAYOUT: &str = "--scalar-block-layout";
+
+/// `spirv-opt`, as the user names it or from `PATH`.
+pub(super) fn optimizer(named: Option<&Path>) -> Result<Tool, TargetError> {
+    Tool::find(named, &["spirv-opt"], ADVICE)
+}
+
+/// The tool called `name` that comes with `optimizer`: for `bin/spirv-opt-new`, the first of
+/// `bin/spirv-val-new`, `bin/spirv-val`, and `spirv-val` on `PATH`.
+pub(super) fn companion(optimizer: Option<&Tool>, name: &str) -> Result<Tool, TargetError> {
+    let siblings = optimizer.into_iter().flat_map(|optimizer| {
+        let own = file_name(optimizer);
+        let matching = own.contains("spirv-opt").then(|| own.replace("spirv-opt", name));
+        matching
+            .into_iter()
+            .chain([name.to_owned()])
+            .map(|name| optimizer.path.with_file_name(name))
+    });
+    let sibling = siblings.into_iter().find(|path| path.is_file());
+    Tool::find(sibling.as_deref(), &[name], ADVICE)
+}
+
+pub(super) fn file_name(tool: &Tool) -> String {
+    tool.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// `2026.4`, from `SPIRV-Tools v2026.4 …`.
+pub(super) fn version(optimizer: &Tool) -> Result<String, TargetError> {
+    let mut command = optimizer.command();
+    command.arg("--version");
+    let Finished { stdout, stderr, .. } = optimizer.run(command, b"")?;
+    // The stream differs between versions.
+    let banner = String::from_utf8_lossy(&stdout).into_owned() + &stderr;
+    let version =
+        banner.strip_prefix("SPIRV-Tools v").and_then(|rest| rest.split_whitespace().next());
+    let complaint = || format!("`{}` is not a spirv-opt", optimizer.path.display());
+    version.map(str::to_owned).ok_or_else(|| TargetError::Tool(complaint()))
+}
+
+/// The oldest environment that has this minor version of SPIR-V 1.
+pub(super) fn environment(minor: u32, is_vulkan: bool) -> String {
+    match minor {
+        _ if !is_vulkan => format!("spv1.{}", minor.min(6)),
+        ..=3 => ENVIRONMENT.into(),
+        4 => "vulkan1.1spv1.4".into(),
+        5 => "vulkan1.2".into(),
+        _ => "vulkan1.3".into(),
+    }
+}
+
+/// The environment that a module is written for: Vulkan, unless it is a kernel or a library.
+pub(super) fn environment_of(module: &[u8]) -> String {
+    let words: Vec<u32> =
+        module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let declarations = words.get(5..).unwrap_or_default().chunks_exact(2);
+    let is_vulkan = declarations
+        .take_while(|declaration| declaration[0] == 2 << 16 | Op::Capability as u32)
+        .all(|declaration| {
+            ![Capability::Kernel, Capability::Linkage].map(|c| c as u32).contains(&declaration[1])
+        });
+    environment(words.get(1).map_or(0, |version| version >> 8 & 0xff), is_vulkan)
+}
+
+pub(super) fn is_module(bytes: &[u8]) -> bool {
+    bytes.len() >= 20 && bytes.starts_with(&MAGIC_NUMBER.to_le_bytes())
+}
+
+/// The optimized module, or what went wrong instead.
+pub(super) fn optimize(
+    optimizer: &Tool,
+    module: &[u8],
+    environment: &str,
+    passes: &[&str],
+) -> Result<Result<Vec<u8>, Outcome>, TargetError> {
+    // Warnings go to standard output, so the module cannot.
+    let folder = tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))?;
+    let output = folder.path().join("optimized.spv");
+    let mut command = optimizer.command();
+    command.arg(format!("--target-env={environment}")).arg(ANY_LAYOUT);
+    command.args(passes.iter().map(|pass| passes::flag(pass))).args(["-", "-o"]).arg(&output);
+    let finished = optimizer.run(command, module)?;
+    Ok(match finished.ending {
+        Ending::Exited(0) => {
+            std::fs::read(output).map_err(|_| Outcome::Crash("wrote no module".into()))
+        }
+        Ending::Exited(1) => Err(Outcome::Refused(diagnostic(&finished))),
+        _ => Err(finished.failure()),
+    })
+}
+
+/// What is wrong with a module, if anything.
+pub(super) fn validate(
+    validator: &Tool,
+    module: &[u8],
+    environment: &str,
+) -> Result<Option<String>, TargetError> {
+    let mut command = validator.command();
+    command.args(["--target-env", environment, ANY_LAYOUT, "-"]);
+    let finished = validator.run(command, module)?;
+    Ok(match finished.ending {
+        Ending::Exited(0) => None,
+        Ending::Exited(1) => Some(diagnostic(&finished)),
+        _ => Some(format!("the validator fails on it: {}", finished.complaint())),
+    })
+}
+
+/// The module, or the assembler's line and complaint.
+pub(super) fn assemble(
+    assembler: &Tool,
+    text: &str,
+    environment: &str,
+) -> Result<Result<Vec<u8>, (Option<u32>, String)>, TargetError> {
+    let mut command = assembler.command();
+    command.args(["--target-env", environment, "-", "-o", "-"]);
+    let finished = assembler.run(command, text.as_bytes())?;
+    if finished.succeeded() {
+        return Ok(Ok(finished.stdout));
+    }
+    // `error: LINE: COLUMN: MESSAGE`
+    Ok(Err(match finished.stderr.trim().splitn(4, ": ").collect::<Vec<_>>()[..] {
+        ["error", line, _, message] => (line.parse().ok(), message.chars().take(400).collect()),
+        _ => (None, finished.complaint()),
+    }))
+}
+
+pub(super) fn disassemble(
+    disassembler: &Tool,
+    module: &[u8],
+) -> Result<Option<String>, TargetError> {
+    let mut command = disassembler.command();
+    command.args(["--no-color", "-"]);
+    let finished = disassembler.run(command, module)?;
+    Ok(finished.succeeded().then(|| String::from_utf8_lossy(&finished.stdout).into_owned()))
+}
+
+/// The broken rule on a line that is the same for every program, then the tool's own words.
+fn diagnostic(finished: &Finished) -> String {
+    let words = finished.excerpt();
+    let first = words.lines().next().unwrap_or("failed without a message");
+    let rule = first.strip_prefix("error: line ").and_then(|rest| rest.split_once(": "));
+    format!("{}\n{words}", anonymize(rule.map_or(first, |(_, rule)| rule))).trim_end().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::mock::Mock;
+
+    #[test]
+    fn a_validator_is_chosen_to_match_its_optimizer() {
+        let optimizer = Mock::named("spirv-opt-new", "");
+        let sibling = |name: &str| {
+            let path = optimizer.tool.path.with_file_name(name);
+            std::fs::hard_link(&optimizer.tool.path, &path).unwrap();
+            path
+        };
+        let validator = || companion(Some(&optimizer.tool), "spirv-val").unwrap().path;
+        let plain = sibling("spirv-val");
+        assert_eq!(validator(), plain);
+        let matching = sibling("spirv-val-new");
+        assert_eq!(validator(), matching);
+    }
+
+    #[test]
+    fn a_diagnostic_is_a_refusal_and_a_signal_a_crash() {
+        let outcome =
+            |script| optimize(&Mock::new(script).tool, b"", ENVIRONMENT, &["ccp"]).unwrap();
+        let refusal = outcome("echo 'error: line 7: ID 12 is odd' >&2; exit 1");
+        assert!(matches!(refusal, Err(Outcome::Refused(why)) if why.starts_with("ID _ is odd\n")));
+        assert!(matches!(outcome("kill -SEGV $$"), Err(Outcome::Crash(_))));
+        assert!(matches!(outcome("exit 0"), Err(Outcome::Crash(_))));
+    }
+}
