@@ -86,22 +86,19 @@ impl Generator<'_, '_> {
         self.pool.is_live(id).then_some(())?;
         let ty = self.pool[id].ty;
         match self.choices.below(8) {
-            0 | 1 if self.types.is_reference(ty) => {
+            0..=2 if self.types.is_reference(ty) => {
                 let fields = (0..).zip(self.types.members(ty));
                 let types = self.types;
                 let (field, _) =
                     self.choices.choose(fields.filter(|f| types.is_loadable(f.1.ty)))?;
-                let scope = self.guaranteed(id);
-                let place = self.field(scope, field);
+                let place = self.field(id, field);
                 if self.choices.flip() || self.store(place).is_none() {
                     self.load(place);
                 }
-                if scope != id && self.choices.chance(70) {
-                    self.end(scope);
-                }
+                self.end_some(self.pool[place].needs - self.pool.with_needs(id), 70);
                 Some(())
             }
-            2 if !self.types.is_trivial(ty) => {
+            3 if !self.types.is_trivial(ty) => {
                 let scope = self.borrow(id);
                 let part = self.split(scope).unwrap_or(scope);
                 self.show(part);

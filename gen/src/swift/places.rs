@@ -177,7 +177,9 @@ impl Generator<'_, '_> {
 
     /// The address of an object's field or a box's content.
     pub(super) fn field(&mut self, object: Id, field: u32) -> Id {
-        let object = self.guaranteed(object);
+        // A box can be projected without a borrow, and then only the address's uses keep it alive.
+        let is_box = *self.types.kind(self.pool[object].ty) == TypeKind::Box;
+        let object = if is_box && self.choices.flip() { object } else { self.guaranteed(object) };
         let Entry { value, ty, .. } = self.pool[object];
         let is_let = self.types.members(ty)[field as usize].is_let;
         let immutable = is_let && self.choices.chance(25);

@@ -22,6 +22,8 @@ pub(super) struct Named {
     pub node: Type,
     pub optional_node: Type,
     pub weak_node: Type,
+    /// A trivial struct.
+    pub point: Type,
     /// The class with a weak field.
     pub owner: Type,
     /// A class that no signature, field or global mentions, so the outside world never sees one.
@@ -125,7 +127,7 @@ fn declare_types(types: &mut Types) -> Result<(Named, [(Type, u32); VALUE_TYPES]
         (types.boxed(item), 1),
     ];
     let checked = types.tuple(&[int, Type::I1])?;
-    Ok((Named { node, optional_node, weak_node, owner, buffer, checked }, value_types))
+    Ok((Named { node, optional_node, weak_node, point, owner, buffer, checked }, value_types))
 }
 
 fn declare_globals(decls: &mut Decls) {

@@ -60,9 +60,18 @@ pub(super) enum Statement {
 }
 
 /// Without these a program would do too little to show a fault, so every program has them.
-const STAPLES: [(Statement, u32); 7] = {
+const STAPLES: [(Statement, u32); 8] = {
     use Statement::*;
-    [(End, 12), (Use, 8), (Copy, 4), (Load, 6), (Store, 6), (If, 4), (CopyKeptInValue, 3)]
+    [
+        (End, 12),
+        (Use, 8),
+        (Copy, 4),
+        (Load, 6),
+        (Store, 6),
+        (If, 4),
+        (CopyKeptInValue, 3),
+        (Overwrite, 3),
+    ]
 };
 
 const OPTIONAL: [(Statement, u32); 46] = {
@@ -107,7 +116,7 @@ const OPTIONAL: [(Statement, u32); 46] = {
         (CopyKeptInMemory, 4),
         (ShortLivedCopy, 2),
         (Reload, 4),
-        (Overwrite, 4),
+        (Overwrite, 3),
         (Temporary, 3),
         (Variable, 3),
         (TakeNearDeadEnd, 1),

@@ -7,7 +7,7 @@
 use super::function::Generator;
 use super::pool::{Hold, Id, Memory, Rights, Role, Set};
 use super::prelude::{Region, WEAK_FIELD};
-use outlive_ir::{AccessKind, Convention, Op};
+use outlive_ir::{AccessKind, Convention, Op, Type};
 
 /// Perturbing.
 impl Generator<'_, '_> {
@@ -253,17 +253,20 @@ impl Generator<'_, '_> {
         Some(())
     }
 
-    /// A store that a later one makes dead.
+    /// A store that a later one, or the end of its variable, makes dead. Mostly a trivial one,
+    /// since no other can simply be removed.
     pub(super) fn overwrite(&mut self) -> Option<()> {
-        let trivial = self.places_where(|g, id| g.types.is_trivial(g.pool[id].ty));
-        let place = match self.pick(trivial) {
-            Some(place) if self.choices.flip() => place,
-            _ if self.choices.flip() => self.destination(outlive_ir::Type::I64, Set::EMPTY)?,
-            _ => self.writable_place()?,
+        let place = match self.choices.below(8) {
+            0 => self.writable_place()?,
+            1 | 2 => self.destination(self.prelude.named.point, Set::EMPTY)?,
+            _ => self.destination(Type::I64, Set::EMPTY)?,
         };
         self.subject(place);
         self.roughly(place).and_then(|first| self.store(first));
         self.gap(place)?;
+        if self.pool[place].role == Role::Slot && self.choices.chance(30) {
+            return self.try_end(place);
+        }
         self.somewhere(|g| _ = g.roughly(place).and_then(|second| g.store(second)));
         Some(())
     }

@@ -279,9 +279,14 @@ impl Generator<'_, '_> {
 
     /// Passes an owned value through an instruction that forwards it.
     pub(super) fn forward(&mut self, id: Id) -> Option<Id> {
+        if self.choices.flip()
+            && let Some(part) = self.split(id)
+        {
+            return Some(part);
+        }
         match self.choices.below(6) {
             0 => Some(self.move_value(id)),
-            5 => Some(self.pass_through_branch(id)),
+
             1 => Some(self.copy(id)),
             2 => {
                 let payload = self.pool[id].ty;
@@ -292,7 +297,8 @@ impl Generator<'_, '_> {
                 let payload = self.builder.value(Op::EnumData(case), &[whole]);
                 Some(self.add_owned(payload))
             }
-            _ => self.split(id).or_else(|| self.wrap(id)),
+            3 => Some(self.pass_through_branch(id)),
+            _ => self.wrap(id),
         }
     }
 
