@@ -10,36 +10,15 @@ mod occupancy;
 pub(crate) use cells::{Cell, Cells};
 pub(crate) use occupancy::is_always_known;
 
-use crate::planted::Bug;
 use outlive_ir::{Block, Body, Cfg, Inst, LoadKind, Op, StoreKind, Types, Value};
 
-pub(crate) const BUGS: &[&Bug] =
-    &[&CALL_IS_SUPPORTED, &GLOBAL_IS_LOCAL, &COPY_HIDES_BASE, &INDEX_IS_CONSTANT];
-
-static CALL_IS_SUPPORTED: Bug = Bug {
-    name: "call-is-supported-reference",
-    reference: "mem_pass.cpp",
-    passes: &["single-block"],
-    description: "A variable whose address is passed to a call is no target.",
-};
-static GLOBAL_IS_LOCAL: Bug = Bug {
-    name: "global-is-local-variable",
-    reference: "mem_pass.cpp",
-    passes: &["dce"],
-    description: "A variable that outlives the function is live even if nothing loads it.",
-};
-static COPY_HIDES_BASE: Bug = Bug {
-    name: "copy-hides-base-pointer",
-    reference: "mem_pass.cpp",
-    passes: &["single-block"],
-    description: "A store through a copy of a variable's address is a store to the variable.",
-};
-static INDEX_IS_CONSTANT: Bug = Bug {
-    name: "dynamic-index-is-constant",
-    reference: "mem_pass.cpp",
-    passes: &["single-block"],
-    description: "An access chain with a dynamic index may name any element of its array.",
-};
+crate::planted::bugs! {
+    reference: "mem_pass.cpp", passes: ["single-block"];
+    CALL_IS_SUPPORTED "call-is-supported-reference": "a call counts as a supported reference",
+    GLOBAL_IS_LOCAL "global-is-local-variable" ["dce"]: "a global is dead if nothing loads it",
+    COPY_HIDES_BASE "copy-hides-base-pointer": "an address is not traced through its copies",
+    INDEX_IS_CONSTANT "dynamic-index-is-constant": "a dynamic index names element 0",
+}
 
 /// What an instruction does with a variable's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,18 +1,13 @@
 //! `cfg-cleanup`: removes unreachable blocks, and the block arguments that then receive one value.
 
-use crate::planted::Bug;
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{Block, Body, Cfg, Contract, Form, Module, Op, Ownership, Value};
 
-pub(super) const BUGS: &[&Bug] = &[&LIVE_EDGE_DROPPED];
-
-static LIVE_EDGE_DROPPED: Bug = Bug {
-    name: "back-edge-argument-dropped",
-    reference: "mem_pass.cpp",
-    passes: &["cfg-cleanup"],
-    description: "Only the arguments that come from unreachable blocks are dropped.",
-};
+crate::planted::bugs! {
+    reference: "mem_pass.cpp", passes: ["cfg-cleanup"];
+    LIVE_EDGE_DROPPED "back-edge-argument-dropped": "a back edge counts as unreachable",
+}
 
 pub(super) struct CfgCleanup;
 
@@ -99,4 +94,35 @@ fn only_incoming(body: &Body, cfg: &Cfg, block: Block, index: usize) -> Option<V
         }
     }
     only
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use outlive_ir::text::parse;
+    use outlive_ir::verify::verify_module;
+
+    /// The verifier rejects such input, but a pass that has just cut an edge can leave it behind.
+    #[test]
+    fn values_of_removed_blocks_become_one_undef() {
+        let mut module = parse(
+            r#"sil @f : $@convention(thin) () -> Builtin.Int64 {
+            bb0:
+              br bb2
+            bb1:
+              %a = integer_literal $Builtin.Int64, 1
+              %b = integer_literal $Builtin.Int64, 2
+              br bb2
+            bb2:
+              %sum = builtin "add_Int64"(%a : $Builtin.Int64, %b : $Builtin.Int64) : $Builtin.Int64
+              return %sum
+            }"#,
+        )
+        .unwrap();
+        assert_eq!(CfgCleanup.run(&mut module), Ok(true));
+        assert_eq!(verify_module(&module), Ok(()));
+        let (_, body) = module.bodies().next().unwrap();
+        let sum = body.insts(body.blocks()[1])[0];
+        assert_eq!(body[sum].args[..], [body.undefs()[0]; 2]);
+    }
 }

@@ -4,7 +4,6 @@
 //! another. A needless copy goes too, which may shorten a lifetime that is not lexical.
 
 use crate::analysis::variables::{Access, Action, Cell, Variable, target_variables};
-use crate::planted::Bug;
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -13,26 +12,14 @@ use outlive_ir::{
     Uses, Value, operand_use,
 };
 
-pub(super) const BUGS: &[&Bug] = &[&CHAIN_LOADS_UNSEEN, &ANY_LOAD_IS_LAST, &LEXICAL_IS_DEAD];
-
-static CHAIN_LOADS_UNSEEN: Bug = Bug {
-    name: "access-chain-loads-unseen",
-    reference: "mem_pass.cpp",
-    passes: &["dce"],
-    description: "A load through an access chain keeps the variable live.",
-};
-static ANY_LOAD_IS_LAST: Bug = Bug {
-    name: "any-dead-load-kills-stores",
-    reference: "mem_pass.cpp",
-    passes: &["dce"],
-    description: "Removing a load kills the variable's stores only if it was the last.",
-};
-static LEXICAL_IS_DEAD: Bug = Bug {
-    name: "unread-lexical-variable-is-dead",
-    reference: "mem_pass.cpp",
-    passes: &["dce"],
-    description: "A lexical variable keeps its content alive even if nothing loads it.",
-};
+crate::planted::bugs! {
+    reference: "mem_pass.cpp", passes: ["dce"];
+    CHAIN_LOADS_UNSEEN "access-chain-loads-unseen":
+        "a load through an access chain keeps nothing live",
+    ANY_LOAD_IS_LAST "any-dead-load-kills-stores": "any dead load kills the variable's stores",
+    LEXICAL_IS_DEAD "unread-lexical-variable-is-dead":
+        "an unread lexical variable need not hold its content",
+}
 
 pub(super) struct Dce;
 

@@ -5,33 +5,20 @@
 //! a later pass must not shorten them either.
 
 use crate::analysis::variables::{Access, Action, Cell, Cells, Variable, is_always_known};
-use crate::planted::Bug;
 use crate::util::{Cursor, Rewriter, Ssa, Subject};
 use outlive_ir::{
     Body, Cfg, Inst, LoadKind, Op, Ownership, Ownerships, StoreKind, Type, Types, Value, ValueDef,
 };
 use smallvec::SmallVec;
 
-pub(super) const BUGS: &[&Bug] = &[&LEXICAL_DROPPED, &OLD_VALUE_KEPT, &ONE_UNDEF];
-
-static LEXICAL_DROPPED: Bug = Bug {
-    name: "promotion-drops-lexical",
-    reference: "mem_pass.cpp",
-    passes: &["mem2reg", "copy-propagation"],
-    description: "The values that replace a lexical variable are lexical.",
-};
-static OLD_VALUE_KEPT: Bug = Bug {
-    name: "promoted-assign-keeps-old-value",
-    reference: "mem_pass.cpp",
-    passes: &["mem2reg"],
-    description: "An assignment to a promoted variable destroys the value that it replaces.",
-};
-static ONE_UNDEF: Bug = Bug {
-    name: "one-undef-for-all-types",
-    reference: "mem_pass.cpp",
-    passes: &["mem2reg"],
-    description: "An undefined value is shared only within its type.",
-};
+crate::planted::bugs! {
+    reference: "mem_pass.cpp", passes: ["mem2reg"];
+    LEXICAL_DROPPED "promotion-drops-lexical" ["mem2reg", "copy-propagation"]:
+        "a lexical variable's values are not lexical",
+    OLD_VALUE_KEPT "promoted-assign-keeps-old-value":
+        "an assignment does not destroy the old value",
+    ONE_UNDEF "one-undef-for-all-types": "one `undef` serves every type",
+}
 
 pub(super) fn can_promote(types: &Types, body: &Body, cfg: &Cfg, variable: &Variable) -> bool {
     let is_plain = |access: &Access| {

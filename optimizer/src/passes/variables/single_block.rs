@@ -2,26 +2,17 @@
 //! be there, and removes stores that are overwritten unread.
 
 use crate::analysis::variables::{Access, Action, Cells, target_variables};
-use crate::planted::Bug;
 use crate::util::{Rewriter, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{Cfg, Contract, Form, Inst, LoadKind, Module, Op, StoreKind};
 use smallvec::SmallVec;
 
-pub(super) const BUGS: &[&Bug] = &[&PARTIAL_WRITE_IGNORED, &PARTIAL_READ_IGNORED];
-
-static PARTIAL_WRITE_IGNORED: Bug = Bug {
-    name: "partial-write-keeps-known-value",
-    reference: "mem_pass.cpp",
-    passes: &["single-block"],
-    description: "A write to a part of a variable, or to the whole, changes the other too.",
-};
-static PARTIAL_READ_IGNORED: Bug = Bug {
-    name: "read-store-is-dead",
-    reference: "mem_pass.cpp",
-    passes: &["single-block"],
-    description: "A store that a remaining load reads is not dead when it is overwritten.",
-};
+crate::planted::bugs! {
+    reference: "mem_pass.cpp", passes: ["single-block"];
+    PARTIAL_WRITE_IGNORED "partial-write-keeps-known-value":
+        "a write to a part leaves the whole known",
+    PARTIAL_READ_IGNORED "read-store-is-dead": "an overwritten store is dead even if it was read",
+}
 
 pub(super) struct SingleBlock;
 

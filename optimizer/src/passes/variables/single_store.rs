@@ -2,25 +2,16 @@
 
 use super::promotion::{can_promote, promote};
 use crate::analysis::variables::{Access, Action, Cell, Variable, target_variables};
-use crate::planted::Bug;
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{Cfg, Contract, Dominators, Form, Module};
 
-pub(super) const BUGS: &[&Bug] = &[&PARTIAL_STORE_UNCOUNTED, &DOMINANCE_IGNORED];
-
-static PARTIAL_STORE_UNCOUNTED: Bug = Bug {
-    name: "partial-store-uncounted",
-    reference: "mem_pass.cpp",
-    passes: &["single-store"],
-    description: "A store through an access chain is a store to the variable.",
-};
-static DOMINANCE_IGNORED: Bug = Bug {
-    name: "single-store-ignores-dominance",
-    reference: "mem_pass.cpp",
-    passes: &["single-store"],
-    description: "Only the loads that the store dominates see its value.",
-};
+crate::planted::bugs! {
+    reference: "mem_pass.cpp", passes: ["single-store"];
+    PARTIAL_STORE_UNCOUNTED "partial-store-uncounted":
+        "a store through an access chain is not counted",
+    DOMINANCE_IGNORED "single-store-ignores-dominance": "the store need not dominate a load",
+}
 
 pub(super) struct SingleStore;
 
