@@ -60,6 +60,10 @@ struct BlockData {
 pub struct Body {
     /// Whether the body is in ownership form (`[ossa]`) rather than lowered.
     pub has_ownership: bool,
+    /// Whether the body stands for compiler-written SIL that the IR cannot state exactly. It runs
+    /// as the original does, but operands match their uses only in layout, and the rules of
+    /// ownership and initialization need not hold. It is not for passes to edit.
+    pub is_approximate: bool,
     layout: Vec<Block>,
     blocks: PrimaryMap<Block, BlockData>,
     insts: PrimaryMap<Inst, InstData>,
@@ -192,10 +196,10 @@ impl Body {
         self.values[param].eager_move
     }
 
-    /// The function that an `apply` calls directly.
+    /// The function that an `apply` or `try_apply` calls directly.
     #[inline]
     pub fn callee(&self, apply: Inst) -> Option<FuncId> {
-        let InstData { op: Op::Apply, args, .. } = &self[apply] else {
+        let InstData { op: Op::Apply | Op::TryApply(_), args, .. } = &self[apply] else {
             return None;
         };
         match self[self.def_inst(*args.first()?)?].op {
@@ -239,6 +243,7 @@ impl Body {
     pub fn with_capacity(has_ownership: bool, instructions: usize) -> Body {
         let mut body = Body {
             has_ownership,
+            is_approximate: false,
             layout: Vec::with_capacity(instructions / 8),
             blocks: PrimaryMap::with_capacity(instructions / 8),
             insts: PrimaryMap::with_capacity(instructions),

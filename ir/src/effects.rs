@@ -104,6 +104,13 @@ impl Op {
             Op::StoreWeak { init } => (!init, true, false),
             Op::CopyAddr { init, .. } => (true, true, !init),
             Op::BeginAccess { .. } | Op::EndAccess => (true, true, false),
+            // A uniqueness check reads the count, so retains and releases must not cross it.
+            Op::IsUnique | Op::BeginCowMutation | Op::TryApply(_) => (true, true, true),
+            Op::EndCowMutation | Op::PartialApply { .. } | Op::EnumDataAddr { .. } => {
+                (true, true, false)
+            }
+            Op::InjectEnumAddr(_) | Op::InitExistential => (false, true, false),
+            Op::StrongCopyUnowned | Op::EnumTag | Op::ExistentialContent => (true, false, false),
             Op::DestroyValue | Op::Release(_) | Op::DeallocPartialRef | Op::Apply => {
                 (true, true, true)
             }
@@ -135,6 +142,8 @@ impl Op {
                 | Op::IndexAddr
                 | Op::RefElementAddr { .. }
                 | Op::ProjectBox
+                | Op::ThinToThick
+                | Op::RefToUnowned
         )
     }
 }

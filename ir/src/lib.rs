@@ -15,6 +15,7 @@ mod effects;
 mod entities;
 mod form;
 mod int;
+mod intrinsic;
 mod module;
 mod op;
 mod ownership;
@@ -36,7 +37,10 @@ pub use effects::{Effects, GlobalEffects, MemoryEffect, ParamEffects, Reach};
 pub use entities::{Block, FuncId, GlobalId, Inst, Value, ValueRange};
 pub use form::Form;
 pub use int::{IntOp, IntResult, sign_extend, truncate};
-pub use module::{Decls, Definition, Dialect, Function, Global, Module, Stage, Unsupported};
+pub use intrinsic::{FloatOp, Intrinsic};
+pub use module::{
+    Decls, Definition, Dialect, Function, Global, Module, Stage, StandIn, Unsupported,
+};
 pub use op::{
     AccessKind, Counted, Enforcement, LoadKind, Op, StoreKind, Switch, UninitializedKind,
 };

@@ -2,6 +2,7 @@
 
 use crate::{Body, Effects, FuncId, GlobalId, Op, Runtime, Signature, Type, Types};
 use cranelift_entity::{EntitySet, PrimaryMap};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// How far a module has come through the compiler.
@@ -94,6 +95,20 @@ pub enum Definition {
     Unsupported(Unsupported),
 }
 
+/// What a function that the reader made up stands in for. To execution it is external.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StandIn {
+    /// Whatever `class_method` or `witness_method` finds. A pass may call that directly.
+    Dispatch,
+    /// A dynamic cast. A pass may work out its outcome.
+    Cast,
+    /// A generic function or coroutine of the module, at one call's types.
+    Instance(FuncId),
+    /// The caller of a coroutine, or a part of the runtime.
+    Runtime,
+}
+
 /// A function, defined or not.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -106,6 +121,8 @@ pub struct Function {
     pub effects: Effects,
     /// Its code.
     pub definition: Definition,
+    /// Set if the source has no such function.
+    pub stand_in: Option<StandIn>,
     /// The line of its header in the source, or 0.
     pub line: u32,
 }
@@ -116,13 +133,20 @@ impl Function {
         let name = name.into();
         let runtime = Runtime::named(&name).filter(|runtime| runtime.fits(&signature, types));
         let definition = runtime.map_or(Definition::External, Definition::Runtime);
-        Function { name, signature, effects: Effects::Unknown, definition, line: 0 }
+        Function { name, signature, effects: Effects::Unknown, definition, stand_in: None, line: 0 }
     }
 
     /// A function with a body.
     pub fn defined(name: impl Into<String>, signature: Signature, body: Body) -> Function {
         let definition = Definition::Body(body);
-        Function { name: name.into(), signature, effects: Effects::Unknown, definition, line: 0 }
+        Function {
+            name: name.into(),
+            signature,
+            effects: Effects::Unknown,
+            definition,
+            stand_in: None,
+            line: 0,
+        }
     }
 
     /// The body, if there is one within the subset.
@@ -164,13 +188,21 @@ pub struct Module {
     pub decls: Arc<Decls>,
     /// Its functions, declarations included.
     pub functions: PrimaryMap<FuncId, Arc<Function>>,
+    /// Where functions were when the module was read. An edit may have moved them since.
+    pub(crate) name_hints: Option<Arc<FxHashMap<String, FuncId>>>,
 }
 
 impl Module {
     /// A canonical Swift module without functions.
     pub fn new(decls: Arc<Decls>) -> Module {
         let functions = PrimaryMap::new();
-        Module { stage: Stage::Canonical, dialect: Dialect::Swift, decls, functions }
+        Module {
+            stage: Stage::Canonical,
+            dialect: Dialect::Swift,
+            decls,
+            functions,
+            name_hints: None,
+        }
     }
 
     /// The module's types.
@@ -196,7 +228,10 @@ impl Module {
 
     /// The function with this name.
     pub fn find(&self, name: &str) -> Option<FuncId> {
-        self.functions.iter().find(|(_, function)| function.name == name).map(|(id, _)| id)
+        let hint = self.name_hints.as_ref().and_then(|hints| hints.get(name).copied());
+        let has_name =
+            |&id: &FuncId| self.functions.get(id).is_some_and(|function| function.name == name);
+        hint.into_iter().chain(self.functions.keys()).find(has_name)
     }
 
     /// The functions that have a body within the subset.

@@ -1,6 +1,6 @@
 //! The instruction set.
 
-use crate::{Block, FuncId, GlobalId, IntOp};
+use crate::{Block, FuncId, GlobalId, IntOp, Intrinsic, Type};
 
 /// An operation and its immediates. Each variant lists its operands in order.
 ///
@@ -148,6 +148,55 @@ pub enum Op {
 
     /// `apply` (callee, arguments). It always has one result, which may be `()`.
     Apply,
+    /// `partial_apply [callee_guaranteed]` (callee, its last arguments): a closure.
+    PartialApply {
+        /// The closure borrows its captures, rather than consuming them, and is not counted.
+        on_stack: bool,
+    },
+    /// `thin_to_thick_function` (function): a closure that captures nothing and has no ownership.
+    ThinToThick,
+
+    /// `ref_to_unowned` (reference). The result has unowned ownership, so it is copied to be kept.
+    RefToUnowned,
+    /// `strong_copy_unowned_value` (unowned reference): traps if the object is dead.
+    StrongCopyUnowned,
+    /// `unconditional_checked_cast` (reference): traps unless the object has the result's class.
+    CheckedCast,
+    /// `is_unique` (address of a reference): whether that is the object's only one.
+    IsUnique,
+    /// `begin_cow_mutation` (reference): whether it is unique, and the reference.
+    BeginCowMutation,
+    /// `end_cow_mutation` (reference).
+    EndCowMutation,
+
+    /// Any cast that leaves the scalars as they are (value or address).
+    Reinterpret {
+        /// The result takes over the operand's ownership, rather than having none of its own.
+        forwards: bool,
+    },
+    /// A `builtin` on vectors, floating-point numbers or bits (operands).
+    Intrinsic(Intrinsic),
+    /// `builtin "assume"` (condition): undefined behaviour if it is false.
+    Assume,
+    /// `init_enum_data_addr` or `unchecked_take_enum_data_addr` (address): the payload's address.
+    EnumDataAddr {
+        /// The case.
+        case: u32,
+        /// The enum holds nothing yet.
+        init: bool,
+    },
+    /// `inject_enum_addr` (address): sets the case.
+    InjectEnumAddr(u32),
+    /// The index of the case that an enum in memory holds (address), as a `Builtin.Int32`.
+    EnumTag,
+    /// `init_existential_addr` (address): stores a new box there, and gives its content's address.
+    InitExistential,
+    /// The content's address again (address that [`Op::InitExistential`] filled).
+    ExistentialContent,
+    /// `alloc_ref [tail_elems]` (count): an object with room for elements behind its fields.
+    AllocRefWithTail(Type),
+    /// `ref_tail_addr` (reference).
+    RefTailAddr,
 
     /// `br` (block arguments).
     Br(Block),
@@ -157,6 +206,13 @@ pub enum Op {
     SwitchEnum(Box<Switch>),
     /// `switch_value` (integer, one value for each case): a block per case, then an optional default.
     SwitchValue(Box<[Block]>),
+    /// `try_apply` (callee, arguments). The first block takes the result, the second the error.
+    TryApply([Block; 2]),
+    /// `checked_cast_br` (reference). The first block takes it if the object has the class of that
+    /// block's argument. Otherwise the second does, in ownership form.
+    CheckedCastBr([Block; 2]),
+    /// `throw` (error).
+    Throw,
     /// `return` (value).
     Return,
     /// `unreachable`.
@@ -173,8 +229,29 @@ impl Op {
                 | Op::CondBr(_)
                 | Op::SwitchEnum(_)
                 | Op::SwitchValue(_)
+                | Op::TryApply(_)
+                | Op::CheckedCastBr(_)
+                | Op::Throw
                 | Op::Return
                 | Op::Unreachable
+        )
+    }
+
+    /// Whether the instruction occurs only in [approximate](crate::Body::is_approximate) bodies.
+    pub fn is_approximate(&self) -> bool {
+        matches!(
+            self,
+            Op::PartialApply { on_stack: true }
+                | Op::Reinterpret { .. }
+                | Op::Intrinsic(_)
+                | Op::Assume
+                | Op::EnumDataAddr { .. }
+                | Op::InjectEnumAddr(_)
+                | Op::EnumTag
+                | Op::InitExistential
+                | Op::ExistentialContent
+                | Op::AllocRefWithTail(_)
+                | Op::RefTailAddr
         )
     }
 
@@ -183,7 +260,7 @@ impl Op {
     pub fn successors(&self) -> &[Block] {
         match self {
             Op::Br(target) => std::slice::from_ref(target),
-            Op::CondBr(targets) => targets,
+            Op::CondBr(targets) | Op::TryApply(targets) | Op::CheckedCastBr(targets) => targets,
             Op::SwitchEnum(switch) => &switch.targets,
             Op::SwitchValue(targets) => targets,
             _ => &[],
@@ -194,7 +271,7 @@ impl Op {
     pub fn successors_mut(&mut self) -> &mut [Block] {
         match self {
             Op::Br(target) => std::slice::from_mut(target),
-            Op::CondBr(targets) => targets,
+            Op::CondBr(targets) | Op::TryApply(targets) | Op::CheckedCastBr(targets) => targets,
             Op::SwitchEnum(switch) => &mut switch.targets,
             Op::SwitchValue(targets) => targets,
             _ => &mut [],

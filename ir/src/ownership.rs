@@ -60,11 +60,18 @@ pub fn operand_use(types: &Types, body: &Body, inst: Inst, index: usize) -> Oper
         (Op::MoveValue { .. } | Op::DestroyValue | Op::EndLifetime | Op::Return, _)
         | (Op::DeallocRef | Op::DeallocPartialRef | Op::DeallocBox, 0)
         | (Op::Store(_) | Op::Assign, 0) => OperandUse::Consume,
+        (Op::CheckedCast | Op::CheckedCastBr(_) | Op::Reinterpret { forwards: true }, _) => {
+            OperandUse::Forward
+        }
+        (Op::Throw | Op::BeginCowMutation | Op::EndCowMutation, _)
+        | (Op::PartialApply { on_stack: false }, _) => OperandUse::Consume,
         (Op::Extract(_), _) => OperandUse::Project,
         (Op::BeginBorrow { .. } | Op::StoreBorrow, 0) => OperandUse::Borrow,
-        (Op::RefElementAddr { .. } | Op::ProjectBox, _) => OperandUse::InteriorPointer,
+        (Op::RefElementAddr { .. } | Op::ProjectBox | Op::RefTailAddr, _) => {
+            OperandUse::InteriorPointer
+        }
         (Op::EndBorrow, _) => OperandUse::EndBorrow,
-        (Op::Apply, 1..) => {
+        (Op::Apply | Op::TryApply(_), 1..) => {
             let signature = types.signature(body.ty(data.args[0]));
             match signature.and_then(|signature| signature.params.get(index - 1)) {
                 Some(param) if param.convention == Convention::Owned => OperandUse::Consume,
@@ -82,7 +89,7 @@ pub fn operand_use(types: &Types, body: &Body, inst: Inst, index: usize) -> Oper
     }
 }
 
-/// The ownership of every value in a body's reachable blocks.
+/// The ownership of every value in a body.
 #[derive(Clone, Debug)]
 pub struct Ownerships(Vec<Ownership>);
 
@@ -93,7 +100,8 @@ impl Ownerships {
         if !body.has_ownership {
             return table;
         }
-        for &block in cfg.reverse_postorder() {
+        let unreachable = body.blocks().iter().filter(|&&block| !cfg.is_reachable(block));
+        for &block in cfg.reverse_postorder().iter().chain(unreachable) {
             for &param in body.params(block) {
                 table.0[param.as_u32() as usize] = body.declared_ownership(param);
             }
@@ -118,6 +126,11 @@ impl Ownerships {
             Op::CopyValue | Op::MoveValue { .. } | Op::AllocRef | Op::AllocBox => Ownership::Owned,
             Op::Load(LoadKind::Copy | LoadKind::Take) | Op::LoadWeak { .. } => Ownership::Owned,
             Op::BeginBorrow { .. } | Op::LoadBorrow => Ownership::Guaranteed,
+            Op::PartialApply { .. } | Op::StrongCopyUnowned | Op::AllocRefWithTail(_) => {
+                Ownership::Owned
+            }
+            Op::BeginCowMutation | Op::EndCowMutation => Ownership::Owned,
+            Op::RefToUnowned | Op::Reinterpret { forwards: false } => Ownership::Unowned,
             Op::Apply => {
                 let signature = data.args.first().and_then(|&f| types.signature(body.ty(f)));
                 match signature.map(|signature| signature.result_convention) {

@@ -22,10 +22,12 @@ pub enum Convention {
     InoutAliasable,
     /// An indirect result: uninitialized before, initialized after.
     Out,
+    /// An indirect error: uninitialized before, initialized after a throw.
+    ErrorOut,
 }
 
 impl Convention {
-    /// Every convention.
+    /// Every convention of a function that does not throw.
     pub const ALL: &[Convention] = &[
         Convention::Unowned,
         Convention::Owned,
@@ -48,6 +50,7 @@ impl Convention {
             Convention::Inout => "@inout",
             Convention::InoutAliasable => "@inout_aliasable",
             Convention::Out => "@out",
+            Convention::ErrorOut => "@error_indirect",
         }
     }
 
@@ -111,21 +114,33 @@ pub struct Signature {
     pub result: Type,
     /// Who owns the direct result.
     pub result_convention: ResultConvention,
+    /// What it may throw, which the caller then owns; `()` if that is passed indirectly.
+    pub error: Option<Type>,
 }
 
 impl Signature {
     /// A signature whose result, unless trivial, is `@owned`.
     pub fn new(params: Vec<Param>, result: Type) -> Signature {
-        Signature { params, result, result_convention: ResultConvention::Owned }
+        Signature { params, result, result_convention: ResultConvention::Owned, error: None }
     }
 
     /// Every type that it mentions.
     pub fn types(&self) -> impl Iterator<Item = Type> {
-        self.params.iter().map(|param| param.ty).chain([self.result])
+        self.params.iter().map(|param| param.ty).chain([self.result]).chain(self.error)
     }
 
     /// The function type as SIL spells it, without `$`.
     pub fn spelling(&self, types: &Types) -> String {
+        self.spelled_after("@convention(thin)", types)
+    }
+
+    /// What is left to pass once a closure has captured the last `captures` arguments.
+    pub fn partially_applied(&self, captures: usize) -> Signature {
+        let params = self.params[..self.params.len().saturating_sub(captures)].to_vec();
+        Signature { params, ..*self }
+    }
+
+    pub(crate) fn spelled_after(&self, attributes: &str, types: &Types) -> String {
         let spell = |convention: Convention, ty| match convention {
             Convention::Unowned => types.name(ty).to_owned(),
             _ => format!("{} {}", convention.attribute(), types.name(ty)),
@@ -142,10 +157,11 @@ impl Signature {
             let owned = self.result_convention == ResultConvention::Owned && !types.is_trivial(ty);
             spell(if owned { Convention::Owned } else { Convention::Unowned }, ty)
         }));
+        results.extend(self.error.map(|error| format!("@error {}", types.name(error))));
         let results = match results.as_slice() {
             [only] => only.clone(),
             several => format!("({})", several.join(", ")),
         };
-        format!("@convention(thin) ({}) -> {results}", params.join(", "))
+        format!("{attributes} ({}) -> {results}", params.join(", "))
     }
 }

@@ -1,6 +1,8 @@
 //! The typing rule of each instruction, shared by the builder, the readers and the verifier.
 
-use crate::{Counted, Decls, IntOp, LoadKind, Member, Op, StoreKind, Type, TypeKind, Types};
+use crate::{
+    Counted, Decls, IntOp, Intrinsic, LoadKind, Member, Op, StoreKind, Type, TypeKind, Types,
+};
 use smallvec::{SmallVec, smallvec};
 
 /// The types of an instruction's results.
@@ -50,7 +52,7 @@ pub fn result_types(
             one(decls.globals.get(*id).ok_or(TypeError("no such global"))?.ty.address())
         }
         (Op::Int(op), _) => one(int_result(types, *op, operands, declared)?),
-        (Op::CondFail | Op::CondBr(_), &[Type::I1]) => none(),
+        (Op::CondFail | Op::Assume | Op::CondBr(_), &[Type::I1]) => none(),
 
         (Op::Aggregate, _) => {
             let ty = declared_as(|kind| matches!(kind, TypeKind::Struct | TypeKind::Tuple))?;
@@ -103,7 +105,11 @@ pub fn result_types(
         (Op::Retain(Counted::Value) | Op::Release(Counted::Value), &[ty]) if !ty.is_address() => {
             none()
         }
-        (Op::EndLifetime | Op::ExtendLifetime | Op::Return, &[ty]) if !ty.is_address() => none(),
+        (Op::EndLifetime | Op::ExtendLifetime | Op::Return | Op::Throw, &[ty])
+            if !ty.is_address() =>
+        {
+            none()
+        }
         (Op::EndBorrow | Op::FixLifetime | Op::DebugValue, [_]) => none(),
 
         (Op::AllocStack { .. }, []) => one(declared?.address()),
@@ -150,13 +156,80 @@ pub fn result_types(
         }
         (Op::MarkUninitialized(_), &[ty]) if ty.is_address() || types.is_reference(ty) => one(ty),
 
-        (Op::Apply, &[callee, ref args @ ..]) if !callee.is_address() => {
+        (Op::Apply | Op::TryApply(_), &[callee, ref args @ ..]) if !callee.is_address() => {
             let signature =
                 types.signature(callee).ok_or(TypeError("the callee is no function"))?;
             let params = signature.params.iter().map(|param| param.ty);
             require(params.eq(args.iter().copied()), "the arguments differ from the parameters")?;
-            one(signature.result)
+            if *op == Op::Apply {
+                return one(signature.result);
+            }
+            require(signature.error.is_some(), "the callee does not throw")?;
+            none()
         }
+        (Op::PartialApply { .. } | Op::ThinToThick, &[callee, ref captures @ ..])
+            if !callee.is_address() =>
+        {
+            let signature =
+                types.signature(callee).ok_or(TypeError("the callee is no function"))?;
+            let rest = signature.partially_applied(captures.len());
+            let captured = signature.params[rest.params.len()..].iter().map(|param| param.ty);
+            require(
+                captured.eq(captures.iter().copied()),
+                "the captures differ from the parameters",
+            )?;
+            let ty = declared_as(|kind| matches!(kind, TypeKind::Closure(_)))?;
+            let fits = types
+                .signature(ty)
+                .is_some_and(|closure| closure.spelling(types) == rest.spelling(types));
+            require(fits, "the closure's type differs from the callee's")?;
+            let is_thin =
+                captures.is_empty() && matches!(types.kind(callee), TypeKind::Function(_));
+            require(is_thin || *op != Op::ThinToThick, "the operand must be a thin function")?;
+            one(ty)
+        }
+
+        (Op::RefToUnowned, &[ty]) if *types.kind(declared?) == TypeKind::Unowned(ty) => {
+            one(declared?.object())
+        }
+        (Op::StrongCopyUnowned, &[ty]) => match types.kind(ty) {
+            TypeKind::Unowned(class) if !ty.is_address() => one(*class),
+            _ => Err(TypeError("expected an unowned reference")),
+        },
+        (Op::CheckedCast, &[ty]) if is_class(ty) && is_class(declared?) => one(declared?),
+        (Op::CheckedCastBr(_), &[ty]) if is_class(ty) => none(),
+        (Op::IsUnique, &[ty]) if ty.is_address() && is_pointer(ty.object()) => one(Type::I1),
+        (Op::BeginCowMutation, &[ty]) if is_pointer(ty) => Ok(smallvec![Type::I1, ty]),
+        (Op::EndCowMutation, &[ty]) if is_pointer(ty) => one(ty),
+
+        (Op::Reinterpret { .. }, &[ty]) => {
+            let is_pointer_cast = ty.is_address() != declared?.is_address()
+                && types.size(ty) == types.size(declared?);
+            require(
+                is_pointer_cast || types.have_same_layout(ty, declared?),
+                "the layouts differ",
+            )?;
+            one(declared?)
+        }
+        (Op::Intrinsic(intrinsic), _) => {
+            check_lanes(types, *intrinsic, operands, declared?)?;
+            one(declared?)
+        }
+        (Op::EnumDataAddr { case, .. }, &[ty]) if ty.is_address() && types.is_enum(ty) => {
+            one(member(types, ty, *case)?.ty.address())
+        }
+        (Op::InjectEnumAddr(case), &[ty]) if ty.is_address() && types.is_enum(ty) => {
+            member(types, ty, *case)?;
+            none()
+        }
+        (Op::EnumTag, &[ty]) if ty.is_address() && types.is_enum(ty) => one(Type::I32),
+        (Op::InitExistential | Op::ExistentialContent, &[ty])
+            if ty.is_address() && *types.kind(ty) == TypeKind::Opaque =>
+        {
+            one(declared?.address())
+        }
+        (Op::AllocRefWithTail(_), &[Type::WORD]) if is_class(declared?) => one(declared?),
+        (Op::RefTailAddr, &[ty]) if is_class(ty) => one(declared?.address()),
 
         (Op::Br(_), _) | (Op::Unreachable, []) => none(),
         (Op::SwitchEnum(switch), &[ty]) if is_enum(ty) => {
@@ -185,6 +258,29 @@ fn weak_content(types: &Types, address: Type) -> Result<Type, TypeError> {
         TypeKind::Weak(content) if address.is_address() => Ok(*content),
         _ => Err(TypeError("expected the address of a weak reference")),
     }
+}
+
+fn check_lanes(
+    types: &Types,
+    intrinsic: Intrinsic,
+    operands: &[Type],
+    result: Type,
+) -> Result<(), TypeError> {
+    let lanes = |ty: Type| {
+        types.lanes(ty).map(|(count, _)| count).ok_or(TypeError("expected a number or a vector"))
+    };
+    let count = lanes(result)?;
+    let counts: SmallVec<[u32; 4]> =
+        operands.iter().map(|&ty| lanes(ty)).collect::<Result<_, _>>()?;
+    let fits = match (intrinsic, counts.as_slice()) {
+        (Intrinsic::Zero, counts) => counts.is_empty(),
+        (Intrinsic::ExtractLane, counts) => matches!(counts, [_, 1]) && count == 1,
+        (Intrinsic::InsertLane, counts) => counts == [count, 1, 1],
+        (_, counts) => {
+            (1..=3).contains(&counts.len()) && counts.iter().all(|&lanes| lanes == count)
+        }
+    };
+    require(fits, "the operands have the wrong number of lanes")
 }
 
 fn int_result(

@@ -72,6 +72,9 @@ fn check(module: &Module, function: &Function, body: &Body) -> Checked {
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
     let cx = Context { module, types: module.types(), function, body, cfg, dominators };
+    if body.is_approximate {
+        return structure::check_definitions(&cx);
+    }
     structure::check_edges(&cx)?;
     structure::check_definitions(&cx)?;
     instructions::check(&cx)?;

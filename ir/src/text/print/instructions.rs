@@ -62,7 +62,8 @@ impl BodyPrinter<'_> {
                 }
                 put!(out, " : {ty}");
             }
-            (Op::RefCast | Op::Upcast | Op::RefToRawPointer, _) => put!(out, "{all} to {ty}"),
+            (Op::RefCast | Op::Upcast | Op::RefToRawPointer | Op::RefToUnowned, _)
+            | (Op::ThinToThick | Op::Reinterpret { .. }, _) => put!(out, "{all} to {ty}"),
 
             (Op::BeginBorrow { lexical: true }, _) if *types.kind(subject) == TypeKind::Box => {
                 put!(out, "[lexical] [var_decl] {all}");
@@ -99,6 +100,37 @@ impl BodyPrinter<'_> {
             (Op::MarkUninitialized(kind), _) => put!(out, "{}{all}", qualifier(kind.word())),
 
             (Op::Apply, &[callee, ref args @ ..]) => put!(out, "{}", self.call(callee, args)),
+
+            (Op::TryApply([normal, error]), &[callee, ref args @ ..]) => {
+                let (normal, error) = (self.block(*normal), self.block(*error));
+                put!(out, "{}, normal {normal}, error {error}", self.call(callee, args));
+            }
+            (Op::PartialApply { on_stack }, &[callee, ref args @ ..]) => {
+                put!(
+                    out,
+                    "[callee_guaranteed] {}{}",
+                    flag(*on_stack, "on_stack"),
+                    self.call(callee, args)
+                );
+            }
+            (Op::CheckedCast, _) => put!(out, "{all} to {}", self.names.of(result)),
+            (Op::CheckedCastBr([yes, no]), _) => {
+                let target =
+                    self.body.params(*yes).first().map_or(subject, |&cast| self.body.ty(cast));
+                let (from, to) = (self.names.of(subject), self.names.of(target));
+                put!(out, "{from} in {all} to {to}, {}, {}", self.block(*yes), self.block(*no));
+            }
+            (Op::Intrinsic(intrinsic), _) => put!(out, "\"{}\"({all}) : {ty}", intrinsic.name()),
+            (Op::Assume, _) => put!(out, "\"assume_Int1\"({all}) : $()"),
+            (Op::EnumDataAddr { case, .. } | Op::InjectEnumAddr(case), _) => {
+                put!(out, "{all}, {}", member(case))
+            }
+            (Op::InitExistential | Op::ExistentialContent | Op::RefTailAddr, _) => {
+                put!(out, "{all}, {}", self.names.annotation(result.object()));
+            }
+            (Op::AllocRefWithTail(element), _) => {
+                put!(out, "[tail_elems {} * {all}] {ty}", self.names.annotation(*element));
+            }
 
             (Op::Br(target), []) => put!(out, "{}", self.block(*target)),
             (Op::Br(target), _) => put!(out, "{}({all})", self.block(*target)),

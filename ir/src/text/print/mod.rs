@@ -112,8 +112,11 @@ fn used_types<'m>(types: &Types, modules: impl Iterator<Item = &'m Module>) -> V
         match types.kind(ty) {
             TypeKind::Class { superclass: Some(inner) }
             | TypeKind::Weak(inner)
+            | TypeKind::Unowned(inner)
             | TypeKind::Metatype(inner) => mark(&mut used, *inner),
-            TypeKind::Function(signature) => signature.types().for_each(|ty| mark(&mut used, ty)),
+            TypeKind::Function(signature) | TypeKind::Closure(signature) => {
+                signature.types().for_each(|ty| mark(&mut used, ty))
+            }
             _ => {}
         }
     }
@@ -167,6 +170,8 @@ fn write_declarations(out: &mut String, types: &Types, used: &[Type], names: &Na
 fn write_field(out: &mut String, types: &Types, field: &Member, names: &Names) {
     let (keyword, accessors) = match types.kind(field.ty) {
         TypeKind::Weak(_) => ("weak var", "get set"),
+        TypeKind::Unowned(_) if field.is_let => ("unowned let", "get"),
+        TypeKind::Unowned(_) => ("unowned var", "get set"),
         _ if field.is_let => ("let", "get"),
         _ => ("var", "get set"),
     };

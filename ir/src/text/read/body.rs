@@ -3,10 +3,12 @@
 //! An operand need not state its type, and a block may precede the one that defines what it uses.
 //! So a block that meets an unknown value is set aside, and resumed once that value is defined.
 
-use super::Symbols;
+use super::calls::Coroutine;
 use super::cursor::{Cursor, Read, Stop, Token, invalid};
-use super::resolve::{Resolver, Scope};
-use crate::{Block, Body, Inst, Op, Ownership, Type, Types, Value, result_types};
+use super::outline::FunctionItem;
+use super::resolve::{Callable, Resolver, Scope};
+use super::symbols::Symbols;
+use crate::{Block, Body, Inst, Ownership, Param, Signature, Type, Types, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -27,8 +29,15 @@ struct Suspended<'s> {
 pub(super) struct BodyReader<'r, 'd, 's> {
     pub(super) cursor: Cursor<'s>,
     pub(super) resolver: &'r mut Resolver<'d, 's>,
-    pub(super) symbols: &'r Symbols<'s>,
-    pub(super) scope: &'r Scope<'s>,
+    pub(super) symbols: &'r mut Symbols<'d, 's>,
+    pub(super) scope: &'r Scope,
+    /// The types that this function has written, if it is generic.
+    pub(super) written: FxHashMap<&'s str, Type>,
+    /// Whether the function was compiled from Swift, which shows by its mangled name.
+    pub(super) is_compiled: bool,
+    pub(super) yields: &'r [Param],
+    /// By the token of their `begin_apply`.
+    pub(super) coroutines: FxHashMap<Value, Coroutine>,
     pub(super) body: Body,
     pub(super) values: FxHashMap<&'s str, Value>,
     /// The name and line of the instruction being read.
@@ -41,33 +50,42 @@ pub(super) struct BodyReader<'r, 'd, 's> {
     ready: Vec<Suspended<'s>>,
 }
 
-impl<'r, 'd, 's> BodyReader<'r, 'd, 's> {
-    pub(super) fn new(
-        cursor: Cursor<'s>,
-        resolver: &'r mut Resolver<'d, 's>,
-        symbols: &'r Symbols<'s>,
-        scope: &'r Scope<'s>,
-        has_ownership: bool,
-    ) -> Self {
-        let body = Body::new(has_ownership);
-        BodyReader {
-            line: cursor.line,
-            block: body.entry(),
-            cursor,
-            resolver,
-            symbols,
-            scope,
-            body,
-            values: FxHashMap::default(),
-            opcode: "",
-            labels: FxHashMap::default(),
-            layout: Vec::new(),
-            waiting: FxHashMap::default(),
-            ready: Vec::new(),
-        }
-    }
+/// Reads the body of `item`, which starts at `cursor`.
+pub(super) fn read<'d, 's>(
+    item: &FunctionItem<'s>,
+    cursor: Cursor<'s>,
+    callable: &Callable,
+    resolver: &mut Resolver<'d, 's>,
+    symbols: &mut Symbols<'d, 's>,
+) -> Read<Body> {
+    let scope = resolver.body_scope(&item.ty, item.line)?;
+    let mut body = Body::new(item.has_ownership);
+    let is_exact = callable.signature.types().all(|ty| resolver.decls.types.is_exact(ty));
+    body.is_approximate = !is_exact || scope.is_generic();
+    let reader = BodyReader {
+        line: cursor.line,
+        block: body.entry(),
+        cursor,
+        resolver,
+        symbols,
+        scope: &scope,
+        written: FxHashMap::default(),
+        is_compiled: item.name.starts_with('$'),
+        yields: &callable.yields,
+        coroutines: FxHashMap::default(),
+        body,
+        values: FxHashMap::default(),
+        opcode: "",
+        labels: FxHashMap::default(),
+        layout: Vec::new(),
+        waiting: FxHashMap::default(),
+        ready: Vec::new(),
+    };
+    reader.read(&callable.signature)
+}
 
-    pub(super) fn read(mut self) -> Read<Body> {
+impl<'s> BodyReader<'_, '_, 's> {
+    fn read(mut self, signature: &Signature) -> Read<Body> {
         if !self.at_label() {
             // The entry block may go without a label if it has no arguments.
             self.layout.push(self.block);
@@ -91,7 +109,11 @@ impl<'r, 'd, 's> BodyReader<'r, 'd, 's> {
         if let Some((line, name)) = missing.map(|(name, label)| (label.first_mention, name)).min() {
             return invalid(line, format!("there is no block `{name}`"));
         }
-        self.body.set_blocks(self.layout);
+        self.body.set_blocks(std::mem::take(&mut self.layout));
+        self.name_last_cases();
+        (self.line, self.opcode) =
+            (self.body[self.body.insts(self.body.entry())[0]].line, "entry block");
+        self.check_edges(signature)?;
         Ok(self.body)
     }
 
@@ -110,45 +132,14 @@ impl<'r, 'd, 's> BodyReader<'r, 'd, 's> {
         Ok(label.block)
     }
 
-    /// A new block that only passes `args` to `target`.
-    pub(super) fn edge_block(&mut self, target: Block, args: &[Value]) -> Read<Block> {
-        let edge = self.body.add_block();
-        self.layout.push(edge);
-        let from = std::mem::replace(&mut self.block, edge);
-        self.emit(Op::Br(target), args, None)?;
-        self.block = from;
-        Ok(edge)
-    }
-
-    /// Appends an instruction, if it is well typed.
-    pub(super) fn emit(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Read<Inst> {
-        let operands: SmallVec<[Type; 8]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
-        let results = match result_types(&self.resolver.decls, &op, &operands, declared) {
-            Ok(results) => results,
-            Err(error) => return self.ill_typed(&operands, &error.to_string()),
-        };
-        if let (Some(declared), Some(&actual)) = (declared, results.first()) {
-            self.check_type(actual, declared)?;
-        }
-        let inst = self.body.create(op, args, &results);
-        self.body[inst].line = self.line;
-        self.body.insert(self.block, self.body.insts(self.block).len(), inst);
-        Ok(inst)
-    }
-
-    /// Checks a type that the text states against the one that follows from the rest.
-    pub(super) fn check_type(&self, actual: Type, written: Type) -> Read<()> {
-        if actual == written {
-            return Ok(());
-        }
-        let cause = format!("the text says {}", self.types().annotation(written));
-        self.ill_typed(&[actual], &cause)
-    }
-
-    pub(super) fn ill_typed<T>(&self, found: &[Type], cause: &str) -> Read<T> {
-        let names: Vec<String> = found.iter().map(|&ty| self.types().annotation(ty)).collect();
-        let found = if names.is_empty() { "no operand".to_owned() } else { names.join(", ") };
-        invalid(self.line, format!("ill-typed `{}`: {cause} (found {found})", self.opcode))
+    /// A block that the text does not have, which `fill` ends with a terminator.
+    pub(super) fn new_block(&mut self, fill: impl FnOnce(&mut Self) -> Read<Inst>) -> Read<Block> {
+        let block = self.body.add_block();
+        self.layout.push(block);
+        let outer = std::mem::replace(&mut self.block, block);
+        fill(self)?;
+        self.block = outer;
+        Ok(block)
     }
 
     fn at_label(&self) -> bool {
@@ -179,24 +170,27 @@ impl<'r, 'd, 's> BodyReader<'r, 'd, 's> {
     fn block_param(&mut self) -> Read<Value> {
         let name = self.cursor.take(Token::Value, "a value")?;
         self.cursor.expect(":")?;
-        let (mut ownership, mut eager_move) = (Ownership::None, false);
+        let (mut ownership, mut eager_move) = (Ownership::None, None);
         while self.cursor.token == Token::At {
             match self.cursor.attribute()? {
                 "@owned" => ownership = Ownership::Owned,
                 "@guaranteed" | "@reborrow" => ownership = Ownership::Guaranteed,
                 "@unowned" => ownership = Ownership::Unowned,
-                "@_eagerMove" => eager_move = true,
-                "@none" | "@_lexical" | "@noImplicitCopy" | "@closureCapture"
-                | "@pointer_escape" => {}
+                "@_eagerMove" => eager_move = Some(true),
+                "@_lexical" => eager_move = Some(false),
+                "@none" | "@noImplicitCopy" | "@closureCapture" | "@pointer_escape" => {}
                 other => return invalid(self.line, format!("`{other}` is no ownership")),
             }
         }
         let ty = self.sil_type()?;
-        if !self.body.has_ownership {
+        let is_exact = self.types().is_exact(ty);
+        self.body.is_approximate |= !is_exact;
+        if !self.body.has_ownership || !is_exact && self.types().is_trivial(ty) {
             ownership = Ownership::None;
         }
         let param = self.body.add_param(self.block, ty, ownership);
-        if eager_move {
+        let is_argument = self.block == self.body.entry();
+        if eager_move.unwrap_or_else(|| is_argument && !is_exact && !self.resolver.is_lexical(ty)) {
             self.body.set_eager_move(param);
         }
         self.define(name, param)?;
@@ -268,7 +262,8 @@ impl<'r, 'd, 's> BodyReader<'r, 'd, 's> {
         names.into_iter().zip(results).try_for_each(|(name, value)| self.define(name, value))
     }
 
-    fn end_of_instruction(&mut self) -> Read<()> {
+    /// Whether debug information follows, or something else that execution does not depend on.
+    pub(super) fn at_note(&self) -> bool {
         const NOTES: &[&str] = &[
             "loc",
             "scope",
@@ -282,7 +277,11 @@ impl<'r, 'd, 's> BodyReader<'r, 'd, 's> {
             "implicit",
             "(",
         ];
-        if self.cursor.at(",") && NOTES.contains(&self.cursor.peek().text) {
+        self.cursor.at(",") && NOTES.contains(&self.cursor.peek().text)
+    }
+
+    fn end_of_instruction(&mut self) -> Read<()> {
+        if self.at_note() {
             self.cursor.skip_statement()?;
         }
         if self.cursor.starts_line() || self.cursor.at("}") {

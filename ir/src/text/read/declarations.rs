@@ -19,6 +19,7 @@ pub(super) enum NominalKind {
 pub(super) struct Nominal<'s> {
     pub(super) kind: NominalKind,
     pub(super) line: u32,
+    pub(super) is_eager_move: bool,
     pub(super) generics: Generics<'s>,
     pub(super) inherited: Vec<TypeExpr<'s>>,
     pub(super) members: Vec<StoredMember<'s>>,
@@ -28,7 +29,6 @@ pub(super) struct Nominal<'s> {
 #[derive(Debug)]
 pub(super) struct StoredMember<'s> {
     pub(super) name: &'s str,
-    pub(super) line: u32,
     pub(super) ty: Option<TypeExpr<'s>>,
     pub(super) is_let: bool,
     pub(super) is_indirect: bool,
@@ -43,6 +43,7 @@ pub(super) struct Declarations<'s> {
 #[derive(Default)]
 struct Modifiers {
     has_storage: bool,
+    is_eager_move: bool,
     is_static: bool,
     is_indirect: bool,
     storage: Option<&'static str>,
@@ -112,9 +113,22 @@ impl<'s> Declarations<'s> {
             _ => self.members(cursor, &path, depth)?,
         };
         members.iter_mut().for_each(|case| case.is_indirect |= modifiers.is_indirect);
+        // An alias of another module's type prints as an alias of itself.
+        if kind == NominalKind::Alias
+            && inherited.first().and_then(TypeExpr::path).is_some_and(|target| target == name)
+        {
+            return Ok(());
+        }
         // Constrained extensions may each give an alias of the same name, and private types of
         // different files may share one.
-        let nominal = Nominal { kind, line, generics, inherited, members };
+        let nominal = Nominal {
+            kind,
+            line,
+            is_eager_move: modifiers.is_eager_move,
+            generics,
+            inherited,
+            members,
+        };
         self.nominals.entry(path).or_insert(nominal);
         Ok(())
     }
@@ -155,6 +169,7 @@ fn modifiers(cursor: &mut Cursor) -> Read<Modifiers> {
         }
         match cursor.attribute()? {
             "@_hasStorage" => modifiers.has_storage = true,
+            "@_eagerMove" => modifiers.is_eager_move = true,
             "static" | "class" => modifiers.is_static = true,
             "indirect" => modifiers.is_indirect = true,
             "weak" => modifiers.storage = Some("@sil_weak"),
@@ -180,10 +195,10 @@ fn cases<'s>(
 ) -> Read<()> {
     loop {
         cursor.advance();
-        let (line, name) = (cursor.line, cursor.name()?);
+        let name = cursor.name()?;
         let ty = if cursor.at("(") { Some(cursor.type_expr()?) } else { None };
         let is_indirect = modifiers.is_indirect;
-        members.push(StoredMember { name, line, ty, is_let: false, is_indirect });
+        members.push(StoredMember { name, ty, is_let: false, is_indirect });
         if cursor.eat("=") {
             while !cursor.starts_line() && !matches!(cursor.text, "," | ";" | "}") {
                 cursor.skip_group()?;
@@ -200,7 +215,7 @@ fn property<'s>(
     modifiers: &Modifiers,
     members: &mut Vec<StoredMember<'s>>,
 ) -> Read<()> {
-    let (line, is_let) = (cursor.line, cursor.advance() == "let");
+    let is_let = cursor.advance() == "let";
     let mut more = !modifiers.is_static;
     while more {
         let name = cursor.name()?;
@@ -210,7 +225,7 @@ fn property<'s>(
         };
         ty.attributes.extend(modifiers.storage);
         if modifiers.has_storage || !cursor.at("{") {
-            members.push(StoredMember { name, line, ty: Some(ty), is_let, is_indirect: false });
+            members.push(StoredMember { name, ty: Some(ty), is_let, is_indirect: false });
         }
         more = cursor.eat(",");
     }

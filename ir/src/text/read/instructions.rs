@@ -2,13 +2,14 @@
 
 use super::body::{BodyReader, Values};
 use super::cursor::{Read, Token, invalid, unsupported};
-use crate::{Counted, IntOp, LoadKind, Op, StoreKind, Type, Value, sign_extend};
+use crate::{Counted, IntOp, LoadKind, Op, StoreKind, Type};
 use smallvec::smallvec;
 
 /// The instructions that are written as their name and one operand.
 fn unary(opcode: &str) -> Option<Op> {
     Some(match opcode {
         "copy_value" | "explicit_copy_value" => Op::CopyValue,
+        "strong_copy_unowned_value" => Op::StrongCopyUnowned,
         "end_borrow" => Op::EndBorrow,
         "end_lifetime" => Op::EndLifetime,
         "extend_lifetime" => Op::ExtendLifetime,
@@ -32,8 +33,9 @@ impl BodyReader<'_, '_, '_> {
             return self.on_operand(op);
         }
         match self.opcode {
-            "integer_literal" => self.integer_literal(),
-            "function_ref" => {
+            "integer_literal" | "float_literal" => self.number_literal(),
+            "string_literal" => self.string_literal(),
+            "function_ref" | "dynamic_function_ref" => {
                 let name = self.cursor.symbol()?;
                 let ty = self.type_after(":")?;
                 match self.symbols.functions.get(name) {
@@ -74,19 +76,15 @@ impl BodyReader<'_, '_, '_> {
                 self.typed(Op::Enum(case), &payload, ty)
             }
             "unchecked_enum_data" => self.project(Op::EnumData),
-            "select_enum" => self.select_enum(),
+            "select_enum" | "select_enum_addr" => self.select_enum(),
             "unchecked_ref_cast" => self.conversion(Op::RefCast),
+            "ref_to_unowned" => self.conversion(Op::RefToUnowned),
+            "thin_to_thick_function" => self.conversion(Op::ThinToThick),
             "upcast" => self.conversion(Op::Upcast),
             "ref_to_raw_pointer" => self.conversion(Op::RefToRawPointer),
 
-            "move_value" => {
-                let lexical = self.flag("lexical")?;
-                self.on_operand(Op::MoveValue { lexical })
-            }
-            "begin_borrow" => {
-                let lexical = self.flag("lexical")?;
-                self.on_operand(Op::BeginBorrow { lexical })
-            }
+            "move_value" => self.marked(|lexical| Op::MoveValue { lexical }),
+            "begin_borrow" => self.marked(|lexical| Op::BeginBorrow { lexical }),
             "borrowed" => {
                 let phi = self.operand()?;
                 self.cursor.expect("from")?;
@@ -100,14 +98,30 @@ impl BodyReader<'_, '_, '_> {
             "release_value" => self.counting(Op::Release(Counted::Value)),
 
             "alloc_stack" => {
-                let op = self.flags(|flags| Op::AllocStack {
-                    lexical: flags.take("lexical"),
-                    dynamic_lifetime: flags.take("dynamic_lifetime"),
-                })?;
+                let (lexical, dynamic_lifetime) =
+                    self.flags(|flags| (flags.take("lexical"), flags.take("dynamic_lifetime")))?;
                 let ty = self.sil_type()?;
-                self.typed(op, &[], ty.address())
+                let lexical = lexical && self.may_be_lexical(ty);
+                self.typed(Op::AllocStack { lexical, dynamic_lifetime }, &[], ty.address())
             }
-            "alloc_ref" => self.of_type(Op::AllocRef),
+            "alloc_ref" | "alloc_ref_dynamic" => self.alloc_ref(),
+            "ref_tail_addr" => {
+                self.flag("immutable")?;
+                let (object, element) = (self.operand()?, self.type_after(",")?);
+                self.typed(Op::RefTailAddr, &[object], element.address())
+            }
+            "init_enum_data_addr" => self.project(|case| Op::EnumDataAddr { case, init: true }),
+            "unchecked_take_enum_data_addr" => {
+                self.project(|case| Op::EnumDataAddr { case, init: false })
+            }
+            "inject_enum_addr" => self.project(Op::InjectEnumAddr),
+            "is_unique" => self.on_operand(Op::IsUnique),
+            "begin_cow_mutation" => {
+                self.flag("native").and_then(|_| self.on_operand(Op::BeginCowMutation))
+            }
+            "end_cow_mutation" => {
+                self.flag("keep_unique").and_then(|_| self.on_operand(Op::EndCowMutation))
+            }
             "alloc_box" => {
                 self.flags(|flags| flags.take("dynamic_lifetime") | flags.take("reflection"))?;
                 self.of_type(Op::AllocBox)
@@ -151,22 +165,13 @@ impl BodyReader<'_, '_, '_> {
                 None => self.cursor.expected("a kind such as `[var]`"),
             },
 
-            "apply" => {
-                let args = self.call()?;
-                self.plain(Op::Apply, &args)
-            }
-            _ => self.terminator().map(|()| Values::new()),
+            "apply" => self.apply(),
+            "partial_apply" => self.partial_apply(),
+            "begin_apply" => self.begin_apply(),
+            "end_apply" | "abort_apply" => self.end_apply(),
+            "class_method" | "super_method" | "witness_method" => self.method(),
+            _ => self.cast(),
         }
-    }
-
-    pub(super) fn plain(&mut self, op: Op, args: &[Value]) -> Read<Values> {
-        let inst = self.emit(op, args, None)?;
-        Ok(self.body[inst].results().collect())
-    }
-
-    pub(super) fn typed(&mut self, op: Op, args: &[Value], result: Type) -> Read<Values> {
-        let inst = self.emit(op, args, Some(result))?;
-        Ok(self.body[inst].results().collect())
     }
 
     fn on_operand(&mut self, op: Op) -> Read<Values> {
@@ -198,43 +203,42 @@ impl BodyReader<'_, '_, '_> {
         self.plain(op(index), &[owner])
     }
 
-    fn conversion(&mut self, op: Op) -> Read<Values> {
+    pub(super) fn conversion(&mut self, op: Op) -> Read<Values> {
         let operand = self.operand()?;
         let ty = self.type_after("to")?;
         self.typed(op, &[operand], ty)
     }
 
-    fn integer_literal(&mut self) -> Read<Values> {
-        let ty = self.sil_type()?;
-        self.cursor.expect(",")?;
-        let text = self.cursor.take(Token::Number, "an integer")?.replace('_', "");
-        let digits = text.trim_start_matches('-');
-        let magnitude = match digits.split_at_checked(2) {
-            Some(("0x", digits)) => u64::from_str_radix(digits, 16),
-            Some(("0o", digits)) => u64::from_str_radix(digits, 8),
-            Some(("0b", digits)) => u64::from_str_radix(digits, 2),
-            _ => digits.parse(),
-        };
-        let Ok(magnitude) = magnitude else {
-            return invalid(self.line, format!("`{text}` is no integer of up to 64 bits"));
-        };
-        let value = if text.starts_with('-') { magnitude.wrapping_neg() } else { magnitude };
-        let bits = self.types().int_bits(ty).unwrap_or(64);
-        self.typed(Op::IntegerLiteral(sign_extend(value, bits)), &[], ty)
+    /// A marker on a value whose type has no lexical lifetime binds no pass.
+    fn marked(&mut self, op: fn(bool) -> Op) -> Read<Values> {
+        let (lexical, operand) = (self.flag("lexical")?, self.operand()?);
+        let lexical = lexical && self.may_be_lexical(self.body.ty(operand));
+        self.plain(op(lexical), &[operand])
     }
 
-    fn builtin(&mut self) -> Read<Values> {
-        let name = self.cursor.take(Token::String, "the builtin's name")?.trim_matches('"');
-        // The operand types follow the name, each after an underscore and with a capital.
-        let is_type = |at: &usize| name[at + 1..].starts_with(|c: char| c.is_ascii_uppercase());
-        let end = name.match_indices('_').map(|(at, _)| at).find(is_type).unwrap_or(name.len());
-        let name = name[..end].trim_end_matches("OrBitCast");
-        let Some(&op) = IntOp::ALL.iter().find(|op| op.name() == name) else {
-            return unsupported(self.line, format!("builtin {name}"));
-        };
-        let args = self.operands()?;
-        let ty = self.type_after(":")?;
-        self.typed(Op::Int(op), &args, ty)
+    fn may_be_lexical(&mut self, ty: Type) -> bool {
+        self.types().is_exact(ty) || self.resolver.is_lexical(ty)
+    }
+
+    /// `alloc_ref` or `alloc_ref_dynamic`, which is taken to allocate the class that it names.
+    fn alloc_ref(&mut self) -> Read<Values> {
+        self.cursor.eat_pair("[", "stack").then(|| self.cursor.expect("]")).transpose()?;
+        let mut tail = None;
+        if self.cursor.eat_pair("[", "tail_elems") {
+            tail = Some((self.sil_type()?, self.operand_after("*")?));
+            self.cursor.expect("]")?;
+        }
+        self.flags(|_| ())?;
+        if self.opcode == "alloc_ref_dynamic" {
+            self.operand()?;
+            self.cursor.expect(",")?;
+            self.body.is_approximate = true;
+        }
+        let ty = self.sil_type()?;
+        match tail {
+            Some((element, count)) => self.typed(Op::AllocRefWithTail(element), &[count], ty),
+            None => self.typed(Op::AllocRef, &[], ty),
+        }
     }
 
     fn aggregate(&mut self) -> Read<Values> {
@@ -270,7 +274,17 @@ impl BodyReader<'_, '_, '_> {
         for name in choices {
             args.push(self.value(name, Some(ty))?);
         }
-        self.typed(Op::SelectEnum(cases.into()), &args, ty)
+        if self.opcode == "select_enum" {
+            return self.typed(Op::SelectEnum(cases.into()), &args, ty);
+        }
+        let tag = self.step(Op::EnumTag, &[subject], None)?;
+        let mut chosen = args[args.len() - 1];
+        for (&case, &choice) in cases.iter().zip(&args[1..]) {
+            let case = self.constant(Type::I32, case.into())?;
+            let matches = self.step(Op::Int(IntOp::Eq), &[tag, case], None)?;
+            chosen = self.step(Op::Int(IntOp::Select), &[matches, choice, chosen], None)?;
+        }
+        Ok(smallvec![chosen])
     }
 
     fn store(&mut self) -> Read<Values> {
@@ -296,29 +310,5 @@ impl BodyReader<'_, '_, '_> {
             opcode == "assign" && op != Op::Assign && self.types().is_trivial(content);
         let op = if is_trivial_assign { Op::Store(StoreKind::Trivial) } else { op };
         self.plain(op, &[value, address])
-    }
-
-    /// `%callee(%arguments) : $T`, as the callee followed by the arguments.
-    fn call(&mut self) -> Read<Values> {
-        self.flags(|_| ())?;
-        let callee = self.value_name()?;
-        if self.cursor.at("<") {
-            return unsupported(self.line, "generic function");
-        }
-        self.cursor.expect("(")?;
-        let names = self.cursor.list(")", |cursor| match cursor.at("undef") {
-            true => Ok(cursor.advance()),
-            false => cursor.take(Token::Value, "a value"),
-        })?;
-        let ty = self.type_after(":")?;
-        let callee = self.value(callee, Some(ty))?;
-        self.check_type(self.body.ty(callee), ty)?;
-        let mut args: Values = smallvec![callee];
-        for (index, name) in names.into_iter().enumerate() {
-            let param =
-                self.types().signature(ty).and_then(|signature| signature.params.get(index));
-            args.push(self.value(name, param.map(|param| param.ty))?);
-        }
-        Ok(args)
     }
 }

@@ -1,28 +1,32 @@
 //! The reader. It outlines the file first, then resolves signatures, then reads the bodies.
 
 mod body;
+mod builtins;
+mod calls;
+mod casts;
 mod cursor;
 mod declarations;
+mod emit;
 mod instructions;
 mod operands;
 mod outline;
 mod resolve;
+mod symbols;
 mod terminators;
 mod type_syntax;
 
 use super::spelling::{DIALECT_COMMENT, Spelled};
 use super::{MAX_FILE_SIZE, ParseError};
 use crate::{
-    Definition, Dialect, FuncId, Function, Global, GlobalId, Module, Signature, Type, Unsupported,
+    Definition, Dialect, Function, Global, GlobalId, Module, Signature, Type, Unsupported,
 };
-use body::BodyReader;
-use cranelift_entity::EntityRef;
-use cursor::{Cursor, Read, Stop, Token, invalid};
-use outline::Outline;
+use cursor::{Cursor, Read, Stop, Token, invalid, unsupported};
+use outline::{FunctionItem, GlobalItem, Outline};
 use resolve::{Resolver, Scope};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use symbols::Symbols;
 
 /// Reads a module.
 ///
@@ -38,13 +42,6 @@ pub(super) fn items(text: &str) -> Result<Vec<&str>, ParseError> {
     outline(text).map(|outline| outline.items).map_err(|stop| stop.into_error())
 }
 
-/// What the names with an `@` stand for.
-#[derive(Default)]
-struct Symbols<'s> {
-    functions: FxHashMap<&'s str, FuncId>,
-    globals: FxHashMap<&'s str, Result<GlobalId, Unsupported>>,
-}
-
 fn outline(text: &str) -> Read<Outline<'_>> {
     if text.len() > MAX_FILE_SIZE {
         return invalid(1, format!("the file is larger than {MAX_FILE_SIZE} bytes"));
@@ -55,63 +52,60 @@ fn outline(text: &str) -> Read<Outline<'_>> {
 fn module(text: &str) -> Read<Module> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let outline = outline(text)?;
-    let mut resolver = Resolver::new(&outline.declarations);
-    let mut symbols = Symbols::default();
-    let scope = Scope::default();
-
+    let mut resolver = Resolver::new(&outline.declarations, outline.is_printed);
+    let mut symbols = Symbols::new(&outline.functions)?;
     for item in &outline.globals {
-        let id = supported(resolver.resolve(&item.ty, &scope, item.line))?.map(|ty| {
-            let (is_let, is_private) = (item.is_let, item.is_private);
-            resolver.decls.globals.push(Global { is_let, is_private, ..Global::new(item.name, ty) })
-        });
-        if symbols.globals.insert(item.name, id).is_some() {
+        if symbols.globals.insert(item.name, supported(global(item, &mut resolver))?).is_some() {
             return invalid(item.line, format!("global `@{}` is declared twice", item.name));
         }
     }
-    for (index, item) in outline.functions.iter().enumerate() {
-        if symbols.functions.insert(item.name, FuncId::new(index)).is_some() {
-            return invalid(item.line, format!("function `@{}` is declared twice", item.name));
-        }
-    }
-
     let mut module = Module { stage: outline.stage, dialect: dialect(text)?, ..Module::default() };
     for item in &outline.functions {
-        let ty = supported(resolver.resolve(&item.ty, &scope, item.line))?;
-        let types = &resolver.decls.types;
-        let signature = match ty {
-            Ok(ty) => match types.signature(ty) {
-                Some(signature) => signature.clone(),
-                None => {
-                    return invalid(item.line, format!("`@{}` needs a function type", item.name));
-                }
-            },
-            Err(_) => Signature::new(Vec::new(), Type::UNIT),
-        };
-        let mut function = Function::external(item.name, signature, types);
-        (function.effects, function.line) = (item.effects.clone(), item.line);
-        if let Some(cursor) = item.body.clone() {
-            let reader = BodyReader::new(
-                cursor.clone(),
-                &mut resolver,
-                &symbols,
-                &scope,
-                item.has_ownership,
-            );
-            let body = match ty {
-                Ok(_) => supported(reader.read())?,
-                Err(construct) => Err(construct),
-            };
-            function.definition = match body {
-                Ok(body) => Definition::Body(body),
-                Err(what) => {
-                    Definition::Unsupported(Unsupported { digest: digest(cursor), ..what })
-                }
-            };
-        }
-        module.add(function);
+        module.add(function(item, &mut resolver, &mut symbols)?);
     }
+    for stand_in in symbols.stand_ins {
+        module.add(stand_in);
+    }
+    let names = module.functions.iter().rev().map(|(id, function)| (function.name.clone(), id));
+    module.name_hints = Some(Arc::new(names.collect()));
     module.decls = Arc::new(resolver.decls);
     Ok(module)
+}
+
+fn global<'s>(item: &GlobalItem<'s>, resolver: &mut Resolver<'_, 's>) -> Read<GlobalId> {
+    if item.is_let && item.has_initializer {
+        // A pass may replace a load by the initial value, which the IR does not record.
+        return unsupported(item.line, "constant with a static initializer");
+    }
+    let ty = resolver.resolve(&item.ty, &Scope::default(), item.line)?;
+    let (is_let, is_private) = (item.is_let, item.is_private);
+    Ok(resolver.decls.globals.push(Global { is_let, is_private, ..Global::new(item.name, ty) }))
+}
+
+fn function<'d, 's>(
+    item: &FunctionItem<'s>,
+    resolver: &mut Resolver<'d, 's>,
+    symbols: &mut Symbols<'d, 's>,
+) -> Read<Function> {
+    let scope = Scope::default();
+    let ty = resolver.resolve(&item.ty, &scope, item.line);
+    let callable = supported(ty.and_then(|_| resolver.callable(&item.ty, &[], &scope, item.line)))?;
+    let signature = match &callable {
+        Ok(callable) => callable.signature.clone(),
+        Err(_) => Signature::new(Vec::new(), Type::UNIT),
+    };
+    let mut function = Function::external(item.name, signature, &resolver.decls.types);
+    (function.effects, function.line) = (item.effects(function.signature.params.len()), item.line);
+    let Some(cursor) = item.body.clone() else { return Ok(function) };
+    let body = match callable {
+        Ok(callable) => supported(body::read(item, cursor.clone(), &callable, resolver, symbols))?,
+        Err(construct) => Err(construct),
+    };
+    function.definition = match body {
+        Ok(body) => Definition::Body(body),
+        Err(what) => Definition::Unsupported(Unsupported { digest: digest(cursor), ..what }),
+    };
+    Ok(function)
 }
 
 /// Tells what is merely outside the subset from what is wrong.

@@ -4,6 +4,7 @@ use super::body::{BodyReader, Values};
 use super::cursor::{Read, Stop, Token, invalid, unsupported};
 use crate::text::spelling::Spelled;
 use crate::{Type, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The bracketed words of an instruction that have not been accounted for yet.
@@ -19,7 +20,6 @@ const HINTS: &[&str] = &[
     "moveable_value_debuginfo",
     "allows_diagnostics",
     "trace",
-    "bare",
 ];
 
 impl Flags<'_> {
@@ -47,6 +47,11 @@ impl<'s> BodyReader<'_, '_, 's> {
             Some(flag) => unsupported(self.line, format!("{} [{flag}]", self.opcode)),
             None => Ok(result),
         }
+    }
+
+    /// Passes over flags that only the optimizer heeds.
+    pub(super) fn skip_flags(&mut self) -> Read<()> {
+        self.flags(|flags| flags.0.clear())
     }
 
     pub(super) fn flag(&mut self, flag: &str) -> Read<bool> {
@@ -79,13 +84,25 @@ impl<'s> BodyReader<'_, '_, 's> {
 
     /// A type without `$`.
     pub(super) fn bare_type(&mut self) -> Read<Type> {
+        let start = self.cursor.offset();
         let expr = self.cursor.type_expr()?;
-        self.resolver.resolve(&expr, self.scope, self.line)
+        let text = self.cursor.since(start);
+        if let Some(&known) = self.written().get(text) {
+            return Ok(known);
+        }
+        let ty = self.resolver.resolve(&expr, self.scope, self.line)?;
+        self.written().insert(text, ty);
+        Ok(ty)
+    }
+
+    fn written(&mut self) -> &mut FxHashMap<&'s str, Type> {
+        if self.scope.is_generic() { &mut self.written } else { &mut self.resolver.written }
     }
 
     /// `separator $T`.
     pub(super) fn type_after(&mut self, separator: &str) -> Read<Type> {
         self.cursor.expect(separator)?;
+        self.skip_flags()?;
         self.sil_type()
     }
 

@@ -11,7 +11,9 @@ pub(super) struct FunctionItem<'s> {
     pub(super) name: &'s str,
     pub(super) line: u32,
     pub(super) has_ownership: bool,
-    pub(super) effects: Effects,
+    effects: Effects,
+    /// A list without a `[global: ...]` line, which says only what escapes.
+    escapes_only: Vec<ParamEffects>,
     pub(super) ty: TypeExpr<'s>,
     /// At the first block's label.
     pub(super) body: Option<Cursor<'s>>,
@@ -22,6 +24,7 @@ pub(super) struct GlobalItem<'s> {
     pub(super) line: u32,
     pub(super) is_let: bool,
     pub(super) is_private: bool,
+    pub(super) has_initializer: bool,
     pub(super) ty: TypeExpr<'s>,
 }
 
@@ -31,6 +34,8 @@ pub(super) struct Outline<'s> {
     pub(super) declarations: Declarations<'s>,
     pub(super) globals: Vec<GlobalItem<'s>>,
     pub(super) functions: Vec<FunctionItem<'s>>,
+    /// Whether the compiler printed the file, which shows by an import that people leave out.
+    pub(super) is_printed: bool,
     /// The text of every top-level item.
     pub(super) items: Vec<&'s str>,
 }
@@ -63,9 +68,28 @@ impl<'s> Outline<'s> {
                 }
                 _ => outline.declarations.read(cursor)?,
             }
+            outline.is_printed |= cursor.since(start) == "import SwiftShims";
             outline.items.push(cursor.since(start));
         }
         Ok(outline)
+    }
+}
+
+impl FunctionItem<'_> {
+    /// What the function promises, given how many parameters it has.
+    pub(super) fn effects(&self, arity: usize) -> Effects {
+        if self.effects != Effects::Unknown || self.escapes_only.is_empty() {
+            return self.effects.clone();
+        }
+        let param = |position| {
+            let no_escape =
+                self.escapes_only.get(position).is_some_and(|param: &ParamEffects| param.no_escape);
+            let [read, write, copy, destroy] = [Reach::Everything; 4];
+            ParamEffects { no_escape, read, write, copy, destroy }
+        };
+        let [read, write, copy, destroy, allocate, deinit_barrier] = [true; 6];
+        let global = GlobalEffects { read, write, copy, destroy, allocate, deinit_barrier };
+        Effects::Listed { params: (0..arity).map(param).collect(), global }
     }
 }
 
@@ -77,7 +101,9 @@ fn header_words<'s>(cursor: &mut Cursor<'s>) -> Read<Vec<&'s str>> {
         words.push(cursor.advance());
     }
     while cursor.at("[") {
-        words.push(cursor.peek().text);
+        let mut inside = cursor.peek();
+        inside.eat("_semantics");
+        words.push(inside.text);
         cursor.skip_group()?;
     }
     Ok(words)
@@ -94,37 +120,50 @@ fn global<'s>(cursor: &mut Cursor<'s>) -> Read<GlobalItem<'s>> {
     let line = cursor.line;
     let words = header_words(cursor)?;
     let (name, ty) = name_and_type(cursor)?;
-    if cursor.eat("=") {
+    let has_initializer = cursor.eat("=");
+    if has_initializer {
         cursor.skip_group()?;
     }
     let (is_let, is_private) = (words.contains(&"let"), words.contains(&"private"));
-    Ok(GlobalItem { name, line, is_let, is_private, ty })
+    Ok(GlobalItem { name, line, is_let, is_private, has_initializer, ty })
 }
 
 fn function<'s>(cursor: &mut Cursor<'s>) -> Read<FunctionItem<'s>> {
     let line = cursor.line;
     let words = header_words(cursor)?;
     let (name, ty) = name_and_type(cursor)?;
-    let (mut effects, mut body) = (Effects::Unknown, None);
+    let (mut effects, mut escapes_only, mut body) = (Effects::Unknown, Vec::new(), None);
     if cursor.at("{") {
         let mut inside = cursor.peek();
         cursor.skip_group()?;
-        effects = effects_list(&mut inside)?;
+        match effects_list(&mut inside)? {
+            (params, Some(global)) => effects = Effects::Listed { params, global },
+            (params, None) => escapes_only = params,
+        }
         body = (!inside.at("}")).then_some(inside);
     }
     for word in &words {
         match *word {
             "readnone" => effects = Effects::ReadNone,
+            // Passes take it that nothing looks at memory once the program is failing.
+            "\"programtermination_point\"" if body.is_none() => effects = Effects::ReadNone,
             "readonly" => effects = Effects::ReadOnly,
             "releasenone" => effects = Effects::ReleaseNone,
             _ => {}
         }
     }
-    Ok(FunctionItem { name, line, has_ownership: words.contains(&"ossa"), effects, ty, body })
+    Ok(FunctionItem {
+        name,
+        line,
+        has_ownership: words.contains(&"ossa"),
+        effects,
+        escapes_only,
+        ty,
+        body,
+    })
 }
 
-/// Without a `[global: ...]` line a list says only what escapes, and any side effect is possible.
-fn effects_list(cursor: &mut Cursor) -> Read<Effects> {
+fn effects_list(cursor: &mut Cursor) -> Read<(Vec<ParamEffects>, Option<GlobalEffects>)> {
     let (mut params, mut global) = (Vec::new(), None);
     while cursor.eat("[") {
         if cursor.eat_pair("global", ":") {
@@ -140,7 +179,7 @@ fn effects_list(cursor: &mut Cursor) -> Read<Effects> {
         params.resize(params.len().max(index + 1), ParamEffects::default());
         cursor.list("]", |cursor| param_effect(cursor, &mut params[index]))?;
     }
-    Ok(global.map_or(Effects::Unknown, |global| Effects::Listed { params, global }))
+    Ok((params, global))
 }
 
 fn global_effects(cursor: &mut Cursor) -> Read<GlobalEffects> {

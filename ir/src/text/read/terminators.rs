@@ -2,7 +2,7 @@
 
 use super::body::{BodyReader, Values};
 use super::cursor::{Read, unsupported};
-use crate::{Block, Op, Switch, Type};
+use crate::{Block, Op, Switch, Type, Value};
 use smallvec::smallvec;
 
 impl BodyReader<'_, '_, '_> {
@@ -20,7 +20,7 @@ impl BodyReader<'_, '_, '_> {
                 let if_false = self.destination()?;
                 (Op::CondBr([self.edge(if_true)?, self.edge(if_false)?]), smallvec![condition])
             }
-            "switch_enum" => {
+            "switch_enum" | "switch_enum_addr" => {
                 let subject = self.operand()?;
                 let mut cases = Vec::new();
                 while self.cursor.eat_pair(",", "case") {
@@ -29,7 +29,10 @@ impl BodyReader<'_, '_, '_> {
                     cases.push((case, self.counted_target()?));
                 }
                 let switch = Switch::new(cases, self.default_target()?);
-                (Op::SwitchEnum(Box::new(switch)), smallvec![subject])
+                match self.opcode {
+                    "switch_enum" => (Op::SwitchEnum(Box::new(switch)), smallvec![subject]),
+                    _ => self.switch_on_tag(subject, &switch)?,
+                }
             }
             "switch_value" => {
                 let mut args: Values = smallvec![self.operand()?];
@@ -43,6 +46,15 @@ impl BodyReader<'_, '_, '_> {
                 targets.extend(self.default_target()?);
                 (Op::SwitchValue(targets.into()), args)
             }
+            "try_apply" => self.try_apply()?,
+            "checked_cast_br" => self.checked_cast_br()?,
+            "checked_cast_addr_br" => self.checked_cast_addr_br()?,
+            "yield" => self.yield_to_caller()?,
+            "unwind" => (Op::Return, smallvec![self.step(Op::Aggregate, &[], Some(Type::UNIT))?]),
+            "throw_addr" => {
+                (Op::Throw, smallvec![self.step(Op::Aggregate, &[], Some(Type::UNIT))?])
+            }
+            "throw" => (Op::Throw, smallvec![self.operand()?]),
             "return" => (Op::Return, smallvec![self.operand()?]),
             "unreachable" => (Op::Unreachable, Values::new()),
             opcode => return unsupported(self.line, opcode),
@@ -58,7 +70,38 @@ impl BodyReader<'_, '_, '_> {
         Ok((target, args))
     }
 
-    fn counted_target(&mut self) -> Read<Block> {
+    /// A default that stands for a single case may take that case's payload, not the enum. The IR
+    /// lists such a case.
+    pub(super) fn name_last_cases(&mut self) {
+        for block in self.body.blocks().to_vec() {
+            let Some(inst) = self.body.terminator(block) else { continue };
+            let Op::SwitchEnum(switch) = &self.body[inst].op else { continue };
+            let Some(default) = switch.default() else { continue };
+            let ty = self.body.ty(self.body[inst].args[0]);
+            let mut is_listed = vec![false; self.types().members(ty).len()];
+            switch.cases().for_each(|(case, _)| is_listed[case as usize] = true);
+            let mut left = (0..).zip(is_listed).filter(|(_, listed)| !listed);
+            let is_regular = match self.body.params(default) {
+                [] => !self.body.has_ownership,
+                params => self.body.ty(params[0]) == ty,
+            };
+            if let (Some((case, _)), None, false) = (left.next(), left.next(), is_regular) {
+                let listed = Switch::new(switch.cases().chain([(case, default)]), None);
+                self.body[inst].op = Op::SwitchEnum(Box::new(listed));
+            }
+        }
+    }
+
+    fn switch_on_tag(&mut self, address: Value, switch: &Switch) -> Read<(Op, Values)> {
+        let mut args: Values = smallvec![self.step(Op::EnumTag, &[address], None)?];
+        for (case, _) in switch.cases() {
+            args.push(self.constant(Type::I32, case.into())?);
+        }
+        let targets = switch.cases().map(|(_, target)| target).chain(switch.default());
+        Ok((Op::SwitchValue(targets.collect()), args))
+    }
+
+    pub(super) fn counted_target(&mut self) -> Read<Block> {
         let target = self.target()?;
         self.skip_profile_counts()?;
         Ok(target)
@@ -73,7 +116,10 @@ impl BodyReader<'_, '_, '_> {
 
     /// The IR's `cond_br` passes no arguments, so an edge that has some gets a block of its own.
     fn edge(&mut self, (target, args): (Block, Values)) -> Read<Block> {
-        if args.is_empty() { Ok(target) } else { self.edge_block(target, &args) }
+        if args.is_empty() {
+            return Ok(target);
+        }
+        self.new_block(|reader| reader.emit(Op::Br(target), &args, None))
     }
 
     fn default_target(&mut self) -> Read<Option<Block>> {

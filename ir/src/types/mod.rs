@@ -4,11 +4,16 @@
 //! Structs and tuples concatenate their members. An enum is a tag followed by its widest payload,
 //! except that an optional reference is a single nullable scalar.
 
+mod constructors;
+
 use crate::Signature;
 use rustc_hash::FxHashMap;
 
 /// The most scalars that one value or object may expand to.
 pub const MAX_TYPE_SIZE: u32 = 1 << 16;
+
+/// How deeply values may nest inside one another.
+const MAX_TYPE_DEPTH: u32 = 128;
 
 /// An interned type, or the address of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,6 +95,13 @@ pub enum TypeKind {
     Metatype(Type),
     /// A function without a context.
     Function(Box<Signature>),
+    /// A reference to a function with its captures. One that cannot escape is trivial.
+    Closure(Box<Signature>),
+    /// `@sil_unowned T`: leads to an object without keeping it alive.
+    Unowned(Type),
+    /// A generic parameter or an existential, which exists only in memory. Its one scalar is a
+    /// strong reference or an integer.
+    Opaque,
 }
 
 /// A field, tuple element or enum case.
@@ -125,9 +137,9 @@ impl Member {
     }
 }
 
-/// A type expands to more than [`MAX_TYPE_SIZE`] scalars.
+/// A type expands to more than [`MAX_TYPE_SIZE`] scalars, or nests too deeply.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("type `{0}` expands to more than {MAX_TYPE_SIZE} scalars")]
+#[error("type `{0}` expands to more than {MAX_TYPE_SIZE} scalars or {MAX_TYPE_DEPTH} levels")]
 pub struct TypeTooLarge(String);
 
 #[derive(Clone, Debug)]
@@ -139,6 +151,10 @@ struct TypeData {
     instance_size: u32,
     trivial: bool,
     loadable: bool,
+    exact: bool,
+    depth: u32,
+    /// A hash of the row of scalars.
+    layout: u64,
 }
 
 /// The table of a module's types, interned by their SIL spelling.
@@ -157,6 +173,7 @@ impl Default for Types {
         let mut types = Types { table: Vec::new(), by_name: FxHashMap::default() };
         let unit = types.scalar("()".into(), TypeKind::Tuple, true);
         types.table[unit.index()].size = 0;
+        types.table[unit.index()].layout = 0;
         for bits in [1, 8, 16, 32, 64] {
             types.int(bits);
         }
@@ -238,10 +255,28 @@ impl Types {
         self.table[ty.index()].loadable
     }
 
+    /// False for a type that only [approximate](crate::Body::is_approximate) bodies use.
+    #[inline]
+    pub fn is_exact(&self, ty: Type) -> bool {
+        self.table[ty.index()].exact
+    }
+
+    /// Whether the types have the same scalars, taking references and pointers as 64-bit integers.
+    pub fn have_same_layout(&self, a: Type, b: Type) -> bool {
+        let layout =
+            |ty: Type| (ty.is_address(), self.size(ty.object()), self.table[ty.index()].layout);
+        layout(a) == layout(b)
+    }
+
     /// Whether a value of this type is one strong reference.
     #[inline]
     pub fn is_reference(&self, ty: Type) -> bool {
-        !ty.is_address() && matches!(self.kind(ty), TypeKind::Class { .. } | TypeKind::Box)
+        !ty.is_address()
+            && match self.kind(ty) {
+                TypeKind::Class { .. } | TypeKind::Box => true,
+                TypeKind::Closure(_) => !self.is_trivial(ty),
+                _ => false,
+            }
     }
 
     /// Whether the type is an optional reference, which has no tag.
@@ -271,144 +306,19 @@ impl Types {
         }
     }
 
-    /// The signature of a function type.
+    /// The number and width of the lanes of a vector. An integer is a vector of one.
+    pub fn lanes(&self, ty: Type) -> Option<(u32, u8)> {
+        let is_vector = !ty.is_address() && self.name(ty).starts_with("Builtin.Vec");
+        let lane = self.members(ty).first().filter(|_| is_vector).map_or(ty, |lane| lane.ty);
+        Some((self.size(ty), self.int_bits(lane)?))
+    }
+
+    /// The signature of a function or closure type.
     #[inline]
     pub fn signature(&self, ty: Type) -> Option<&Signature> {
         match self.kind(ty) {
-            TypeKind::Function(signature) => Some(signature),
+            TypeKind::Function(signature) | TypeKind::Closure(signature) => Some(signature),
             _ => None,
         }
-    }
-}
-
-/// Constructors. Each returns the existing type if the spelling is taken.
-impl Types {
-    /// `Builtin.Int<bits>`, for 1 to 64 bits.
-    pub fn int(&mut self, bits: u8) -> Type {
-        self.scalar(format!("Builtin.Int{bits}"), TypeKind::Int(bits), true)
-    }
-
-    /// A tuple of `elements`.
-    pub fn tuple(&mut self, elements: &[Type]) -> Result<Type, TypeTooLarge> {
-        let names: Vec<&str> = elements.iter().map(|&ty| self.name(ty)).collect();
-        let members = elements.iter().map(|&ty| Member::new("", ty)).collect();
-        self.composite(format!("({})", names.join(", ")), TypeKind::Tuple, members)
-    }
-
-    /// A struct.
-    pub fn structure(&mut self, name: &str, fields: Vec<Member>) -> Result<Type, TypeTooLarge> {
-        self.composite(name.into(), TypeKind::Struct, fields)
-    }
-
-    /// An enum.
-    pub fn enumeration(&mut self, name: &str, cases: Vec<Member>) -> Result<Type, TypeTooLarge> {
-        self.composite(name.into(), TypeKind::Enum, cases)
-    }
-
-    /// `Optional<inner>`.
-    pub fn optional(&mut self, inner: Type) -> Result<Type, TypeTooLarge> {
-        let cases = vec![Member::empty_case("none"), Member::new("some", inner)];
-        self.composite(format!("Optional<{}>", self.name(inner)), TypeKind::Optional(inner), cases)
-    }
-
-    /// A class without fields. Fields may mention the class, so they are set afterwards.
-    pub fn class(&mut self, name: &str, superclass: Option<Type>) -> Type {
-        self.scalar(name.into(), TypeKind::Class { superclass }, false)
-    }
-
-    /// Sets the fields of `class`, after those of its superclass have been set.
-    pub fn define_fields(
-        &mut self,
-        class: Type,
-        mut fields: Vec<Member>,
-    ) -> Result<(), TypeTooLarge> {
-        let inherited = self.lineage(class).nth(1).map_or(0, |parent| self.instance_size(parent));
-        let size = self.place_in_a_row(&mut fields, inherited);
-        let data = &mut self.table[class.index()];
-        if size > MAX_TYPE_SIZE {
-            return Err(TypeTooLarge(data.name.clone()));
-        }
-        data.members = fields;
-        data.instance_size = size;
-        Ok(())
-    }
-
-    /// `{ var content }`.
-    pub fn boxed(&mut self, content: Type) -> Type {
-        let ty = self.scalar(format!("{{ var {} }}", self.name(content)), TypeKind::Box, false);
-        self.table[ty.index()].instance_size = self.size(content);
-        self.table[ty.index()].members = vec![Member::new("", content)];
-        ty
-    }
-
-    /// `@sil_weak optional`.
-    pub fn weak(&mut self, optional: Type) -> Type {
-        let name = format!("@sil_weak {}", self.name(optional));
-        let ty = self.scalar(name, TypeKind::Weak(optional), false);
-        self.table[ty.index()].loadable = false;
-        ty
-    }
-
-    /// `@thick instance.Type`.
-    pub fn metatype(&mut self, instance: Type) -> Type {
-        let name = format!("@thick {}.Type", self.name(instance));
-        self.scalar(name, TypeKind::Metatype(instance), true)
-    }
-
-    /// The type of a reference to a function with this signature.
-    pub fn function(&mut self, signature: Signature) -> Type {
-        self.scalar(signature.spelling(self), TypeKind::Function(Box::new(signature)), true)
-    }
-
-    fn scalar(&mut self, name: String, kind: TypeKind, trivial: bool) -> Type {
-        let members = Vec::new();
-        self.intern(TypeData {
-            kind,
-            name,
-            members,
-            size: 1,
-            instance_size: 0,
-            trivial,
-            loadable: true,
-        })
-    }
-
-    fn composite(
-        &mut self,
-        name: String,
-        kind: TypeKind,
-        mut members: Vec<Member>,
-    ) -> Result<Type, TypeTooLarge> {
-        let size = match kind {
-            TypeKind::Optional(inner) if self.is_reference(inner) => 1,
-            TypeKind::Optional(_) | TypeKind::Enum => {
-                members.iter_mut().for_each(|case| case.offset = 1);
-                1 + members.iter().map(|case| self.size(case.ty)).max().unwrap_or(0)
-            }
-            _ => self.place_in_a_row(&mut members, 0),
-        };
-        if size > MAX_TYPE_SIZE {
-            return Err(TypeTooLarge(name));
-        }
-        let trivial = members.iter().all(|member| self.is_trivial(member.ty));
-        let loadable = members.iter().all(|member| self.is_loadable(member.ty));
-        Ok(self.intern(TypeData { kind, name, members, size, instance_size: 0, trivial, loadable }))
-    }
-
-    fn place_in_a_row(&self, members: &mut [Member], start: u32) -> u32 {
-        members.iter_mut().fold(start, |offset, member| {
-            member.offset = offset;
-            offset.saturating_add(self.size(member.ty))
-        })
-    }
-
-    fn intern(&mut self, data: TypeData) -> Type {
-        if let Some(ty) = self.find(&data.name) {
-            return ty;
-        }
-        let ty = Type::at(self.table.len() as u32);
-        self.by_name.insert(data.name.clone(), ty);
-        self.table.push(data);
-        ty
     }
 }
