@@ -1,3 +1,4 @@
 //! Tests of the passes through the crate's public interface.
 
+mod definite_init;
 mod text;

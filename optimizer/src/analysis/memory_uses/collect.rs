@@ -1,37 +1,14 @@
 //! Finding and classifying every access to a [`Memory`].
 
-use super::{Container, Memory, REFERENCE, Role};
-use crate::planted::Bug;
+use super::bugs::{
+    BOX_NEVER_ESCAPES, COPY_SOURCE_IS_NO_USE, INOUT_IS_READ_ONLY, TUPLE_USE_IS_ONE_ELEMENT,
+};
+use super::{Container, Memory, Role};
 use outlive_ir::{
     Body, Convention, Inst, LoadKind, Module, Op, StoreKind, TypeKind, Use, Uses, Value, ValueDef,
 };
 use smallvec::SmallVec;
 use std::ops::Range;
-
-pub(super) static INOUT_IS_READ_ONLY: Bug = Bug {
-    name: "inout-is-read-only",
-    reference: REFERENCE,
-    passes: &["predictable-memory"],
-    description: "an @inout argument is classified like an @in_guaranteed one",
-};
-pub(super) static COPY_SOURCE_IS_NO_USE: Bug = Bug {
-    name: "copy-source-is-no-use",
-    reference: REFERENCE,
-    passes: &["audit-memory-uses"],
-    description: "the source of a copy_addr is not recorded as a load",
-};
-pub(super) static TUPLE_USE_IS_ONE_ELEMENT: Bug = Bug {
-    name: "tuple-use-is-one-element",
-    reference: REFERENCE,
-    passes: &["audit-memory-uses"],
-    description: "a use covers one element even where it is not inside a struct",
-};
-pub(super) static BOX_NEVER_ESCAPES: Bug = Bug {
-    name: "box-never-escapes",
-    reference: REFERENCE,
-    passes: &["predictable-memory"],
-    description: "handing a box to an unknown user is not recorded as an escape",
-};
 
 /// What an instruction does with the elements that it accesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,18 +1,11 @@
 //! Which elements of a memory are filled at each of its accesses.
 
-use super::{Memory, REFERENCE};
-use crate::planted::Bug;
+use super::Memory;
+use super::bugs::BACK_EDGES_IGNORED;
 use crate::util::BitSet;
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Cfg, Inst};
 use std::ops::Range;
-
-pub(super) static BACK_EDGES_IGNORED: Bug = Bug {
-    name: "element-flow-ignores-back-edges",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "the state of an element is not carried around a loop",
-};
 
 /// What an [`Event`] does to its elements. Within one instruction they happen in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,28 +3,19 @@
 //! A [`Memory`] numbers its elements, [`MemoryUses`] says which of them each instruction accesses
 //! and how, and [`Flow`] follows their state along the control flow.
 
+pub(crate) mod bugs;
 mod collect;
 mod flow;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use collect::{MemoryUse, MemoryUses, Release, Released, UseKind};
 pub(crate) use flow::{Change, Event, Flow, Presence, State};
 pub(crate) use memory::{Container, Memory, Role};
 
-use crate::planted::Bug;
 use outlive_ir::{Body, Op, Value};
 use smallvec::SmallVec;
-
-/// The upstream file that this analysis and its passes follow.
-pub(crate) const REFERENCE: &str = "DIMemoryUseCollector.h";
-
-pub(crate) const BUGS: &[&Bug] = &[
-    &collect::INOUT_IS_READ_ONLY,
-    &collect::COPY_SOURCE_IS_NO_USE,
-    &collect::TUPLE_USE_IS_ONE_ELEMENT,
-    &collect::BOX_NEVER_ESCAPES,
-    &flow::BACK_EDGES_IGNORED,
-];
 
 /// Member indices, outermost first.
 pub(crate) type Path = SmallVec<[u32; 4]>;

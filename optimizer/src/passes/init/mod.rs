@@ -1,6 +1,7 @@
 //! Passes built on the element-sensitive use collector.
 
 mod audit;
+mod bugs;
 mod definite_init;
 mod predictable_memory;
 
@@ -10,5 +11,5 @@ use crate::analysis::memory_uses;
 pub(super) const FAMILY: Family = Family {
     passes: &[&definite_init::DefiniteInit, &predictable_memory::PredictableMemory],
     audits: &[&audit::AuditMemoryUses],
-    bugs: &[memory_uses::BUGS, definite_init::BUGS, predictable_memory::BUGS],
+    bugs: &[memory_uses::bugs::BUGS, bugs::BUGS],
 };

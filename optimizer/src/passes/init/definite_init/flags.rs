@@ -4,17 +4,10 @@
 //! function, because the lifetime of a box need not nest with those of slots.
 
 use super::Checked;
-use crate::analysis::memory_uses::{Change, REFERENCE};
-use crate::planted::Bug;
+use crate::analysis::memory_uses::Change;
+use crate::passes::init::bugs::FLAG_SURVIVES_LOOP;
 use crate::util::{Rewriter, Ssa};
 use outlive_ir::{Body, Cfg, Inst, Op, Ownership, Type, Value};
-
-pub(super) static FLAG_SURVIVES_LOOP: Bug = Bug {
-    name: "flag-survives-loop",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "a flag is cleared on entry to the function, not each time its variable is declared",
-};
 
 /// A request for the value of an element's flag.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -3,31 +3,14 @@
 use super::flags::FlagTest;
 use super::{Access, Checked, Incomplete, metatype};
 use crate::analysis::memory_uses::{
-    Memory, MemoryUse, Presence, REFERENCE, Release, Released, Role, State, trace_address,
+    Memory, MemoryUse, Presence, Release, Released, Role, State, trace_address,
 };
-use crate::planted::Bug;
+use crate::passes::init::bugs::{
+    CONDITIONAL_ASSIGN_INITIALIZES, ESCAPED_BOX_TORN_DOWN, ESCAPED_SELF_TORN_DOWN,
+};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use outlive_ir::{Body, Builder, Decls, Inst, IntOp, LoadKind, Op, StoreKind, Type, Value};
 use std::ops::Range;
-
-pub(super) static CONDITIONAL_ASSIGN_INITIALIZES: Bug = Bug {
-    name: "conditional-assign-initializes",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "an assign to an element that is initialized on some paths only releases nothing",
-};
-pub(super) static ESCAPED_SELF_TORN_DOWN: Bug = Bug {
-    name: "escaped-self-torn-down",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "a failing initializer frees `self` without testing whether it became complete",
-};
-pub(super) static ESCAPED_BOX_TORN_DOWN: Bug = Bug {
-    name: "escaped-box-torn-down",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "a box that is initialized on some paths only is freed even where it has escaped",
-};
 
 /// Rewrites the `incomplete` accesses. Gives the flags that the new code tests, and the
 /// instructions that it replaces, which are still in place.
@@ -59,7 +42,8 @@ pub(super) fn lower(
             if let Some(&Incomplete { memory: index, access, ref state, .. }) = by_inst[inst] {
                 let Checked { memory, found, .. } = &memories[index];
                 let builder = Builder::at_end(decls, body, current);
-                let mut lowering = Lowering { builder, tests: &mut tests, memory, index, state };
+                let (tests, unset) = (&mut tests, None);
+                let mut lowering = Lowering { builder, tests, memory, index, state, unset };
                 match access {
                     Access::Use(used) => lowering.write(&found.uses[used]),
                     Access::Release(release) => {
@@ -85,6 +69,8 @@ struct Lowering<'a> {
     /// Which of the function's memories it is.
     index: usize,
     state: &'a State,
+    /// An element that a failed test has shown to be uninitialized.
+    unset: Option<usize>,
 }
 
 impl Lowering<'_> {
@@ -229,6 +215,7 @@ impl Lowering<'_> {
 
     fn may_own(&self, element: usize) -> bool {
         self.state.of(element) != Presence::Never
+            && self.unset != Some(element)
             && !self.builder.decls.types.is_trivial(self.memory.elements[element].ty)
     }
 
@@ -243,10 +230,11 @@ impl Lowering<'_> {
         if elements.clone().any(|element| state.of(element) == Presence::Never) {
             return otherwise(self);
         }
-        let mut condition = None;
+        let (mut condition, mut only) = (None, None);
         for element in elements.filter(|&element| state.of(element) == Presence::Sometimes) {
             let flag = self.builder.int(Type::I1, 0);
             self.tests.push(FlagTest { memory: self.index, element, placeholder: flag });
+            only = condition.is_none().then_some(element);
             let both = |so_far| self.builder.value(Op::Int(IntOp::And), &[so_far, flag]);
             condition = Some(condition.map_or(flag, both));
         }
@@ -259,7 +247,9 @@ impl Lowering<'_> {
         then(self);
         let first_end = self.builder.block();
         self.builder.switch_to(arms[1]);
+        let outer = std::mem::replace(&mut self.unset, only);
         otherwise(self);
+        self.unset = outer;
         let join = self.builder.body.add_block();
         self.builder.inst(Op::Br(join), &[]);
         self.builder.switch_to(first_end);

@@ -11,22 +11,12 @@ use crate::analysis::memory_uses::{
     Change, Event, Flow, Memory, MemoryUse, MemoryUses, Release, Released, State, UseKind,
     trace_address,
 };
-use crate::planted::Bug;
 use crate::util::{Rewriter, Subject, try_for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{
     Body, Cfg, Contract, Enforcement, Form, Inst, Module, Op, Stage, StoreKind, Type, TypeKind,
     Types, UninitializedKind, Uses, Value,
 };
-
-pub(super) const BUGS: &[&Bug] = &[
-    &rules::SOMETIMES_IS_ENOUGH,
-    &rules::MEMBER_STORE_UNCHECKED,
-    &lower::CONDITIONAL_ASSIGN_INITIALIZES,
-    &lower::ESCAPED_SELF_TORN_DOWN,
-    &lower::ESCAPED_BOX_TORN_DOWN,
-    &flags::FLAG_SURVIVES_LOOP,
-];
 
 pub(super) struct DefiniteInit;
 
@@ -54,10 +44,10 @@ impl Pass for DefiniteInit {
         // A refused module is left as it was.
         let mut output = module.clone();
         declare_metatypes(&mut output);
-        let changed = try_for_each_body(&mut output, canonicalize)?;
+        try_for_each_body(&mut output, canonicalize)?;
         output.stage = Stage::Canonical;
         *module = output;
-        Ok(changed)
+        Ok(true)
     }
 }
 

@@ -1,22 +1,9 @@
 //! The rules of definite initialization, and their diagnostics.
 
-use crate::analysis::memory_uses::{Memory, MemoryUse, Presence, REFERENCE, Role, State, UseKind};
-use crate::planted::Bug;
+use crate::analysis::memory_uses::{Memory, MemoryUse, Presence, Role, State, UseKind};
+use crate::passes::init::bugs::{MEMBER_STORE_UNCHECKED, SOMETIMES_IS_ENOUGH};
 use outlive_ir::{Body, Types};
 use std::ops::Range;
-
-pub(super) static SOMETIMES_IS_ENOUGH: Bug = Bug {
-    name: "sometimes-initialized-is-enough",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "a use is accepted if its elements are initialized on some path, not on all",
-};
-pub(super) static MEMBER_STORE_UNCHECKED: Bug = Bug {
-    name: "member-store-unchecked",
-    reference: REFERENCE,
-    passes: &["definite-init"],
-    description: "a store to a member of a struct is accepted although the struct is uninitialized",
-};
 
 /// A use that breaks a rule, and the element concerned.
 pub(super) struct Violation {

@@ -8,15 +8,12 @@ mod plan;
 mod shadows;
 
 use crate::analysis::memory_uses::{Flow, Memory, MemoryUses};
-use crate::planted::Bug;
 use crate::util::{Cursor, Rewriter, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{Cfg, Contract, Module, Op, StoreKind, Type, TypeKind, Types, Uses, Value};
 use plan::{Action, Plan, Step};
 use shadows::Shadows;
 use smallvec::SmallVec;
-
-pub(super) const BUGS: &[&Bug] = &[&plan::PARTIAL_STORE_KEEPS_VALUE, &plan::OVERWRITTEN_VALUE_LOST];
 
 pub(super) struct PredictableMemory;
 

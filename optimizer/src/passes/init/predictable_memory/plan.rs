@@ -1,27 +1,13 @@
 //! Deciding which reads of an allocation to promote, and whether it is dead then.
 
 use crate::analysis::memory_uses::{
-    Change, Event, Flow, Memory, MemoryUse, MemoryUses, Path, Presence, REFERENCE, UseKind,
-    trace_address,
+    Change, Event, Flow, Memory, MemoryUse, MemoryUses, Path, Presence, UseKind, trace_address,
 };
-use crate::planted::Bug;
+use crate::passes::init::bugs::{OVERWRITTEN_VALUE_LOST, PARTIAL_STORE_KEEPS_VALUE};
 use outlive_ir::{
     Block, Body, Inst, LoadKind, Op, OperandUse, StoreKind, Types, Uses, operand_use,
 };
 use std::ops::Range;
-
-pub(super) static PARTIAL_STORE_KEEPS_VALUE: Bug = Bug {
-    name: "partial-store-keeps-value",
-    reference: REFERENCE,
-    passes: &["predictable-memory"],
-    description: "a struct's stored value stays available after a store to one of its members",
-};
-pub(super) static OVERWRITTEN_VALUE_LOST: Bug = Bug {
-    name: "overwritten-value-lost",
-    reference: REFERENCE,
-    passes: &["predictable-memory"],
-    description: "removing a `store [assign]` to a dead allocation does not release the old value",
-};
 
 /// What a [`Step`] does with the stored values of its elements.
 pub(super) enum Action {

@@ -1,24 +1,62 @@
-//! Which functions our pass and the real one reject.
+//! `definite-init` and `predictable-memory` on generated programs, and against the real pass.
 
 use outlive_gen::{Config, from_seed};
+use outlive_interp::{Effort, Options, Oracle, Verdict};
 use outlive_ir::text::{Batch, Syntax, parse};
-use outlive_ir::{Definition, Form, Module, Op};
-use std::process::Command;
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Contract, Definition, Form, Module, Op};
+use outlive_optimizer::{Pass, audits, passes};
+use std::io::Write;
+use std::process::{Command, Stdio};
 
 const PROGRAMS: u64 = 2_000;
 const BATCH: usize = 250;
 
+fn pass(name: &str) -> &'static dyn Pass {
+    *passes().iter().find(|pass| pass.name() == name).expect("a built-in pass")
+}
+
+#[test]
+fn generated_programs_are_refused_or_keep_their_meaning() {
+    const COUNT: u64 = 1_500;
+    let audit = audits().iter().find(|audit| audit.name() == "audit-memory-uses").unwrap();
+    let (mut oracle, mut refused, mut confirmed) = (Oracle::new(), 0, [0, 0]);
+    for seed in 0..COUNT {
+        let mut module = from_seed(seed, &Config::new(Form::Raw));
+        verify_module(&module).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let options = Options::new(Contract::Strict).effort(Effort::Quick);
+        let claims = audit.claims(&module, module.find("test").unwrap());
+        assert_eq!(oracle.audit(&module, "test", &claims, &options).fault, None, "seed {seed}");
+        for (name, confirmed) in ["definite-init", "predictable-memory"].iter().zip(&mut confirmed)
+        {
+            let before = module.clone();
+            let Ok(changed) = pass(name).run(&mut module) else {
+                assert_eq!(module.to_string(), before.to_string(), "seed {seed}");
+                refused += 1;
+                break;
+            };
+            verify_module(&module).unwrap_or_else(|error| panic!("seed {seed}, {name}: {error}"));
+            let verdict = oracle.compare(&before, &module, "test", &options).verdict;
+            assert_eq!(verdict, Verdict::Ok, "seed {seed}, {name}");
+            *confirmed += u64::from(changed);
+        }
+    }
+    assert!((COUNT / 20..COUNT / 4).contains(&refused), "{refused} programs are illegal");
+    assert!(confirmed.iter().all(|&changed| changed > COUNT / 2), "{confirmed:?}");
+}
+
 /// The lines of `text` on which the real pass reports an error.
 fn real_error_lines(text: &str) -> Vec<u32> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("batch.sil"), text).unwrap();
     // The real pass makes invalid SIL of some legal functions, which must not end the batch.
-    let output = Command::new("sil-opt")
+    let mut tool = Command::new("sil-opt")
         .args(["-definite-init", "-enable-sil-verify-all=false", "-sil-verify-none"])
-        .args(["batch.sil", "-o", "out.sil"])
-        .current_dir(folder.path())
-        .output()
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
         .expect("sil-opt is on PATH");
+    tool.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    let output = tool.wait_with_output().unwrap();
     let messages = String::from_utf8_lossy(&output.stderr);
     assert!(matches!(output.status.code(), Some(0 | 1)), "{messages}");
     let errors = messages.lines().filter(|line| line.contains(": error: "));
@@ -50,7 +88,7 @@ fn the_real_pass_rejects_the_same_functions() {
             }
             let mut alone = declared.clone();
             alone.functions[id] = module.functions[id].clone();
-            let ours = super::pass("definite-init").run(&mut alone).err();
+            let ours = pass("definite-init").run(&mut alone).err();
             let real = body.all_insts().any(|inst| errors.contains(&body[inst].line));
             match (ours, real) {
                 (None, false) => legal += 1,
