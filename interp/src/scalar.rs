@@ -62,7 +62,10 @@ pub(crate) enum Scalar {
     /// An optional reference that is `none`.
     Null,
     Ref(ObjectId),
+    /// A weak or unowned reference.
     Weak(ObjectId),
+    /// A closure that cannot escape, and so holds no count.
+    Closure(ObjectId),
     Address(Address),
     /// An address that was indexed past its array. Only an access through it is an error.
     OutOfBounds,
@@ -78,6 +81,17 @@ impl Scalar {
         match self {
             Scalar::Ref(object) => Some(object),
             _ => None,
+        }
+    }
+
+    /// The case of an enum that starts with this scalar, unless that is undefined.
+    #[inline]
+    pub fn enum_case(self) -> Option<u32> {
+        match self {
+            Scalar::Int(tag) => Some(tag as u32),
+            Scalar::Null => Some(0),
+            Scalar::Undef => None,
+            _ => Some(1),
         }
     }
 

@@ -4,8 +4,10 @@
 //! may have declarations of its own, and is tied to the original by name.
 
 use outlive_ir::{
-    Body, Dialect, FuncId, Global, GlobalId, Module, Op, Type, Types, UninitializedKind, Value,
+    Body, Definition, Dialect, FuncId, Global, GlobalId, Module, Op, StandIn, Type, TypeKind,
+    Types, UninitializedKind, Value,
 };
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -20,6 +22,16 @@ pub(crate) struct Setup<'a> {
     frozen: Vec<(Type, u32)>,
     /// The argument that is the `self` of an initializer, and so arrives uninitialized.
     pub fresh_self: Option<usize>,
+    /// The function is a class's `deinit`: it empties `self`, and gives it back to be freed.
+    pub is_destructor: bool,
+    /// Each class that the program casts down from, with the class that it hopes for.
+    pub casts: Vec<(Type, Type)>,
+    /// Classes with elements behind their fields, and the type of those.
+    tails: Vec<(Type, Type)>,
+    /// What the program expects behind raw pointers, if that is always the same.
+    pub pointee: Option<Type>,
+    /// The optimized version does for itself what the original leaves to some stand-in.
+    pub replaces_stand_in: bool,
 }
 
 impl<'a> Setup<'a> {
@@ -27,13 +39,29 @@ impl<'a> Setup<'a> {
         let fresh_self = original.functions[entry].body().and_then(|body| {
             (original.stage == outlive_ir::Stage::Raw).then(|| uninitialized_self(body))?
         });
-        let (globals, constants, frozen) = (Vec::new(), Vec::new(), Vec::new());
-        let mut setup = Setup { original, entry, globals, constants, frozen, fresh_self };
+        let name = &original.functions[entry].name;
+        let mut setup = Setup {
+            original,
+            entry,
+            globals: Vec::new(),
+            constants: Vec::new(),
+            frozen: Vec::new(),
+            fresh_self,
+            is_destructor: name.starts_with("$s") && name.ends_with("fd"),
+            casts: Vec::new(),
+            tails: Vec::new(),
+            pointee: None,
+            replaces_stand_in: false,
+        };
+        let mut pointees = Vec::new();
         for id in original.reachable_from(entry) {
             if let Some(body) = original.functions[id].body() {
-                setup.survey(body);
+                setup.survey(body, &mut pointees);
             }
         }
+        let agree =
+            pointees.windows(2).all(|pair| original.types().have_same_layout(pair[0], pair[1]));
+        setup.pointee = pointees.first().copied().filter(|_| agree);
         setup
     }
 
@@ -49,6 +77,12 @@ impl<'a> Setup<'a> {
                 }
             }
         }
+        self.replaces_stand_in = replaces_stand_in((self.original, self.entry), (optimized, entry));
+    }
+
+    /// The type of the elements behind the fields of a `class`.
+    pub fn tail_of(&self, class: Type) -> Option<Type> {
+        self.tails.iter().find(|(owner, _)| *owner == class).map(|(_, element)| *element)
     }
 
     #[inline]
@@ -118,7 +152,28 @@ impl<'a> Setup<'a> {
         }
     }
 
-    fn survey(&mut self, body: &Body) {
+    fn note_cast(&mut self, source: Type, target: Type) {
+        let types = self.types();
+        let class = |ty: Type| match *types.kind(ty) {
+            TypeKind::Optional(inner) => inner,
+            _ => ty,
+        };
+        let (source, target) = (class(source), class(target));
+        let is_class =
+            |ty: Type| !ty.is_address() && matches!(types.kind(ty), TypeKind::Class { .. });
+        let is_unknown = !types.is_exact(source) && types.instance_size(source) == 0;
+        let narrows = is_unknown || types.lineage(target).any(|ancestor| ancestor == source);
+        if source != target
+            && is_class(source)
+            && is_class(target)
+            && narrows
+            && !self.casts.contains(&(source, target))
+        {
+            self.casts.push((source, target));
+        }
+    }
+
+    fn survey(&mut self, body: &Body, pointees: &mut Vec<Type>) {
         for inst in body.all_insts() {
             let data = &body[inst];
             match data.op {
@@ -126,6 +181,23 @@ impl<'a> Setup<'a> {
                 Op::RefElementAddr { field, immutable: true } => {
                     let class = body.ty(data.args[0]);
                     self.frozen.push((class, self.types().members(class)[field as usize].offset));
+                }
+                Op::RefCast
+                | Op::CheckedCast
+                | Op::Reinterpret { .. }
+                | Op::RefTailAddr
+                | Op::CheckedCastBr(_) => {
+                    let passed = || body.params(*data.op.successors().first()?).first().copied();
+                    let Some(result) = body.result(inst).or_else(passed) else { continue };
+                    match (body.ty(data.args[0]), body.ty(result)) {
+                        (class, element) if data.op == Op::RefTailAddr => {
+                            self.tails.push((class, element.object()))
+                        }
+                        (Type::RAW_POINTER, target) if target.is_address() => {
+                            pointees.push(target.object())
+                        }
+                        (source, target) => self.note_cast(source, target),
+                    }
                 }
                 Op::Int(op) if !op.is_comparison() => {}
                 Op::Int(_) | Op::SwitchValue(_) => {
@@ -135,6 +207,36 @@ impl<'a> Setup<'a> {
             }
         }
     }
+}
+
+/// Whether a pass has devirtualized, specialized, inlined or folded a call to a stand-in.
+fn replaces_stand_in(original: (&Module, FuncId), optimized: (&Module, FuncId)) -> bool {
+    if original.0.functions.values().next_back().is_none_or(|last| last.stand_in.is_none()) {
+        return false;
+    }
+    // For each function, how many more references the optimized version has.
+    let mut growth: FxHashMap<&str, (i32, Option<StandIn>)> = FxHashMap::default();
+    for ((module, entry), step) in [(original, -1), (optimized, 1)] {
+        for body in
+            module.reachable_from(entry).into_iter().filter_map(|id| module.functions[id].body())
+        {
+            for inst in body.all_insts() {
+                if let Op::FunctionRef(id) = body[inst].op {
+                    let function = &module.functions[id];
+                    growth.entry(&function.name).or_insert((0, function.stand_in)).0 += step;
+                }
+            }
+        }
+    }
+    let has_new_callee = growth.values().any(|(growth, _)| *growth > 0);
+    growth.values().filter(|(growth, _)| *growth < 0).any(|(_, kind)| match *kind {
+        Some(StandIn::Cast) => true,
+        Some(StandIn::Instance(id)) => {
+            has_new_callee || !matches!(original.0.functions[id].definition, Definition::External)
+        }
+        Some(_) => has_new_callee,
+        None => false,
+    })
 }
 
 fn literal(body: &Body, value: Value) -> Option<u64> {

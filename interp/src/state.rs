@@ -53,6 +53,8 @@ pub(crate) enum Seen {
 pub(crate) enum Place {
     Argument(u32),
     Result,
+    /// Whether the function threw.
+    Thrown,
     Memory(Address),
 }
 
@@ -67,6 +69,14 @@ pub(crate) struct Mismatch {
     pub value: Option<(Place, Seen, Seen)>,
 }
 
+/// The answer of an `is_unique` or `begin_cow_mutation`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct UniquenessCheck {
+    /// How many calls came before it.
+    pub calls: u32,
+    pub is_unique: bool,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Trace {
     pub events: Vec<Event>,
@@ -77,6 +87,7 @@ pub(crate) struct Trace {
     pub held_lexically: Vec<ObjectId>,
     /// How many events are calls.
     pub calls: u32,
+    pub uniqueness: Vec<UniquenessCheck>,
     pub mismatch: Option<Mismatch>,
     /// Why the run ended, unless it returned and was torn down.
     pub stop: Option<Stop>,
@@ -112,6 +123,8 @@ pub(crate) struct State {
     pub private: Vec<ObjectId>,
     /// Slots whose content the caller owns after the return.
     pub returned_slots: Vec<ObjectId>,
+    /// The memory behind the pointers that the world has handed out.
+    pub buffers: Vec<ObjectId>,
     /// Autoreleased objects, oldest first.
     pub pooled: Vec<ObjectId>,
     /// Each open pool's token, and the length of `pooled` when it was opened.
@@ -136,7 +149,8 @@ impl State {
         self.held.clone_from(&input.held);
         self.kept.clone_from(&input.kept);
         self.returned_slots.clone_from(&input.returned_slots);
-        self.private.clear();
+        self.private.clone_from(&input.private);
+        self.buffers.clone_from(&input.buffers);
         self.pooled.clear();
         self.pools.clear();
         self.memo.clear();
@@ -149,6 +163,7 @@ impl State {
         trace.passed.clear();
         trace.held_lexically.clear();
         trace.choices.clear();
+        trace.uniqueness.clear();
         (trace.calls, trace.steps, trace.quiet_call_blocked) = (0, 0, false);
         (trace.mismatch, trace.stop) = (None, None);
     }

@@ -7,7 +7,7 @@ use crate::log::Site;
 use crate::scalar::Scalar;
 use crate::stop::{Step, Stop};
 use crate::world::{Callee, ExternalCall, is_event};
-use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Type};
+use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Op, Type, Value};
 
 impl<'a> Machine<'a> {
     pub(super) fn apply(
@@ -18,35 +18,65 @@ impl<'a> Machine<'a> {
     ) -> Step<Option<Flow>> {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
         let module = self.program.module;
-        let ty = frame.body.ty(data.args[0]);
         self.gather(frame, &data.args[1..]);
-        match self.get(frame, data.args[0]) {
-            Scalar::Function(id) => match &module.functions[id].definition {
-                Definition::Runtime(runtime) => {
-                    let value = self.call_runtime(*runtime)?;
-                    self.buffers.registers[frame.range(result(data))].fill(value);
-                    return Ok(None);
+        let (mut function, mut ty) = (self.get(frame, data.args[0]), frame.body.ty(data.args[0]));
+        let (callee, effects, throws) = loop {
+            match function {
+                Scalar::Function(id) => match &module.functions[id].definition {
+                    Definition::Runtime(runtime) if data.op == Op::Apply => {
+                        let value = self.call_runtime(*runtime)?;
+                        self.buffers.registers[frame.range(result(data))].fill(value);
+                        return Ok(None);
+                    }
+                    Definition::Body(_) if !self.was_opaque(id) => {
+                        self.lend_arguments(frame, ty)?;
+                        return Ok(Some(Flow::Call(id)));
+                    }
+                    _ => {
+                        let function = &module.functions[id];
+                        let throws = function.signature.error.is_some();
+                        break (Callee::Named(&function.name), self.declared_effects(id)?, throws);
+                    }
+                },
+                Scalar::ForeignFunction(number) => {
+                    break (Callee::Foreign(number), &Effects::Unknown, number & 1 == 1);
                 }
-                Definition::Body(_) if !self.was_opaque(id) => {
-                    self.lend_arguments(frame, ty)?;
-                    return Ok(Some(Flow::Call(id)));
+                Scalar::Ref(closure) | Scalar::Closure(closure) => {
+                    self.world.state.heap.require_alive(closure)?;
+                    match self.context_of(closure) {
+                        Some(context) => (function, ty) = self.open_closure(context)?,
+                        None => function = self.world.function_of(closure),
+                    }
                 }
-                _ => {
-                    let callee = Callee::Named(&module.functions[id].name);
-                    self.call_out(frame, ty, callee, self.declared_effects(id)?)?;
-                }
-            },
-            Scalar::ForeignFunction(number) => {
-                self.call_out(frame, ty, Callee::Foreign(number), &Effects::Unknown)?;
+                _ => return Err(Stop::Undefined("an undefined function is called")),
             }
-            _ => return Err(Stop::Undefined("an undefined function is called")),
+        };
+        let threw = self.call_out(frame, ty, callee, effects, throws && data.op != Op::Apply)?;
+        let (receiver, flow) = Self::continuation(frame, data, threw)?;
+        if let Some(target) = receiver.map(|value| frame.range(value)) {
+            if target.len() != self.world.state.made.len() {
+                return Err(Stop::Unsupported("a type whose layout changed"));
+            }
+            self.buffers.registers[target].copy_from_slice(&self.world.state.made);
         }
-        let target = frame.range(result(data));
-        if target.len() != self.world.state.made.len() {
-            return Err(Stop::Unsupported("a type whose layout changed"));
+        Ok(flow)
+    }
+
+    /// The value that receives a call's result or error, and the block to go on in if it is another.
+    #[inline]
+    pub(super) fn continuation(
+        frame: &Frame,
+        call: &InstData,
+        threw: bool,
+    ) -> Step<(Option<Value>, Option<Flow>)> {
+        match call.op {
+            Op::TryApply(targets) => {
+                let target = targets[usize::from(threw)];
+                Ok((frame.body.params(target).first().copied(), Some(Flow::Jump(target))))
+            }
+            _ if threw => Err(Stop::Unreachable),
+            _ => Ok((Some(result(call)), None)),
         }
-        self.buffers.registers[target].copy_from_slice(&self.world.state.made);
-        Ok(None)
     }
 
     /// Whether the original run had to treat this function as external.
@@ -71,7 +101,15 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_out(&mut self, frame: &Frame, ty: Type, callee: Callee, effects: &Effects) -> Step {
+    /// Says whether the callee threw.
+    fn call_out(
+        &mut self,
+        frame: &Frame,
+        ty: Type,
+        callee: Callee,
+        effects: &Effects,
+        may_throw: bool,
+    ) -> Step<bool> {
         let (setup, module) = (self.world.setup, self.program.module);
         let original = setup.original_type(module, ty).and_then(|ty| setup.types().signature(ty));
         self.lend_arguments(frame, ty)?;
@@ -82,9 +120,16 @@ impl<'a> Machine<'a> {
             return Err(self.world.call_unheard_of(callee, effects));
         };
         let arguments = &self.buffers.scratch;
-        self.world.call(&ExternalCall { module, callee, signature, effects, arguments })?;
+        let threw = self.world.call(&ExternalCall {
+            module,
+            callee,
+            signature,
+            effects,
+            arguments,
+            may_throw,
+        })?;
         self.world.state.locks.close(Self::lender(frame));
-        Ok(())
+        Ok(threw)
     }
 
     /// Locks the memory of the indirect arguments in the scratch buffer for the call's duration.

@@ -1,6 +1,6 @@
 //! Branches, and moving between blocks and frames.
 
-use super::{Frame, Machine, result};
+use super::{Frame, Machine};
 use crate::log::Site;
 use crate::scalar::Scalar;
 use crate::stop::{Step, Stop};
@@ -90,20 +90,24 @@ impl<'a> Machine<'a> {
     }
 
     fn leave(&mut self, frame: &mut Frame<'a>, inst: Inst) -> Step<bool> {
+        let threw = frame.body[inst].op == Op::Throw;
         self.gather(frame, &frame.body[inst].args);
         self.world.state.locks.close_frame(frame.base);
         self.buffers.holders.end_frame(frame.base);
         let Some(caller) = self.callers.pop() else {
             self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-            self.world.finish(self.program.module, &self.buffers.scratch)?;
+            self.world.finish(self.program.module, &self.buffers.scratch, threw)?;
             return Ok(true);
         };
         self.buffers.registers.truncate(frame.base);
         *frame = caller;
         let call = &frame.body[frame.body.insts(frame.block)[frame.next - 1]];
         self.world.state.locks.close(Self::lender(frame));
-        self.scatter(frame, &[result(call)]);
-        if self.watching {
+        let (receiver, flow) = Self::continuation(frame, call, threw)?;
+        self.scatter(frame, receiver.as_slice());
+        if let Some(Flow::Jump(target)) = flow {
+            self.enter(frame, Some(target))?;
+        } else if self.watching {
             self.watch_results(frame, call.results());
         }
         Ok(false)
@@ -146,6 +150,17 @@ impl<'a> Machine<'a> {
                     let whole = frame.body.ty(param) == frame.body.ty(data.args[0]);
                     let payload = case.or(members.first().filter(|_| !whole));
                     self.copy(frame, data.args[0], payload.map_or(0, |case| case.offset), param);
+                }
+                index
+            }
+            Op::CheckedCastBr(_) => {
+                let Some(&cast) = frame.body.params(targets[0]).first() else {
+                    return Err(Stop::Unsupported("a cast without a result"));
+                };
+                let index =
+                    usize::from(!self.is_instance(frame, data.args[0], frame.body.ty(cast))?);
+                if let Some(&param) = frame.body.params(targets[index]).first() {
+                    self.copy(frame, data.args[0], 0, param);
                 }
                 index
             }

@@ -137,15 +137,21 @@ impl Machine<'_> {
                 }
                 self.copy(frame, args[0], 0, result(data));
             }
-            _ => return Err(Stop::Unsupported("an instruction that has no model")),
+            _ => self.execute_reference(frame, inst, data)?,
         }
         Ok(())
     }
 
     /// Reads a weak reference, which is an event, and retains its object if that is alive.
     pub(super) fn load_weak(&mut self, slot: Span) -> Step<Scalar> {
-        let heap = &mut self.world.state.heap;
-        let target = match heap.read(slot)?[0] {
+        let weak = self.world.state.heap.read(slot)?[0];
+        self.strengthen(weak)
+    }
+
+    /// [`Machine::load_weak`], for a weak or unowned reference that has been read already.
+    pub(super) fn strengthen(&mut self, weak: Scalar) -> Step<Scalar> {
+        let heap = &self.world.state.heap;
+        let target = match weak {
             Scalar::Weak(object) | Scalar::Ref(object) => Some(object),
             Scalar::Undef => return Ok(Scalar::Undef),
             _ => None,
@@ -188,7 +194,7 @@ impl Machine<'_> {
     }
 
     /// The memory at the address `value`, about to be accessed.
-    fn span_of(&self, frame: &Frame, value: Value, writes: bool) -> Step<Span> {
+    pub(super) fn span_of(&self, frame: &Frame, value: Value, writes: bool) -> Step<Span> {
         let len = self.types.size(frame.body.ty(value).object());
         self.checked_span(self.get(frame, value), len, writes)
     }
@@ -289,7 +295,7 @@ impl Machine<'_> {
         heap.release_all(finished)
     }
 
-    fn new_memory(&mut self, kind: Kind, ty: Option<Type>, len: u32) -> Step<ObjectId> {
+    pub(super) fn new_memory(&mut self, kind: Kind, ty: Option<Type>, len: u32) -> Step<ObjectId> {
         let swift = self.program.module.dialect == Dialect::Swift;
         let state = &mut *self.world.state;
         state.trace.steps += u64::from(len / 16);

@@ -4,10 +4,13 @@
 //! so a program's recursion never deepens ours.
 
 mod calls;
+mod closures;
+mod compiled;
 mod control;
 mod holders;
 mod memory;
 mod plan;
+mod references;
 mod runtime;
 mod values;
 
@@ -45,6 +48,8 @@ pub(crate) struct Buffers {
     holders: Holders,
     /// The slots of the globals that the run has asked for.
     globals: Vec<(GlobalId, ObjectId)>,
+    /// The closures that the run has made, in order.
+    closures: Vec<closures::Context>,
     /// How often the latest run entered each block of the entry function, up to twice.
     pub visits: Vec<u8>,
 }
@@ -107,12 +112,14 @@ impl<'a> Machine<'a> {
         buffers.registers.clear();
         buffers.holders.clear();
         buffers.globals.clear();
+        buffers.closures.clear();
         world.state.heap.raw = program.module.stage == Stage::Raw;
         let watching = settings.track_lexical || world.state.heap.log.enabled;
         let types = program.module.types();
         let callers = Vec::new();
         let mut machine = Machine { program, types, world, settings, buffers, callers, watching };
-        machine.world.state.trace.stop = machine.run_entry().err();
+        let stop = machine.run_entry().err();
+        machine.world.end_run(stop);
     }
 
     fn run_entry(&mut self) -> Step {

@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
                 let pointer = match self.get(frame, args[0]) {
                     Scalar::Ref(object) => Scalar::Address(Address::new(object, 0)),
                     Scalar::Null => Scalar::Int(0),
-                    _ => Scalar::Undef,
+                    other => other,
                 };
                 self.set(frame, data, pointer);
             }
@@ -83,9 +83,9 @@ impl<'a> Machine<'a> {
             }
             Op::DebugValue | Op::EndLifetime | Op::ExtendLifetime => {}
 
-            Op::Apply => return self.apply(frame, inst, data),
+            Op::Apply | Op::TryApply(_) => return self.apply(frame, inst, data),
             Op::Br(target) => return Ok(Some(Flow::Branch(target))),
-            Op::Return => return Ok(Some(Flow::Return)),
+            Op::Return | Op::Throw => return Ok(Some(Flow::Return)),
             _ if data.op.is_terminator() => return self.switch(frame, data).map(Some),
             _ => self.execute_memory(frame, inst, data)?,
         }
@@ -95,12 +95,7 @@ impl<'a> Machine<'a> {
     /// The case of an enum value, unless that is undefined.
     #[inline]
     pub(super) fn case_of(&self, frame: &Frame, value: Value) -> Option<u32> {
-        match self.get(frame, value) {
-            Scalar::Int(tag) => Some(tag as u32),
-            Scalar::Null => Some(0),
-            Scalar::Undef => None,
-            _ => Some(1),
-        }
+        self.get(frame, value).enum_case()
     }
 
     fn make_enum(&mut self, frame: &Frame, case: u32, data: &InstData) {
@@ -167,7 +162,7 @@ impl<'a> Machine<'a> {
                 };
                 Scalar::Int(u64::from(same == (op == IntOp::Eq)))
             }
-            _ => Scalar::Undef,
+            _ => return Err(Stop::Unsupported("arithmetic on the bits of a reference or address")),
         })
     }
 }

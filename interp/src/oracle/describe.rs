@@ -97,6 +97,7 @@ impl Narrator<'_> {
         match place {
             Place::Argument(position) => format!("argument {}", position + 1),
             Place::Result => "the result".into(),
+            Place::Thrown => "the number of errors thrown".into(),
             Place::Memory(address) => self.memory(address),
         }
     }
@@ -164,7 +165,7 @@ impl Narrator<'_> {
         let (ty, heap) = (param.ty.object(), &self.run.heap);
         let inside =
             |other: &Scalar| matches!(other, Scalar::Address(a) if a.object == address.object);
-        if param.convention == Convention::Out {
+        if matches!(param.convention, Convention::Out | Convention::ErrorOut) {
             "uninitialized memory".into()
         } else if heap[address.object].kind != Kind::Slot
             || self.run.globals.contains(&address.object)
@@ -213,6 +214,7 @@ impl Narrator<'_> {
                     case => format!(".{}", case.map_or("?", |case| &case.name)),
                 }
             }
+            (TypeKind::Opaque, Some(Scalar::Int(value))) => value.to_string(),
             (_, Some(Scalar::Ref(id))) => self.object(*id),
             (_, Some(Scalar::Weak(id))) => format!("weak {}", self.object(*id)),
             (_, Some(Scalar::Null)) => "nil".into(),

@@ -43,9 +43,18 @@ impl World<'_> {
     }
 
     /// Observes the return, then releases all that the caller and the world hold.
-    pub fn finish(&mut self, module: &Module, result: &[Scalar]) -> Step {
+    pub fn finish(&mut self, module: &Module, mut result: &[Scalar], threw: bool) -> Step {
+        self.skip_folded_checks()?;
         self.begin_event(EventKind::Return);
         let mut look = Look { module, lens: Lens::Event };
+        if self.setup.original.functions[self.setup.entry].signature.error.is_some() {
+            self.look_at(&mut look, &[Scalar::Int(threw.into())], Place::Thrown, false)?;
+            self.forget_arguments(if threw { Convention::Out } else { Convention::ErrorOut });
+        }
+        if let (true, &[Scalar::Ref(emptied)]) = (self.setup.is_destructor, result) {
+            self.state.heap.free(emptied)?;
+            result = &[];
+        }
         self.look_at(&mut look, result, Place::Result, true)?;
         for index in 0..self.state.returned_slots.len() {
             let slot = self.state.returned_slots[index];
@@ -54,6 +63,8 @@ impl World<'_> {
             }
             self.reach(slot)?;
         }
+        (0..self.state.buffers.len())
+            .try_for_each(|index| self.reach(self.state.buffers[index]))?;
         if self.setup.dialect() == Dialect::Objc {
             for index in 0..self.state.globals.len() {
                 if !self.setup.is_weak_slot(self.setup.global(index)) {
@@ -64,19 +75,34 @@ impl World<'_> {
             self.reach_roots()?;
         }
         self.look_inside(&mut look, 0, true)?;
-        self.tear_down(result)
+        self.tear_down(result, threw)
     }
 
-    fn tear_down(&mut self, result: &[Scalar]) -> Step {
+    /// Disowns the slots that this way out of the function leaves uninitialized.
+    fn forget_arguments(&mut self, unused: Convention) {
+        let (state, mut index) = (&mut *self.state, 0);
+        for param in &self.setup.original.functions[self.setup.entry].signature.params {
+            if param.convention == unused
+                && let Scalar::Address(address) = state.arguments[index]
+            {
+                state.returned_slots.retain(|&slot| slot != address.object);
+            }
+            index += self.setup.types().size(param.ty) as usize;
+        }
+    }
+
+    fn tear_down(&mut self, result: &[Scalar], threw: bool) -> Step {
         let state = &mut *self.state;
         state.heap.log.site = Site::Teardown;
         let convention =
             self.setup.original.functions[self.setup.entry].signature.result_convention;
-        if convention == ResultConvention::Unowned || self.setup.dialect() == Dialect::Objc {
+        if convention == ResultConvention::Unowned && !threw
+            || self.setup.dialect() == Dialect::Objc
+        {
             state.heap.retain_all(result)?;
         }
         // `dropped` is released from its end, so the pool goes first.
-        for &slot in state.returned_slots.iter().chain(&state.globals) {
+        for &slot in state.returned_slots.iter().chain(&state.globals).chain(&state.buffers) {
             let content = state.heap.peek(state.heap.whole(slot));
             state.dropped.extend(content.iter().filter_map(|scalar| scalar.strong()));
         }
@@ -104,7 +130,8 @@ impl World<'_> {
             self.make(param.ty, Recipe::SHARED)?;
         }
         let state = &mut *self.state;
-        if param.convention != Convention::Owned || self.setup.dialect() == Dialect::Objc {
+        let is_given = param.convention == Convention::Owned || self.setup.is_destructor;
+        if !is_given || self.setup.dialect() == Dialect::Objc {
             state.held.extend(state.made.iter().filter_map(|scalar| scalar.strong()));
         }
         state.arguments.append(&mut state.made);
@@ -122,7 +149,7 @@ impl World<'_> {
         }
         let slot = self.new_slot(ty)?;
         let address = Address::new(slot, 0);
-        if param.convention != Convention::Out {
+        if !matches!(param.convention, Convention::Out | Convention::ErrorOut) {
             self.make_at(address, ty, Recipe::SHARED)?;
         }
         if param.convention == Convention::InoutAliasable {

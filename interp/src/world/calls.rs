@@ -26,6 +26,8 @@ pub(crate) struct ExternalCall<'c> {
     pub effects: &'c Effects,
     /// The arguments' scalars, one argument after the other.
     pub arguments: &'c [Scalar],
+    /// Whether the callee can throw and the call site is prepared for that.
+    pub may_throw: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -140,14 +142,15 @@ pub(super) fn address_in(argument: &[Scalar]) -> Step<Address> {
 }
 
 impl World<'_> {
-    /// Plays the callee, and leaves its result in `state.made`.
-    pub fn call(&mut self, call: &ExternalCall) -> Step {
+    /// Plays the callee, and leaves its result or error in `state.made`. True if it threw.
+    pub fn call(&mut self, call: &ExternalCall) -> Step<bool> {
         self.state.made.clear();
         if self.setup.dialect() == Dialect::Objc {
-            return self.call_objc(call);
+            return self.call_objc(call).map(|()| false);
         }
         let event = is_event(call.effects);
         let lens = if event {
+            self.skip_folded_checks()?;
             self.begin_event(EventKind::Call(call.callee.hash()));
             Lens::Event
         } else {
@@ -166,19 +169,38 @@ impl World<'_> {
             Some(hash) => self.dice = Dice(hash),
             None => self.stop_if_all_compared()?,
         }
+        let error = self.error_to_throw(call);
         let recipe = Recipe { depth: 0, may_share: event && unlisted, quiet };
         if event {
             self.overwrite_reached(&writable, recipe)?;
             self.drop_kept(global_power(call.effects).release);
         }
-        self.finish_arguments(call, recipe)?;
-        self.make_result(call.signature, recipe)?;
-        self.release_dropped()
+        self.finish_arguments(call, recipe, error.is_some())?;
+        match error {
+            Some(error) => self.make(error, recipe)?,
+            None => self.make_result(call.signature, recipe)?,
+        }
+        self.release_dropped()?;
+        Ok(error.is_some())
+    }
+
+    /// Throws no dice that the rest of the call uses, since a pass may make it one that cannot throw.
+    fn error_to_throw(&self, call: &ExternalCall) -> Option<Type> {
+        let error = call.signature.error.filter(|_| call.may_throw)?;
+        let types = self.setup.types();
+        let indirect =
+            call.signature.params.iter().find(|param| param.convention == Convention::ErrorOut);
+        let thrown = indirect.map_or(error, |param| param.ty.object());
+        let is_never = types.is_enum(thrown) && types.members(thrown).is_empty();
+        (!is_never && Dice(!self.dice.0).chance(self.style.nil / 2)).then_some(error)
     }
 
     /// Ends the run at a call whose type the original module does not even have.
     pub fn call_unheard_of(&mut self, callee: Callee, effects: &Effects) -> Stop {
         if is_event(effects) {
+            if let Err(stop) = self.skip_folded_checks() {
+                return stop;
+            }
             self.begin_event(EventKind::Call(callee.hash()));
         }
         Stop::Unsupported("a call to a function that the original does not declare")
@@ -207,7 +229,9 @@ impl World<'_> {
             let first = self.state.reached.len();
             if !param.convention.is_indirect() {
                 self.look_at(look, argument, place, follow)?;
-            } else if power.content.read && param.convention != Convention::Out {
+            } else if power.content.read
+                && !matches!(param.convention, Convention::Out | Convention::ErrorOut)
+            {
                 let span = address_in(argument)?.span(types.size(param.ty.object()));
                 self.look_at_lent(look, span, place, follow)?;
             }
@@ -285,13 +309,16 @@ impl World<'_> {
     }
 
     /// Does to each argument what its convention asks, and keeps some of those that may escape.
-    fn finish_arguments(&mut self, call: &ExternalCall, recipe: Recipe) -> Step {
+    fn finish_arguments(&mut self, call: &ExternalCall, recipe: Recipe, throws: bool) -> Step {
         let types = self.setup.types();
         for (position, param, argument) in call.each_argument(types) {
             let ty = param.ty.object();
             let first_dropped = self.state.dropped.len();
             match param.convention {
-                Convention::Out => self.make_at(address_in(argument)?, ty, recipe)?,
+                Convention::Out if !throws => self.make_at(address_in(argument)?, ty, recipe)?,
+                Convention::ErrorOut if throws => {
+                    self.make_at(address_in(argument)?, ty, recipe)?
+                }
                 Convention::Inout | Convention::InoutAliasable => {
                     let power = argument_power(call.effects, position, param.convention).content;
                     let allowed = power.write && (power.release || types.is_trivial(ty));

@@ -10,6 +10,7 @@ mod calls;
 mod input;
 mod objc;
 mod observe;
+mod uniqueness;
 mod values;
 
 pub(crate) use calls::{Callee, ExternalCall, is_event};
@@ -44,6 +45,7 @@ struct Guide<'a> {
     trace: &'a Trace,
     next_event: usize,
     next_seen: usize,
+    next_check: usize,
 }
 
 impl<'a> World<'a> {
@@ -62,7 +64,12 @@ impl<'a> World<'a> {
             style: input.style(),
             dice: input.dice(0),
             blind,
-            guide: original.map(|trace| Guide { trace, next_event: 0, next_seen: 0 }),
+            guide: original.map(|trace| Guide {
+                trace,
+                next_event: 0,
+                next_seen: 0,
+                next_check: 0,
+            }),
             is_original: original.is_none(),
             walk: 0,
             saw_undefined: false,
@@ -72,6 +79,24 @@ impl<'a> World<'a> {
     #[inline]
     pub fn is_original(&self) -> bool {
         self.is_original
+    }
+
+    /// Records why the run ended, unless it returned and was torn down.
+    pub fn end_run(&mut self, mut stop: Option<Stop>) {
+        if matches!(stop, Some(Stop::Trap | Stop::Unreachable)) {
+            stop = self.skip_folded_checks().err().or(stop);
+        }
+        let trace = &mut self.state.trace;
+        let strays = trace.mismatch.is_some() || stop.is_some_and(|stop| stop != Stop::Compared);
+        // What the world made up for a stand-in need not be what the real callee does.
+        if strays && !self.is_original && self.setup.replaces_stand_in {
+            if let Some(mismatch) = trace.mismatch.take() {
+                trace.events.truncate(mismatch.event as usize);
+            }
+            stop =
+                Some(Stop::Unsupported("a generic call, dynamic call or cast that was resolved"));
+        }
+        trace.stop = stop;
     }
 
     /// Starts a call or the return, and lines it up with the original run's next one.

@@ -154,8 +154,8 @@ impl World<'_> {
             }
         }
         match scalar {
-            Scalar::Ref(object) if follow => self.reach(object),
-            Scalar::Ref(object) => self.state.heap.require_alive(object),
+            Scalar::Ref(object) | Scalar::Closure(object) if follow => self.reach(object),
+            Scalar::Ref(object) | Scalar::Closure(object) => self.state.heap.require_alive(object),
             Scalar::OutOfBounds => Err(crate::stop::Stop::Memory(MemoryError::OutOfBounds, None)),
             _ => Ok(()),
         }
@@ -168,7 +168,7 @@ impl World<'_> {
             Scalar::Unset | Scalar::Taken | Scalar::Undef | Scalar::OutOfBounds => Seen::Hidden,
             Scalar::Int(bits) => Seen::Int(bits),
             Scalar::Null => Seen::Null,
-            Scalar::Ref(object) => Seen::Object(heap.expose(object)),
+            Scalar::Ref(object) | Scalar::Closure(object) => Seen::Object(heap.expose(object)),
             Scalar::Weak(object) => Seen::Weak(heap.expose(object)),
             Scalar::Address(address) => Seen::Pointer(heap.expose(address.object), address.offset),
             Scalar::Function(id) => Seen::Function(name_hash(&module.functions[id].name)),

@@ -12,6 +12,9 @@ const SHALLOW: u32 = 2;
 /// Below this many objects, a class that must contain itself is tied into a cycle.
 const DEEP: u32 = 5;
 
+/// How many elements lie behind a pointer, or behind the fields of an object that has a tail.
+const ELEMENTS: u32 = 4;
+
 /// How to make a value.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Recipe {
@@ -33,9 +36,19 @@ impl World<'_> {
         let types = self.setup.types();
         let scalar = match types.kind(ty) {
             TypeKind::Int(bits) => Scalar::Int(self.dice.integer(*bits, &self.setup.constants)),
-            TypeKind::RawPointer => Scalar::Int(self.dice.word()),
+            TypeKind::RawPointer => self.make_pointer(recipe)?,
             TypeKind::Metatype(_) => Scalar::Int(0),
-            TypeKind::Function(_) => Scalar::ForeignFunction(self.dice.word() as u32),
+            TypeKind::Function(_) | TypeKind::Closure(_) if types.is_trivial(ty) => {
+                let number = self.dice.word() as u32;
+                self.foreign_function(number, Some(ty))
+            }
+            TypeKind::Opaque if self.input.0 % 3 == 2 => Scalar::Int(self.dice.integer(64, &[])),
+            TypeKind::Unowned(strong) => {
+                self.make(*strong, recipe)?;
+                let object = self.state.made.pop().and_then(Scalar::strong);
+                self.state.private.extend(object);
+                object.map_or(Scalar::Null, Scalar::Weak)
+            }
             TypeKind::Tuple | TypeKind::Struct => {
                 return types
                     .members(ty)
@@ -50,7 +63,9 @@ impl World<'_> {
                 }
             }
             TypeKind::Optional(_) | TypeKind::Enum => return self.make_enum(ty, recipe),
-            TypeKind::Class { .. } | TypeKind::Box => Scalar::Ref(self.make_reference(ty, recipe)?),
+            TypeKind::Class { .. } | TypeKind::Box | TypeKind::Closure(_) | TypeKind::Opaque => {
+                Scalar::Ref(self.make_reference(ty, recipe)?)
+            }
             TypeKind::Weak(optional) => self.make_weak(*optional, recipe),
             _ => return Err(Stop::Unsupported("a value of a type that has no model")),
         };
@@ -85,13 +100,49 @@ impl World<'_> {
         let kind = if *types.kind(ty) == TypeKind::Box { Kind::Box } else { Kind::Instance };
         let maker = if recipe.quiet.is_some() { Maker::QuietCall } else { Maker::World };
         let heap = &mut self.state.heap;
+        let tail = self.setup.tail_of(ty).map_or(0, |element| ELEMENTS * types.size(element));
         let object =
-            heap.allocate(kind, maker, Some(ty), types.instance_size(ty), Scalar::Unset)?;
+            heap.allocate(kind, maker, Some(ty), types.instance_size(ty) + tail, Scalar::Unset)?;
         self.state.trace.steps += 1 + u64::from(types.instance_size(ty));
         if maker == Maker::World {
             heap.expose(object);
         }
         Ok(object)
+    }
+
+    /// The function inside a closure that the world made.
+    pub fn function_of(&mut self, closure: ObjectId) -> Scalar {
+        let label = self.state.heap.expose(closure);
+        self.foreign_function(label, self.state.heap[closure].ty)
+    }
+
+    /// The lowest bit says whether it can throw, which converting its type does not change.
+    fn foreign_function(&self, number: u32, ty: Option<Type>) -> Scalar {
+        let signature = ty.and_then(|ty| self.setup.types().signature(ty));
+        let throws = signature.is_some_and(|signature| signature.error.is_some());
+        Scalar::ForeignFunction(number << 1 | u32::from(throws))
+    }
+
+    /// A pointer to a few elements of the type that the program expects behind one, if it is known.
+    fn make_pointer(&mut self, recipe: Recipe) -> Step<Scalar> {
+        let Some(element) =
+            self.setup.pointee.filter(|_| recipe.quiet.is_none() && recipe.depth < SHALLOW)
+        else {
+            return Ok(Scalar::Int(self.dice.word()));
+        };
+        let len = ELEMENTS * self.setup.types().size(element);
+        let buffer =
+            self.state.heap.allocate(Kind::Slot, Maker::World, None, len, Scalar::Unset)?;
+        self.make_elements(Address::new(buffer, 0), element, Recipe { depth: SHALLOW, ..recipe })?;
+        self.state.buffers.push(buffer);
+        Ok(Scalar::Address(Address::new(buffer, 0)))
+    }
+
+    fn make_elements(&mut self, first: Address, element: Type, recipe: Recipe) -> Step {
+        let stride = self.setup.types().size(element);
+        self.state.trace.steps += u64::from(ELEMENTS * stride);
+        (0..ELEMENTS)
+            .try_for_each(|index| self.make_at(first.plus(index * stride), element, recipe))
     }
 
     fn wants_nil(&mut self, recipe: Recipe) -> bool {
@@ -130,9 +181,19 @@ impl World<'_> {
             self.state.heap.retain(object)?;
             return Ok(object);
         }
+        let ty = if recipe.depth < SHALLOW { self.pick_class(ty) } else { ty };
         match recipe.quiet {
             Some(hash) if recipe.depth == 0 => self.remembered_object(ty, hash, recipe),
             _ => self.new_object(ty, recipe),
+        }
+    }
+
+    /// `ty`, or a class that the program casts it to.
+    fn pick_class(&mut self, ty: Type) -> Type {
+        let mut targets = self.setup.casts.iter().filter(|(source, _)| *source == ty);
+        match targets.clone().count() {
+            0 => ty,
+            count => targets.nth(self.dice.below(2 * count + 1) / 2).map_or(ty, |cast| cast.1),
         }
     }
 
@@ -163,6 +224,10 @@ impl World<'_> {
         for field in self.setup.types().instance_members(ty) {
             self.make_at(Address::new(object, field.offset), field.ty, inside)?;
         }
+        if let Some(element) = self.setup.tail_of(ty) {
+            let first = Address::new(object, self.setup.types().instance_size(ty));
+            self.make_elements(first, element, Recipe { depth: inside.depth.max(DEEP), ..inside })?;
+        }
         if recipe.may_share {
             self.state.reached.push(object);
             if recipe.depth == 0 && self.dice.chance(self.style.keep) {
@@ -176,7 +241,10 @@ impl World<'_> {
     /// An object of type `ty` among those that the world has reached.
     fn pick_reached(&mut self, ty: Type) -> Option<ObjectId> {
         let state = &*self.state;
-        let mut candidates = state.reached.iter().filter(|&&id| state.heap[id].ty == Some(ty));
+        let is_subclass = |class| self.setup.types().lineage(class).skip(1).any(|base| base == ty);
+        let fits = |class| class == ty || !self.setup.casts.is_empty() && is_subclass(class);
+        let mut candidates =
+            state.reached.iter().filter(|&&id| state.heap[id].ty.is_some_and(fits));
         let index = self.dice.below(candidates.clone().count());
         candidates.nth(index).copied()
     }

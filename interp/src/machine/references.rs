@@ -1,0 +1,89 @@
+//! Casts, unowned references and uniqueness checks.
+
+use super::{Frame, Machine, result};
+use crate::log::Site;
+use crate::scalar::{Address, Scalar};
+use crate::stop::{MemoryError, Step, Stop};
+use outlive_ir::{Inst, InstData, Op, Type, TypeKind, Value};
+
+impl Machine<'_> {
+    pub(super) fn execute_reference(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
+        let args = data.args.as_slice();
+        match data.op {
+            Op::PartialApply { on_stack } => self.partial_apply(frame, data, on_stack)?,
+            Op::ThinToThick | Op::EndCowMutation => self.copy(frame, args[0], 0, result(data)),
+            Op::Reinterpret { .. } => self.reinterpret(frame, args[0], result(data)),
+            Op::CheckedCast => {
+                if !self.is_instance(frame, args[0], frame.body.ty(result(data)))? {
+                    return Err(Stop::Trap);
+                }
+                self.copy(frame, args[0], 0, result(data));
+            }
+            Op::RefToUnowned => {
+                let reference = self.get(frame, args[0]);
+                self.set(frame, data, reference.strong().map_or(reference, Scalar::Weak));
+            }
+            Op::StrongCopyUnowned => {
+                self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+                let unowned = self.get(frame, args[0]);
+                let strong = self.strengthen(unowned)?;
+                if strong == Scalar::Null && unowned != Scalar::Null {
+                    return Err(Stop::Trap);
+                }
+                self.set(frame, data, strong);
+            }
+            Op::IsUnique => {
+                let span = self.span_of(frame, args[0], false)?;
+                let reference = self.world.state.heap.read(span)?[0];
+                let answer = self.world.check_uniqueness(reference)?;
+                self.set(frame, data, answer);
+            }
+            Op::BeginCowMutation => {
+                let reference = self.get(frame, args[0]);
+                let answer = self.world.check_uniqueness(reference)?;
+                for (value, scalar) in data.results().zip([answer, reference]) {
+                    self.buffers.registers[frame.at(value)] = scalar;
+                }
+            }
+            _ => self.execute_compiled(frame, data)?,
+        }
+        Ok(())
+    }
+
+    /// Whether the object that `value` references has the class `target`, or a subclass of it.
+    pub(super) fn is_instance(&self, frame: &Frame, value: Value, target: Type) -> Step<bool> {
+        let (setup, heap) = (self.world.setup, &self.world.state.heap);
+        let object = self.get(frame, value).strong();
+        let object = object.ok_or(Stop::Memory(MemoryError::InvalidAddress, None))?;
+        heap.require_alive(object)?;
+        let classes = heap[object].ty.zip(setup.original_type(self.program.module, target));
+        let (class, target) = classes.ok_or(Stop::Unsupported("a cast between unknown classes"))?;
+        Ok(setup.types().lineage(class).any(|ancestor| ancestor == target))
+    }
+
+    /// Copies the scalars. A reference that becomes a pointer stops being counted, and the reverse.
+    fn reinterpret(&mut self, frame: &Frame, from: Value, to: Value) {
+        self.copy(frame, from, 0, to);
+        let (source, target) = (frame.body.ty(from), frame.body.ty(to));
+        let is_counted = !self.types.is_trivial(target);
+        if is_counted != self.types.is_trivial(source) {
+            return;
+        }
+        let is_closure = matches!(self.types.kind(source), TypeKind::Closure(_));
+        let is_nullable = self.types.is_nullable_reference(target);
+        for scalar in &mut self.buffers.registers[frame.range(to)] {
+            *scalar = match (*scalar, is_counted) {
+                (Scalar::Ref(object), false) if is_closure => Scalar::Closure(object),
+                (Scalar::Ref(object), false) => Scalar::Address(Address::new(object, 0)),
+                (Scalar::Null, false) => Scalar::Int(0),
+                (Scalar::Int(0), true) if is_nullable => Scalar::Null,
+                (Scalar::Address(Address { object, offset: 0, .. }), true)
+                    if self.world.state.heap[object].kind != crate::heap::Kind::Slot =>
+                {
+                    Scalar::Ref(object)
+                }
+                (unchanged, _) => unchanged,
+            };
+        }
+    }
+}

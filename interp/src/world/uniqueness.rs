@@ -1,0 +1,41 @@
+//! Uniqueness checks. A pass that adds or removes a copy legally changes their answer, and the two
+//! runs then take different paths, so the comparison ends there.
+
+use super::World;
+use crate::scalar::Scalar;
+use crate::state::UniquenessCheck;
+use crate::stop::{Step, Stop};
+
+impl World<'_> {
+    /// Whether `reference` is the only one to its object, as a `Builtin.Int1`.
+    pub fn check_uniqueness(&mut self, reference: Scalar) -> Step<Scalar> {
+        let heap = &self.state.heap;
+        heap.require_all_alive(&[reference])?;
+        let is_unique = reference.strong().is_some_and(|object| heap[object].count == 1);
+        let check = UniquenessCheck { calls: self.state.trace.calls, is_unique };
+        match &mut self.guide {
+            Some(guide) if guide.trace.uniqueness.get(guide.next_check) != Some(&check) => {
+                return Err(Stop::Compared);
+            }
+            Some(guide) => guide.next_check += 1,
+            None => self.state.trace.uniqueness.push(check),
+        }
+        Ok(Scalar::Int(is_unique.into()))
+    }
+
+    /// Passes over the original's checks that this run has not made since the last call. A pass
+    /// may have worked out that the answer is yes, where the original got no.
+    #[inline]
+    pub(crate) fn skip_folded_checks(&mut self) -> Step {
+        let Some(guide) = &mut self.guide else { return Ok(()) };
+        while let Some(check) = guide.trace.uniqueness.get(guide.next_check)
+            && check.calls <= self.state.trace.calls
+        {
+            if !check.is_unique {
+                return Err(Stop::Compared);
+            }
+            guide.next_check += 1;
+        }
+        Ok(())
+    }
+}
