@@ -260,7 +260,6 @@ pub(crate) fn check_passes(
     pipeline: &[&Step],
     request: &Request,
 ) -> Result<FileResult> {
-    compiler.enter_thread();
     let from_tool = |count: usize| match compiler.target() {
         Some(target) => {
             target.optimize_file(path, &compiler::transforms(&pipeline[..count])).map(Some)
@@ -288,14 +287,15 @@ pub(crate) fn check_passes(
             None => from_tool(index + 1)?.map(|(_, outcome)| outcome),
             first => first,
         };
-        let module = match outcome.map(Stage::from).or_else(|| step.run_here(&before.runnable)) {
-            None | Some(Stage::Untouched) => continue,
-            Some(Stage::Output { module, .. }) => module,
-            Some(Stage::Refused(message)) => {
+        let stage = outcome.map_or_else(|| compiler.run_here(step, &before.runnable), Stage::from);
+        let module = match stage {
+            Stage::Untouched => continue,
+            Stage::Output { module, .. } => module,
+            Stage::Refused(message) => {
                 let message = format!("{} refused the program: {message}", step.name);
                 return Ok(result.abandon(Verdict::Inconclusive, message, passes));
             }
-            Some(Stage::Failed(verdict, message)) => {
+            Stage::Failed(verdict, message) => {
                 return Ok(result.abandon(verdict, message, passes));
             }
         };

@@ -41,9 +41,12 @@ pub fn fuzz(target: &str, bytes: &[u8]) {
     static COMPILER: LazyLock<Compiler> =
         LazyLock::new(|| Compiler::open(&Choice::default()).unwrap_or_else(|e| panic!("{e}")));
     thread_local! {
-        static CHECKER: RefCell<Checker<'static>> = RefCell::new(Checker::new(&COMPILER, None));
-        static LATEST: RefCell<Option<FuzzTarget>> = const { RefCell::new(None) };
-    }
+            static CHECKER: RefCell<Checker<'static>> = {
+    // libFuzzer sees to hangs.
+    COMPILER.supervise(Default::default());
+    RefCell::new(Checker::new(&COMPILER, None)) };
+            static LATEST: RefCell<Option<FuzzTarget>> = const { RefCell::new(None) };
+        }
     let example = CHECKER.with_borrow_mut(|checker| {
         let failing = LATEST.with_borrow_mut(|latest| {
             latest.take_if(|latest| latest.name != target);

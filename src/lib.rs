@@ -19,6 +19,7 @@ mod fuzzing;
 mod input;
 mod named;
 mod pipeline;
+mod reduce;
 mod replay;
 mod report;
 mod threads;

@@ -149,7 +149,6 @@ pub(crate) struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(compiler: &'a Compiler, lifetimes: Option<Contract>) -> Checker<'a> {
-        compiler.enter_thread();
         let (oracle, effort, first_input) = (Oracle::new(), compiler.effort(), None);
         Checker { compiler, oracle, lifetimes, effort, first_input, counts: Vec::new() }
     }
@@ -205,7 +204,10 @@ impl<'a> Checker<'a> {
     fn run_step(&self, trials: &[&mut Trial], prefix: &[&Step]) -> Result<Vec<Stage>> {
         let Some(target) = self.compiler.target() else {
             let step = prefix[prefix.len() - 1];
-            return Ok(trials.iter().filter_map(|trial| step.run_here(trial.current())).collect());
+            return Ok(trials
+                .iter()
+                .map(|trial| self.compiler.run_here(step, trial.current()))
+                .collect());
         };
         let programs: Vec<Module> = trials.iter().map(|trial| trial.original.clone()).collect();
         let outcomes = target.optimize(&programs, &compiler::transforms(prefix))?;

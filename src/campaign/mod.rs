@@ -4,6 +4,7 @@ pub(crate) mod batch;
 pub(crate) mod plan;
 pub(crate) mod record;
 mod resume;
+mod watch;
 mod workers;
 
 use crate::compiler::{Choice, Compiler};

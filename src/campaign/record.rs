@@ -4,6 +4,7 @@ use super::plan::Shard;
 use crate::finding::example::Example;
 use crate::finding::signature::{Edit, Group, Signature};
 use crate::pipeline::PassCounts;
+use outlive_interp::Verdict;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -150,4 +151,12 @@ pub(crate) struct Hits {
     pub first_program: u64,
     /// That program, if it was [novel](Look::is_novel).
     pub example: Option<Example>,
+}
+
+impl Hits {
+    /// Whether its example waits to be reduced. A hang takes too long to be tried again and again.
+    pub fn is_reducible(&self) -> bool {
+        self.look.group.verdict != Verdict::Timeout
+            && self.example.as_ref().is_some_and(|example| example.reduction_seconds.is_none())
+    }
 }

@@ -3,7 +3,8 @@
 use super::batch::{self, Batch};
 use super::plan::Schedule;
 use super::record::{Hits, Record, Settings};
-use crate::compiler::Compiler;
+use super::watch::Worker;
+use crate::compiler::{self, Compiler, Pulse};
 use crate::error::{Error, Result};
 use crate::finding::case::Case;
 use crate::finding::example::{CASE_FILE, Example};
@@ -11,6 +12,7 @@ use crate::folder::Folder;
 use crate::pipeline::Checker;
 use crate::replay;
 use crate::threads::{self, lock};
+use outlive_interp::Verdict;
 use outlive_ir::Contract;
 use outlive_targets::is_interrupted;
 use std::collections::{BTreeMap, VecDeque};
@@ -71,6 +73,8 @@ struct State {
     reducing: usize,
     reduction_seconds: f64,
     saved: Instant,
+    /// A worker is stuck in a pass for good, which ends the campaign.
+    hung: bool,
     error: Option<Error>,
 }
 
@@ -86,9 +90,7 @@ pub(super) fn run(
     folder: Option<Folder>,
     show: &mut dyn FnMut(Progress),
 ) -> Result<(Record, Option<Folder>)> {
-    let is_pending =
-        |hits: &Hits| hits.example.as_ref().is_some_and(|e| e.reduction_seconds.is_none());
-    let pending = (0..record.hits.len()).filter(|&at| job.reduce && is_pending(&record.hits[at]));
+    let pending = (0..record.hits.len()).filter(|&at| job.reduce && record.hits[at].is_reducible());
     let (started, resumed_at) = (Instant::now(), (record.tally.programs, record.seconds));
     let mut state = State {
         to_reduce: pending.collect(),
@@ -99,6 +101,7 @@ pub(super) fn run(
         reducing: 0,
         reduction_seconds: 0.0,
         saved: started,
+        hung: false,
         error: None,
     };
     state.record.complete = false;
@@ -109,26 +112,41 @@ pub(super) fn run(
     let (alive, all_ended) = mpsc::channel::<()>();
     let mut workers = Vec::new();
     for _ in 0..shared.job.jobs {
-        let (own, alive) = (Arc::clone(&shared), alive.clone());
-        match threads::worker().spawn(move || own.work(alive)) {
-            Ok(worker) => workers.push(worker),
+        let pulse = Arc::new(Pulse::default());
+        let (own, own_pulse, alive) = (Arc::clone(&shared), Arc::clone(&pulse), alive.clone());
+        match threads::worker().spawn(move || own.work(own_pulse, alive)) {
+            Ok(thread) => workers.push(Worker::new(thread, pulse)),
             Err(cause) => {
                 lock(&shared.state).fail(Error::new(format!("cannot start a thread: {cause}")))
             }
         }
     }
     drop(alive);
+    let time_limit = compiler::time_limit(shared.job.settings.size);
+    let patience = time_limit.as_millis() / PROGRESS_INTERVAL.as_millis();
     while all_ended.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         show(shared.tick());
+        let over = workers.iter_mut().map(|worker| worker.is_over(patience)).filter(|&over| over);
+        let all_over = over.count() == workers.len();
+        lock(&shared.state).hung |= workers.iter().any(|worker| worker.is_stuck(patience));
+        if all_over {
+            break;
+        }
     }
-    let panicked = workers.into_iter().any(|worker| worker.join().is_err());
+    let (stuck, ended): (Vec<_>, Vec<_>) = workers.into_iter().partition(|w| w.is_stuck(patience));
+    let panicked = ended.into_iter().any(Worker::panicked);
+    if !stuck.is_empty()
+        && let Err(error) = shared.find_hang()
+    {
+        lock(&shared.state).fail(error);
+    }
 
     let mut state = lock(&shared.state);
     if panicked {
         state.fail(Error::new("a bug in outlive itself stopped the campaign"));
     }
     state.record.seconds = shared.seconds();
-    if state.error.is_none() && !is_interrupted() {
+    if state.error.is_none() && !state.hung && !is_interrupted() {
         state.record.complete = true;
         state.record.seconds_completed = state.record.seconds;
     }
@@ -165,7 +183,8 @@ impl Shared {
         }
     }
 
-    fn work(&self, _alive: mpsc::Sender<()>) {
+    fn work(&self, pulse: Arc<Pulse>, _alive: mpsc::Sender<()>) {
+        self.job.compiler.supervise(pulse);
         let mut checker = Checker::new(&self.job.compiler, self.job.lifetimes);
         while let Some(task) = self.next_task() {
             let result = match task {
@@ -182,7 +201,7 @@ impl Shared {
 
     fn next_task(&self) -> Option<Task> {
         let state = &mut *lock(&self.state);
-        if state.error.is_some() || is_interrupted() {
+        if state.error.is_some() || state.hung || is_interrupted() {
             return None;
         }
         let stop_early = self.job.stop_at_first_fault && !state.record.hits.is_empty();
@@ -224,6 +243,27 @@ impl Shared {
         if has_new_example { state.publish() } else { Ok(()) }
     }
 
+    /// Goes through the stuck batch again, a program at a time and with a time limit on each.
+    fn find_hang(&self) -> Result<()> {
+        let mut checker = Checker::new(&self.job.compiler, self.job.lifetimes);
+        let hangs = |state: &State| -> u64 {
+            let hits = state.record.hits.iter();
+            hits.filter(|hits| hits.look.group.verdict == Verdict::Timeout).map(|h| h.count).sum()
+        };
+        let (unfinished, hangs_before) = {
+            let mut state = lock(&self.state);
+            state.early.clear();
+            (state.record.tally.programs..state.next_position, hangs(&state))
+        };
+        for position in unfinished {
+            self.check(&mut checker, position..position + 1)?;
+            if is_interrupted() || hangs(&lock(&self.state)) > hangs_before {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Starts from the text on disk, so that a resumed campaign reduces just as this one would.
     fn reduce(&self, hits: usize, case: &str, is_first: bool) -> Result<()> {
         let started = Instant::now();
@@ -254,8 +294,9 @@ impl State {
         }
         let is_novel = hit.look.is_novel(all.iter().map(|hits| &hits.look));
         let example = is_novel.then(|| Example::new(checker, &hit.failing));
-        self.to_reduce.extend((is_novel && reduce).then_some(all.len()));
-        all.push(Hits { look: hit.look, count: 1, first_program: hit.index, example });
+        let hits = Hits { look: hit.look, count: 1, first_program: hit.index, example };
+        self.to_reduce.extend((reduce && hits.is_reducible()).then_some(all.len()));
+        all.push(hits);
         is_novel
     }
 

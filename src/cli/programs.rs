@@ -80,13 +80,12 @@ pub(super) fn optimize(args: &args::Opt, context: &Context) -> Result<Exit> {
 }
 
 fn optimize_here(compiler: &Compiler, path: &Path, pipeline: &[&Step]) -> Result<Stage> {
-    compiler.enter_thread();
     let (mut module, mut changed) = (input::load_verified(path)?, false);
     input::insist_on_bodies(&module, path)?;
     for step in pipeline {
-        match step.run_here(&module) {
-            None | Some(Stage::Untouched) => {}
-            Some(Stage::Output { module: output, changed: now, .. }) => {
+        match compiler.run_here(step, &module) {
+            Stage::Untouched => {}
+            Stage::Output { module: output, changed: now, .. } => {
                 if let Err(error) = verify_module(&output) {
                     let message =
                         format!("the output of {} is ill formed {error}\n{output}", step.name);
@@ -94,7 +93,7 @@ fn optimize_here(compiler: &Compiler, path: &Path, pipeline: &[&Step]) -> Result
                 }
                 (module, changed) = (output, changed | now);
             }
-            Some(ended) => return Ok(ended),
+            ended => return Ok(ended),
         }
     }
     Ok(Stage::Output { module, changed, text: None })

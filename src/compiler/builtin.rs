@@ -1,13 +1,47 @@
 //! The passes that run in this process: outlive's own, and those of the library's users.
+//!
+//! A thread cannot be killed, so a pass that hangs is left behind. Usually each run gets a thread
+//! of its own for that. A campaign cannot afford one, and watches its workers' [`Pulse`]s instead.
 
-use super::{Action, Stage, Step, panics};
+use super::{Action, Claims, Stage, Step, panics};
 use crate::error::{Error, Result};
+use crate::pipeline::ENTRY;
+use crate::threads;
 use outlive_interp::Verdict;
 use outlive_ir::{Contract, Module};
 use outlive_optimizer::planted::{self, Bug};
 use outlive_optimizer::{Audit, Pass};
-use std::sync::Arc;
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
+thread_local! {
+    static PULSE: RefCell<Option<Arc<Pulse>>> = const { RefCell::new(None) };
+}
+
+/// Counts how often a thread entered or left a pass. It has a cache line to itself.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Pulse(AtomicU64);
+
+impl Pulse {
+    /// A number for the run of a pass that the thread is in, if it is in one.
+    pub fn current_run(&self) -> Option<u64> {
+        Some(self.0.load(Ordering::Relaxed)).filter(|beats| beats % 2 == 1)
+    }
+
+    fn beat(&self) {
+        self.0.store(self.0.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+    }
+}
+
+/// When a pass counts as hung. It is thousands of times what ours take.
+pub(crate) fn time_limit(instructions: usize) -> Duration {
+    Duration::from_secs(5) + Duration::from_millis(instructions as u64)
+}
+
+#[derive(Clone)]
 pub(crate) struct Builtin {
     own: Vec<&'static dyn Pass>,
     planted: Vec<&'static Bug>,
@@ -31,6 +65,60 @@ impl Builtin {
     pub fn planted(&self) -> &[&'static Bug] {
         &self.planted
     }
+
+    /// From now on this thread runs passes itself, and the caller sees to hangs.
+    pub fn supervise(&self, pulse: Arc<Pulse>) {
+        #[cfg(feature = "planted-bugs")]
+        planted::activate(&self.planted);
+        PULSE.set(Some(pulse));
+    }
+
+    /// Runs `pass` on a copy of `program`.
+    pub(super) fn run(&self, pass: &'static dyn Pass, program: &Module) -> Stage {
+        let run = |mut module: Module| pass.run(&mut module).map(|changed| (module, changed));
+        match self.guarded(program, run) {
+            Err((verdict, message)) if verdict.is_fault() => Stage::Failed(verdict, message),
+            Err((_, message)) => Stage::Refused(message),
+            Ok(Err(diagnostic)) => Stage::Refused(diagnostic.to_string()),
+            // A pass that edits and says it did not is checked all the same.
+            Ok(Ok((module, changed))) if changed || was_edited(program, &module) => {
+                Stage::Output { module, changed, text: None }
+            }
+            Ok(Ok(_)) => Stage::Untouched,
+        }
+    }
+
+    pub(super) fn claims(&self, audit: &'static dyn Audit, program: &Module) -> Claims {
+        self.guarded(program, |module| {
+            module.find(ENTRY).map(|entry| audit.claims(&module, entry)).unwrap_or_default()
+        })
+    }
+
+    fn guarded<T: Send + 'static>(
+        &self,
+        program: &Module,
+        work: impl FnOnce(Module) -> T + Send + 'static,
+    ) -> Result<T, (Verdict, String)> {
+        let copy = program.clone();
+        let caught = || panics::catch(|| work(copy)).map_err(|message| (Verdict::Crash, message));
+        if let Some(pulse) = PULSE.with_borrow(Clone::clone) {
+            pulse.beat();
+            let result = caught();
+            pulse.beat();
+            return result;
+        }
+        let (sender, receiver) = mpsc::channel();
+        let builtin = self.clone();
+        let spawned = threads::worker().spawn(move || {
+            builtin.supervise(Arc::default());
+            sender.send(caught()).is_ok()
+        });
+        if let Err(cause) = spawned {
+            return Err((Verdict::Inconclusive, format!("cannot start a thread: {cause}")));
+        }
+        let hung = |_| (Verdict::Timeout, "the pass did not finish".to_owned());
+        receiver.recv_timeout(time_limit(program.instruction_count())).map_err(hung)?
+    }
 }
 
 fn pass_step(pass: &'static dyn Pass) -> Step {
@@ -43,24 +131,10 @@ fn audit_step(audit: &'static dyn Audit) -> Step {
     Step { name, contract: Contract::Strict, forms, action: Action::Audit(audit) }
 }
 
-/// Runs `pass` on a copy of `program`.
-pub(super) fn run(pass: &dyn Pass, program: &Module) -> Stage {
-    let mut module = program.clone();
-    match panics::catch(|| pass.run(&mut module)) {
-        Err(message) => Stage::Failed(Verdict::Crash, message),
-        Ok(Err(diagnostic)) => Stage::Refused(diagnostic.to_string()),
-        // A pass that edits and says it did not is checked all the same.
-        Ok(Ok(changed)) if changed || was_edited(program, &module) => {
-            Stage::Output { module, changed, text: None }
-        }
-        Ok(Ok(_)) => Stage::Untouched,
-    }
-}
-
 fn was_edited(original: &Module, copy: &Module) -> bool {
-    let shared = original.functions.values().zip(copy.functions.values());
+    let mut functions = original.functions.values().zip(copy.functions.values());
     original.stage != copy.stage
         || original.functions.len() != copy.functions.len()
         || !Arc::ptr_eq(&original.decls, &copy.decls)
-        || shared.into_iter().any(|(old, new)| !Arc::ptr_eq(old, new))
+        || functions.any(|(old, new)| !Arc::ptr_eq(old, new))
 }

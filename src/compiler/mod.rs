@@ -4,13 +4,14 @@ mod builtin;
 pub(crate) mod panics;
 
 use crate::error::{Error, Result};
-use crate::pipeline::ENTRY;
 use builtin::Builtin;
+pub(crate) use builtin::{Pulse, time_limit};
 use outlive_interp::{Effort, Verdict};
 use outlive_ir::{Claim, Contract, Form, Module};
 use outlive_optimizer::{Audit, Pass};
 use outlive_targets::{Outcome, PassInfo, Source, Target};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The name of the target that runs in this process.
 pub(crate) const BUILTIN: &str = "builtin";
@@ -63,15 +64,6 @@ impl Step {
 
     pub fn is_audit(&self) -> bool {
         matches!(self.action, Action::Audit(_) | Action::ToolAudit)
-    }
-
-    /// Runs a pass of this process on `program`; none if the step belongs to a tool.
-    pub fn run_here(&self, program: &Module) -> Option<Stage> {
-        match self.action {
-            Action::Pass(pass) => Some(builtin::run(pass, program)),
-            Action::Audit(_) | Action::ToolAudit => Some(Stage::Untouched),
-            Action::Tool { .. } => None,
-        }
     }
 }
 
@@ -213,14 +205,8 @@ impl Compiler {
 
     /// What the audit `step` says about each program's entry point.
     pub fn claims(&self, step: &Step, programs: &[Module]) -> Result<Vec<Claims>> {
-        if let Action::Audit(audit) = step.action {
-            let claims = |program: &Module| {
-                let all = || program.find(ENTRY).map(|entry| audit.claims(program, entry));
-                panics::catch(all)
-                    .map(Option::unwrap_or_default)
-                    .map_err(|why| (Verdict::Crash, why))
-            };
-            return Ok(programs.iter().map(claims).collect());
+        if let (Backend::Builtin(builtin), Action::Audit(audit)) = (&self.backend, step.action) {
+            return Ok(programs.iter().map(|program| builtin.claims(audit, program)).collect());
         }
         let why = |outcome: Outcome| match Stage::from(outcome) {
             Stage::Failed(verdict, message) => (verdict, message),
@@ -239,11 +225,18 @@ impl Compiler {
         }
     }
 
-    /// Must be called on each thread before it runs a step.
-    pub fn enter_thread(&self) {
-        #[cfg(feature = "planted-bugs")]
+    /// Runs a pass of this process on `program`. Audits and a tool's passes leave it untouched.
+    pub fn run_here(&self, step: &Step, program: &Module) -> Stage {
+        match (&self.backend, step.action) {
+            (Backend::Builtin(builtin), Action::Pass(pass)) => builtin.run(pass, program),
+            _ => Stage::Untouched,
+        }
+    }
+
+    /// Lets this thread run passes itself, which is faster. The caller then sees to hangs.
+    pub fn supervise(&self, pulse: Arc<Pulse>) {
         if let Backend::Builtin(builtin) = &self.backend {
-            outlive_optimizer::planted::activate(builtin.planted());
+            builtin.supervise(pulse);
         }
     }
 }

@@ -4,6 +4,7 @@ use super::shrink::Failing;
 use crate::compiler::Compiler;
 use crate::error::{Error, Result};
 use crate::pipeline::Symptom;
+use outlive_interp::Verdict;
 use outlive_targets::NativeRun;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -31,27 +32,29 @@ pub(crate) fn confirm(compiler: &Compiler, failing: &Failing) -> Result<Native> 
     };
     let run = |program| compiler.target().map_or(Ok(None), |target| target.run_native(program));
     match run(&failure.before).and_then(|before| Ok(before.zip(run(after)?))).map_err(Error::from) {
-        Ok(Some((before, after))) => Ok(compare(&before, &after)),
+        Ok(Some((before, after))) => Ok(compare(failure.symptom.verdict(), &before, &after)),
         Ok(None) => unconfirmed("this program cannot be run natively"),
         Err(error) if error.is_interrupt() => Err(error),
         Err(error) => unconfirmed(&error.to_string()),
     }
 }
 
-fn compare(before: &NativeRun, after: &NativeRun) -> Native {
-    let same = before.lines.iter().zip(&after.lines).take_while(|(old, new)| old == new).count();
-    let line =
-        |run: &NativeRun| run.lines.get(same).map_or("nothing".to_owned(), |l| format!("`{l}`"));
-    let (confirmed, detail) = match (&before.died, &after.died) {
-        (None, Some(death)) => (true, format!("only the optimized program dies ({death})")),
-        (Some(death), _) if same == before.lines.len() => {
-            (false, format!("the original program dies on the driver's input ({death})"))
+fn compare(verdict: Verdict, before: &NativeRun, after: &NativeRun) -> Native {
+    use outlive_targets::Symptom::{Dies, Differs, FreesEarlier, Leaks};
+    let differs = (Differs, "its calls or results differ");
+    let expected: &[_] = match verdict {
+        // A use after free often goes unpunished, and shows only in what the program does next.
+        Verdict::MemoryError => &[(Dies, "it dies or touches a dead object"), differs],
+        Verdict::Leak => &[(Leaks, "it leaves more objects alive")],
+        Verdict::LifetimeShortened => {
+            &[(FreesEarlier, "it frees an object before an earlier call")]
         }
-        _ if before.lines == after.lines => (false, "both programs print the same".to_owned()),
-        _ => {
-            let (number, old, new) = (same + 1, line(before), line(after));
-            (true, format!("line {number} of the output was {old} and is now {new}"))
-        }
+        _ => &[differs],
     };
-    Native { confirmed, detail }
+    match expected.iter().find(|(symptom, _)| after.shows(*symptom, before)) {
+        Some((_, detail)) => {
+            Native { confirmed: true, detail: format!("once optimized, {detail}") }
+        }
+        None => Native { confirmed: false, detail: "none of the driver's inputs shows it".into() },
+    }
 }

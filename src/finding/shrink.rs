@@ -4,9 +4,10 @@ use super::case::Case;
 use super::signature::{Group, Signature};
 use crate::compiler::Step;
 use crate::error::{Error, Result};
-use crate::pipeline::{Checker, Failure};
-use outlive_interp::{Effort, Input};
-use outlive_ir::Module;
+use crate::pipeline::{Checker, Conclusion, ENTRY, Failure};
+use crate::reduce::{Limits, reduce};
+use outlive_interp::{Effort, Input, Verdict};
+use outlive_ir::{Module, text};
 
 /// A program, the pipeline that it fails, and how.
 pub(crate) struct Failing {
@@ -55,7 +56,8 @@ impl Failing {
         self.on_its_input(checker, |failing, checker| {
             failing.drop_passes(checker)?;
             failing.skip_to_guilty_pass(checker)?;
-            if stop() { Err(Error::interrupted()) } else { Ok(()) }
+            failing.shrink_program(checker, stop)?;
+            failing.drop_passes(checker)
         })?;
         self.simplify_input(checker)
     }
@@ -111,6 +113,27 @@ impl Failing {
         Ok(())
     }
 
+    fn shrink_program(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
+        let group = self.group(checker);
+        let (limits, pipeline) = (limits(checker, &self.failure), self.pipeline());
+        let mut first_failing = |candidates: &[Module]| {
+            if stop() {
+                return Err(Error::interrupted());
+            }
+            let conclusions = checker.check(candidates, &pipeline)?;
+            Ok(conclusions.into_iter().position(|conclusion| match conclusion {
+                Conclusion::Failed(failure) => {
+                    Group::of(&group.target, &pipeline, &failure) == group
+                }
+                _ => false,
+            }))
+        };
+        let smallest = reduce(&self.program, ENTRY, limits, &mut first_failing)?;
+        // What is saved is text, so the fault is confirmed on what that text reads back as.
+        let saved = text::parse(&text::print(&smallest)).unwrap_or(smallest);
+        self.adopt(checker, saved, self.steps.clone()).map(drop)
+    }
+
     /// Low numbers are the plainest inputs.
     fn simplify_input(&mut self, checker: &mut Checker) -> Result<()> {
         if self.failure.symptom.input().is_some_and(|input| input != Input::default()) {
@@ -121,4 +144,16 @@ impl Failing {
         }
         Ok(())
     }
+}
+
+fn limits(checker: &Checker, failure: &Failure) -> Limits {
+    let (batch, max_candidates) = match (checker.compiler.target(), failure.symptom.verdict()) {
+        // Each candidate that still hangs takes the whole time limit.
+        (_, Verdict::Timeout) => (1, 12),
+        (None, _) => (1, 20_000),
+        // Each one that stops the tool costs a process of its own, so large batches only waste.
+        (Some(_), _) if failure.after.is_none() => (8, 1_500),
+        (Some(_), _) => (48, 6_000),
+    };
+    Limits { batch: batch.min(checker.compiler.batch_size()), max_candidates }
 }
