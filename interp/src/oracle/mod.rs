@@ -29,7 +29,7 @@ pub use inputs::Effort;
 
 use crate::machine::Program;
 use crate::setup::Setup;
-use crate::state::State;
+use crate::state::{MAX_CHOICES, State};
 use crate::stop::Stop;
 use crate::{Input, Verdict};
 use inputs::Schedule;
@@ -215,8 +215,9 @@ impl Oracle {
             let job = Job::new(&pair.setup, input, options);
             let (job, ways) = self.run_originals(&pair.before, job);
             tally.inputs += 1;
-            let novel =
-                schedule.note(self.originals[0].trace.steps, &self.runner, &mut self.coverage);
+            // Each way of the optimized version may be held against each of the original's.
+            let steps = self.originals[0].trace.steps * (ways.count * ways.count) as u64;
+            let novel = schedule.note(steps, &self.runner, &mut self.coverage);
             if novel || schedule.wants_every_input(tally.judged) {
                 tally.add(input, &self.run_optimized(&pair, job, ways));
             }
@@ -260,8 +261,19 @@ impl Oracle {
 
     /// Runs the optimized version every way that it can go. A failing run is left in
     /// `self.optimized`, and the original run that it was held against in `self.originals[0]`.
-    fn run_optimized(&mut self, pair: &Pair, job: Job, ways: Ways) -> Refinement {
-        for way in 0..ways.count {
+    fn run_optimized(&mut self, pair: &Pair, job: Job, mut ways: Ways) -> Refinement {
+        let is_cut =
+            |run: &State| run.trace.choices.len() == MAX_CHOICES && run.trace.stop.is_some();
+        for way in (0..ways.count).rev() {
+            // A way that was cut short before any call says nothing, but spoils no other.
+            if ways.count > 1
+                && is_cut(&self.originals[way])
+                && self.originals[way].trace.calls == 0
+            {
+                ways.count -= 1;
+                self.originals.swap(way, ways.count);
+                continue;
+            }
             if let Some(useless) =
                 refine::disqualify(&self.originals[way], &pair.setup, pair.after.module)
             {
@@ -277,7 +289,9 @@ impl Oracle {
                 let state = &mut self.optimized;
                 self.runner.run(&pair.after, job, state, Some(&original.trace), &choices);
                 let runs = Runs { setup: &pair.setup, before: original, after: state };
-                refinement = runs.refinement(job.contract);
+                // Where a run was cut short, the other version may still have choices left.
+                refinement =
+                    if is_cut(state) { Refinement::Holds } else { runs.refinement(job.contract) };
                 if !matches!(refinement, Refinement::Fails(_)) {
                     break;
                 }

@@ -1,3 +1,4 @@
 //! The oracle's verdicts on pairs of programs.
 
 mod pairs;
+mod rules;

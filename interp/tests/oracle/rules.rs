@@ -1,0 +1,221 @@
+//! One small pair for each rule that looks wrong and is right, or the other way round.
+
+use outlive_interp::{Options, Oracle, Verdict};
+use outlive_ir::text::parse;
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Claim, Contract, Module};
+
+const PRELUDE: &str = "
+final class C {
+  @_hasStorage var n: Builtin.Int64
+}
+final class Node {
+  @_hasStorage var next: Optional<Node>
+}
+final class H {
+  @_hasStorage var a: C
+  @_hasStorage let k: C
+  @_hasStorage weak var w: @sil_weak Optional<C>
+}
+sil_global @g : $C
+sil @barrier : $@convention(thin) () -> ()
+sil @make : $@convention(thin) () -> @owned C
+sil [readonly] @look : $@convention(thin) (@guaranteed C) -> Builtin.Int64
+";
+
+const BARRIER: &str = "%f# = function_ref @barrier : $@convention(thin) () -> ()
+    %u# = apply %f#() : $@convention(thin) () -> ()";
+const MAKE: &str = "%f# = function_ref @make : $@convention(thin) () -> @owned C
+    %x = apply %f#() : $@convention(thin) () -> @owned C";
+const LOOK: &str = "%f# = function_ref @look : $@convention(thin) (@guaranteed C) -> Builtin.Int64
+    %seen = apply %f#(%x) : $@convention(thin) (@guaranteed C) -> Builtin.Int64";
+const RETURN: &str = "%unit# = tuple ()\nreturn %unit#";
+const NO_ARGUMENTS: &str = "() -> () {\nbb0:";
+
+/// A module whose `@test` has this header and these lines. `%name#` is unique to its line.
+fn program(header: &str, lines: &[&str]) -> Module {
+    let number = |(index, line): (usize, &&str)| {
+        let unique = |line: String, name: &str| {
+            line.replace(&format!("%{name}#"), &format!("%{name}{index}"))
+        };
+        ["f", "u", "unit"].into_iter().fold((*line).to_owned(), unique)
+    };
+    let body: Vec<String> = lines.iter().enumerate().map(number).collect();
+    let text =
+        format!("{PRELUDE}sil [ossa] @test : $@convention(thin) {header}\n{}\n}}", body.join("\n"));
+    let module = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    verify_module(&module).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    module
+}
+
+fn verdict(contract: Contract, header: &str, before: &[&str], after: &[&str]) -> Verdict {
+    let (before, after) = (program(header, before), program(header, after));
+    Oracle::new().compare(&before, &after, "test", &Options::new(contract)).verdict
+}
+
+#[test]
+fn an_object_that_never_escapes_has_a_lifetime_but_may_be_deleted() {
+    let (new, destroy) = ("%x = alloc_ref $C", "destroy_value %x");
+    let before = [new, BARRIER, destroy, RETURN];
+    let check = |after| verdict(Contract::Strict, NO_ARGUMENTS, &before, after);
+    assert_eq!(check(&[new, destroy, BARRIER, RETURN]), Verdict::LifetimeShortened);
+    assert_eq!(check(&[BARRIER, RETURN]), Verdict::Ok);
+}
+
+#[test]
+fn objects_that_never_escape_may_be_allocated_in_another_order() {
+    let (short, long) = ("%s = alloc_ref $C", "%l = alloc_ref $C");
+    let rest = "destroy_value %s\n".to_owned() + BARRIER + "\ndestroy_value %l";
+    let (before, after) = ([short, long, &rest, RETURN], [long, short, &rest, RETURN]);
+    assert_eq!(verdict(Contract::Strict, NO_ARGUMENTS, &before, &after), Verdict::Ok);
+}
+
+#[test]
+fn a_lexical_slot_holds_its_content_except_under_a_modify_access() {
+    let fill = "%s = alloc_stack [lexical] $C\nstore %x to [init] %s";
+    let (open, close) = ("%m = begin_access [modify] [static] %s", "end_access %m");
+    let (destroy, free) = ("destroy_addr %m", "dealloc_stack %s");
+    let before = [MAKE, fill, open, BARRIER, destroy, close, free, RETURN];
+    let after = [MAKE, fill, open, destroy, BARRIER, close, free, RETURN];
+    assert_eq!(verdict(Contract::Lexical, NO_ARGUMENTS, &before, &after), Verdict::Ok);
+    let before = [MAKE, fill, BARRIER, "destroy_addr %s", free, RETURN];
+    let after = [MAKE, fill, "destroy_addr %s", BARRIER, free, RETURN];
+    assert_eq!(
+        verdict(Contract::Lexical, NO_ARGUMENTS, &before, &after),
+        Verdict::LifetimeShortened
+    );
+}
+
+#[test]
+fn calls_keep_off_memory_that_the_original_has_locked() {
+    let header = "(@owned C) -> () {\nbb0(%x : @owned $C):";
+    let open = "%g = global_addr @g : $*C\n%m = begin_access [modify] [dynamic] %g";
+    let before = [open, BARRIER, "store %x to [assign] %m", "end_access %m", RETURN];
+    let after =
+        [open, "destroy_addr %m", BARRIER, "store %x to [init] %m", "end_access %m", RETURN];
+    assert_eq!(verdict(Contract::Any, header, &before, &after), Verdict::Ok);
+    let open = "%m = global_addr @g : $*C";
+    let before = [open, BARRIER, "store %x to [assign] %m", RETURN];
+    let after = [open, "destroy_addr %m", BARRIER, "store %x to [init] %m", RETURN];
+    assert_eq!(verdict(Contract::Any, header, &before, &after), Verdict::MemoryError);
+}
+
+#[test]
+fn calls_overwrite_a_var_but_not_a_let() {
+    let header = "(@guaranteed H) -> @owned C {\nbb0(%h : @guaranteed $H):";
+    for (field, expected) in [("a", Verdict::ResultMismatch), ("k", Verdict::Ok)] {
+        let load = format!("%p = ref_element_addr %h, #H.{field}\n%v = load [copy] %p");
+        let (before, after) = ([BARRIER, &load, "return %v"], [&load, BARRIER, "return %v"]);
+        assert_eq!(verdict(Contract::Any, header, &before, &after), expected);
+    }
+}
+
+#[test]
+fn a_readonly_call_is_no_event_but_sees_memory() {
+    let header = "(@guaranteed C, Builtin.Int64) -> Builtin.Int64 {\nbb0(%x : @guaranteed $C, %n : $Builtin.Int64):";
+    let store = "%p = ref_element_addr %x, #C.n\nstore %n to [trivial] %p";
+    assert_eq!(
+        verdict(Contract::Strict, header, &[LOOK, "return %n"], &["return %n"]),
+        Verdict::Ok
+    );
+    let (before, after) = ([store, LOOK, "return %seen"], [LOOK, store, "return %seen"]);
+    assert_eq!(verdict(Contract::Strict, header, &before, &after), Verdict::ResultMismatch);
+}
+
+#[test]
+fn a_weak_load_may_see_a_death_that_the_contract_allows() {
+    let header = "(@guaranteed H) -> @owned Optional<C> {\nbb0(%h : @guaranteed $H):";
+    let aim = "%o = enum $Optional<C>, #Optional.some!enumelt, %x\n%w = ref_element_addr %h, #H.w\nstore_weak %o to %w";
+    let (load, destroy) = ("%l = load_weak %w", "destroy_value %o");
+    let (before, after) =
+        ([MAKE, aim, load, destroy, "return %l"], [MAKE, aim, destroy, load, "return %l"]);
+    assert_eq!(verdict(Contract::Lexical, header, &before, &after), Verdict::Ok);
+    assert_eq!(verdict(Contract::Strict, header, &before, &after), Verdict::ResultMismatch);
+    assert_eq!(verdict(Contract::Strict, header, &after, &before), Verdict::Ok);
+}
+
+#[test]
+fn a_branch_on_undef_may_go_any_way_that_it_could_go_before() {
+    let header = "() -> Builtin.Int64 {\nbb0:";
+    let before = ["%a = integer_literal $Builtin.Int64, 1\n%b = integer_literal $Builtin.Int64, 2
+        cond_br undef, bb1, bb2\nbb1:\nbr bb3(%a)\nbb2:\nbr bb3(%b)\nbb3(%r : $Builtin.Int64):\nreturn %r"];
+    for (result, expected) in [(1, Verdict::Ok), (2, Verdict::Ok), (3, Verdict::ResultMismatch)] {
+        let after = format!("%r = integer_literal $Builtin.Int64, {result}\nreturn %r");
+        assert_eq!(verdict(Contract::Strict, header, &before, &[&after]), expected);
+        assert_eq!(verdict(Contract::Strict, header, &[&after], &before), Verdict::ResultMismatch);
+    }
+}
+
+#[test]
+fn a_loop_that_exits_on_undef_is_judged() {
+    let (enter, leave) = ("br bb1\nbb1:", "cond_br undef, bb2, bb3\nbb2:\nbr bb1\nbb3:");
+    let destroy = "destroy_value %x";
+    for inside in [BARRIER, ""] {
+        let before = [MAKE, enter, inside, leave, BARRIER, destroy, RETURN];
+        let after = [MAKE, enter, inside, leave, destroy, BARRIER, RETURN];
+        assert_eq!(verdict(Contract::Lexical, NO_ARGUMENTS, &before, &after), Verdict::Ok);
+        assert_eq!(
+            verdict(Contract::Strict, NO_ARGUMENTS, &before, &after),
+            Verdict::LifetimeShortened
+        );
+    }
+}
+
+#[test]
+fn a_run_that_never_returns_is_compared_up_to_its_last_call() {
+    let check =
+        |before: &[&str], after: &[&str]| verdict(Contract::Any, NO_ARGUMENTS, before, after);
+    assert_eq!(check(&[BARRIER, "unreachable"], &[BARRIER, BARRIER, RETURN]), Verdict::Ok);
+    assert_eq!(check(&[BARRIER, "unreachable"], &["unreachable"]), Verdict::ResultMismatch);
+    assert_eq!(check(&["unreachable"], &["unreachable"]), Verdict::Inconclusive);
+    assert_eq!(check(&["br bb1\nbb1:\nbr bb1"], &[RETURN]), Verdict::Inconclusive);
+    assert_eq!(check(&[RETURN], &["br bb1\nbb1:\nbr bb1"]), Verdict::ResultMismatch);
+}
+
+#[test]
+fn endless_recursion_and_a_long_chain_end_in_a_verdict() {
+    let recursion = [&BARRIER.replace("@barrier", "@test"), RETURN];
+    assert_eq!(verdict(Contract::Any, NO_ARGUMENTS, &recursion, &recursion), Verdict::Inconclusive);
+    let chain = [
+        "%none = enum $Optional<Node>, #Optional.none!enumelt
+        %count = integer_literal $Builtin.Int64, 60000\n%one = integer_literal $Builtin.Int64, 1
+        br bb1(%none, %count)\nbb1(%tail : @owned $Optional<Node>, %left : $Builtin.Int64):
+        %node = alloc_ref $Node\n%b = begin_borrow %node\n%next = ref_element_addr %b, #Node.next
+        store %tail to [init] %next\nend_borrow %b
+        %head = enum $Optional<Node>, #Optional.some!enumelt, %node
+        %less = builtin \"sub_Int64\"(%left, %one) : $Builtin.Int64
+        %done = builtin \"cmp_eq_Int64\"(%left, %one) : $Builtin.Int1
+        cond_br %done, bb3, bb2\nbb2:\nbr bb1(%head, %less)\nbb3:\ndestroy_value %head",
+        RETURN,
+    ];
+    assert_eq!(verdict(Contract::Strict, NO_ARGUMENTS, &chain, &chain), Verdict::Ok);
+}
+
+#[test]
+fn inputs_reach_a_branch_on_a_magic_number() {
+    let header = "(Builtin.Int64) -> () {\nbb0(%n : $Builtin.Int64):";
+    let test = "%k = integer_literal $Builtin.Int64, 73219\n%c = builtin \"cmp_eq_Int64\"(%n, %k) : $Builtin.Int1
+        cond_br %c, bb1, bb2\nbb1:";
+    let join = "br bb3\nbb2:\nbr bb3\nbb3:";
+    let (before, after) = ([test, BARRIER, join, RETURN], [test, join, RETURN]);
+    assert_eq!(verdict(Contract::Any, header, &before, &after), Verdict::ResultMismatch);
+}
+
+#[test]
+fn an_audit_contradicts_a_wrong_claim_only() {
+    for (convention, expected) in
+        [("@inout", Verdict::Ok), ("@inout_aliasable", Verdict::UnsoundAnalysis)]
+    {
+        let header = format!("({convention} C, {convention} C) -> () {{\nbb0(%a : $*C, %b : $*C):");
+        let module = program(&header, &["%v = load [copy] %a\nstore %v to [assign] %b", RETURN]);
+        let (_, body) = module.bodies().next().unwrap();
+        let (&[a, b], store) = (body.params(body.entry()), body.insts(body.entry())[1]) else {
+            panic!()
+        };
+        for claim in [Claim::NoAlias(a, b), Claim::NoWrite(store, a)] {
+            let judgement =
+                Oracle::new().audit(&module, "test", &[claim], &Options::new(Contract::Any));
+            assert_eq!(judgement.verdict, expected);
+        }
+    }
+}
