@@ -174,7 +174,8 @@ fn a_run_that_never_returns_is_compared_up_to_its_last_call() {
 
 #[test]
 fn endless_recursion_and_a_long_chain_end_in_a_verdict() {
-    let recursion = [&BARRIER.replace("@barrier", "@test"), RETURN];
+    let call = BARRIER.replace("@barrier", "@test");
+    let recursion = [call.as_str(), RETURN];
     assert_eq!(verdict(Contract::Any, NO_ARGUMENTS, &recursion, &recursion), Verdict::Inconclusive);
     let chain = [
         "%none = enum $Optional<Node>, #Optional.none!enumelt
