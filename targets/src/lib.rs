@@ -1,6 +1,7 @@
 //! The drivers that connect outlive to real compilers.
 
 mod command;
+mod llvm;
 mod native_run;
 mod process;
 mod sil_text;
@@ -24,6 +25,7 @@ pub fn open(name: &str, tool: Option<&Path>) -> Result<Box<dyn Target>, TargetEr
     match name {
         "swift" => swift::open(tool),
         "spirv" => spirv::open(tool),
+        "llvm" => llvm::open(tool),
         "command" => command::open(tool),
         _ => Err(TargetError::Tool(format!("there is no target `{name}`"))),
     }
@@ -36,10 +38,17 @@ pub fn load(path: &Path) -> Result<Module, TargetError> {
         Some("sil") => sil_text::load(path),
         Some("spv" | "spvasm") => spirv::load(path),
         Some("swift" | "sib" | "swiftmodule") => swift::load(path),
+        Some("ll") => llvm::load(path),
         _ => Err(TargetError::BadInput {
             path: path.into(),
             line: None,
             message: "unknown kind of file; expected .sil, .swift, .ll, .spv or .spvasm".into(),
         }),
     }
+}
+
+/// The program in LLVM IR text, if it is well formed. For fuzzing the reader.
+#[doc(hidden)]
+pub fn read_llvm(text: &str) -> Option<Module> {
+    llvm::read::read(text).ok()
 }

@@ -1,0 +1,137 @@
+//! LLVM's Objective-C ARC optimizer, through `opt`.
+
+mod assumptions;
+mod batch;
+mod lower;
+mod names;
+mod native;
+pub(crate) mod read;
+#[cfg(test)]
+mod tests;
+mod toolchain;
+
+use crate::process::shell_line;
+use crate::sil_text::{read_file, unreadable};
+use crate::{NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+use outlive_ir::{Contract, Form, Module};
+use std::path::Path;
+use toolchain::Toolchain;
+
+const EXTENSION: &str = "ll";
+
+/// Starting `opt` takes as long as optimizing 60 programs does.
+const BATCH_SIZE: usize = 500;
+
+const PASSES: [(&str, Contract); 4] = [
+    ("objc-arc", Contract::Lexical),
+    ("objc-arc-contract", Contract::Lexical),
+    ("objc-arc-expand", Contract::Strict),
+    ("objc-arc-apelim", Contract::Strict),
+];
+
+pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
+    Ok(Box::new(Llvm { toolchain: Toolchain::find(tool)? }))
+}
+
+/// Reads LLVM IR text, which takes no LLVM.
+pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
+    read::read(&read_file(path)?).map_err(|problem| problem.in_file(path))
+}
+
+struct Llvm {
+    toolchain: Toolchain,
+}
+
+impl Llvm {
+    fn check_names(&self, passes: &[&str]) -> Result<(), TargetError> {
+        passes.iter().try_for_each(|name| self.pass(name).map(drop))
+    }
+}
+
+impl Target for Llvm {
+    fn name(&self) -> &str {
+        "llvm"
+    }
+
+    fn version(&self) -> &str {
+        &self.toolchain.version
+    }
+
+    fn passes(&self) -> Vec<PassInfo> {
+        PASSES.iter().filter_map(|(name, _)| self.pass(name).ok()).collect()
+    }
+
+    fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
+        if !self.toolchain.has_pass(name) {
+            let target = format!("llvm {}", self.version());
+            return Err(TargetError::UnknownPass { target, name: name.into() });
+        }
+        let known = PASSES.iter().find(|pass| pass.0 == name);
+        Ok(PassInfo::new(name, known.map_or(Contract::Lexical, |pass| pass.1), &[Form::Objc]))
+    }
+
+    fn batch_size(&self) -> usize {
+        BATCH_SIZE
+    }
+
+    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
+        self.check_names(passes)?;
+        batch::optimize(&self.toolchain, programs, passes)
+    }
+
+    fn optimize_file(
+        &self,
+        path: &Path,
+        passes: &[&str],
+    ) -> Result<(Module, Outcome), TargetError> {
+        self.check_names(passes)?;
+        let bad_input = |line, message| TargetError::BadInput { path: path.into(), line, message };
+        if path.extension().is_none_or(|extension| extension != EXTENSION) {
+            let program = crate::load(path)?;
+            let outcome = self.optimize(std::slice::from_ref(&program), passes)?.remove(0);
+            return Ok((program, outcome));
+        }
+        let text = read_file(path)?;
+        let program = read::read(&text).map_err(|problem| problem.in_file(path))?;
+        let (text, opaque) =
+            (text.trim_start_matches('\u{feff}'), read::has_opaque_pointers(&text));
+        let outcome = match self.toolchain.run(text, passes, opaque)? {
+            Ok(printed) => match read::read(&printed) {
+                Ok(module) => {
+                    let changed = batch::changes(&program, &module);
+                    Outcome::Optimized {
+                        module,
+                        changed,
+                        output: Some(Source::new(EXTENSION, printed)),
+                    }
+                }
+                Err(problem) => unreadable(&problem.to_string()),
+            },
+            Err(failure) if failure.input_is_broken() => {
+                return Err(TargetError::Invalid {
+                    path: path.into(),
+                    message: failure.finished.excerpt(),
+                });
+            }
+            Err(failure) => match failure.parse_error() {
+                Some((line, message)) => return Err(bad_input(line, message)),
+                None => failure.outcome(),
+            },
+        };
+        Ok((program, outcome))
+    }
+
+    fn export(&self, program: &Module) -> Result<Source, TargetError> {
+        let text = lower::lower(program).map_err(|error| TargetError::Tool(error.to_string()))?;
+        Ok(Source::new(EXTENSION, text))
+    }
+
+    fn command(&self, file: &str, passes: &[&str]) -> String {
+        let arguments = self.toolchain.arguments(passes, true);
+        shell_line(["opt"].into_iter().chain(arguments.iter().map(String::as_str)).chain([file]))
+    }
+
+    fn run_native(&self, program: &Module) -> Result<Option<NativeRun>, TargetError> {
+        native::run(&self.toolchain, program)
+    }
+}

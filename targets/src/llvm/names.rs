@@ -1,0 +1,58 @@
+//! The names that LLVM IR and outlive's IR give to the same things.
+
+use outlive_ir::{IntOp, Runtime};
+
+/// The name of a program's entry point.
+pub(super) const ENTRY: &str = "test";
+
+/// What the name of each ARC intrinsic starts with.
+pub(super) const INTRINSIC: &str = "llvm.objc.";
+
+/// The tag of the operand bundle that attaches a runtime call to another call.
+pub(super) const ATTACHED_CALL: &str = "clang.arc.attachedcall";
+
+/// The metadata that makes a release imprecise.
+pub(super) const IMPRECISE: &str = "clang.imprecise_release";
+
+/// A runtime function's intrinsic, without [`INTRINSIC`].
+pub(super) fn intrinsic(runtime: Runtime) -> &'static str {
+    match runtime {
+        Runtime::ReleaseImprecise => "release",
+        Runtime::Use => "clang.arc.use",
+        Runtime::NoopUse => "clang.arc.noop.use",
+        _ => runtime.name().trim_start_matches("objc_"),
+    }
+}
+
+/// The runtime function that a symbol names, as an intrinsic or as a plain function.
+pub(super) fn runtime(symbol: &str) -> Option<Runtime> {
+    let name = symbol.strip_prefix(INTRINSIC).or_else(|| symbol.strip_prefix("objc_"))?;
+    // The newer entry point differs only in the code that must follow the call.
+    if name == "claimAutoreleasedReturnValue" {
+        return Some(Runtime::RetainRv);
+    }
+    Runtime::ALL.iter().copied().find(|&runtime| intrinsic(runtime) == name)
+}
+
+/// Whether a global is a weak slot.
+pub(super) fn is_weak(global: &str) -> bool {
+    global.starts_with('w')
+}
+
+/// The opcode of a binary operation or conversion, or the predicate of a comparison.
+pub(super) fn opcode(op: IntOp) -> &'static str {
+    op.name().trim_start_matches("cmp_")
+}
+
+/// `name` as it is written after `@`.
+pub(super) fn quoted(name: &str) -> std::borrow::Cow<'_, str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte);
+    if name.bytes().all(is_plain) && name.starts_with(|c: char| !c.is_ascii_digit()) {
+        return name.into();
+    }
+    let escape = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("\"{}\"", name.bytes().map(escape).collect::<String>()).into()
+}

@@ -1,0 +1,234 @@
+//! The top level of a file: globals, function headers and attribute groups.
+
+use super::cursor::Cursor;
+use super::lexer::{Kind, Token};
+use super::{Problem, Read};
+use crate::llvm::lower::Spelling;
+use outlive_ir::{Effects, GlobalEffects, ParamEffects, Reach};
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+/// The module flag that names the no-op which marks a call for the runtime.
+const MARKER_FLAG: &str = "\"clang.arc.retainAutoreleasedReturnValueMarker\"";
+
+/// A global variable or a function.
+pub(super) struct Item<'t, 's> {
+    pub name: Cow<'s, str>,
+    pub line: u32,
+    pub kind: ItemKind<'t, 's>,
+}
+
+pub(super) enum ItemKind<'t, 's> {
+    /// Its content's type, or what keeps it from being a slot.
+    Variable(Read<Spelling>),
+    Function {
+        header: Read<Header<'t, 's>>,
+        body: Option<Cursor<'t, 's>>,
+    },
+}
+
+pub(super) struct Header<'t, 's> {
+    pub result: Spelling,
+    pub params: Vec<(Spelling, Option<Token<'s>>)>,
+    pub is_variadic: bool,
+    /// Whether a parameter has the attribute `returned`.
+    pub returns_argument: bool,
+    attributes: Cursor<'t, 's>,
+}
+
+#[derive(Default)]
+pub(super) struct Items<'t, 's> {
+    pub list: Vec<Item<'t, 's>>,
+    pub by_name: FxHashMap<Cow<'s, str>, usize>,
+    /// The text of the return-value marker, as a string token.
+    pub marker: Option<&'s str>,
+    groups: FxHashMap<&'s str, Cursor<'t, 's>>,
+}
+
+impl<'t, 's> Items<'t, 's> {
+    pub(super) fn new(tokens: &'t [Token<'s>]) -> Read<Self> {
+        let mut items = Items::default();
+        let mut cursor = Cursor::new(tokens);
+        while !cursor.rest.is_empty() {
+            if !starts_item(&cursor) {
+                return Err(cursor.expected("a definition or a declaration"));
+            }
+            let start = cursor.rest;
+            let first = cursor.take();
+            let mut previous = first;
+            // Words in the first column belong to a header only in a definition.
+            while !cursor.rest.is_empty() && !starts_item(&cursor) {
+                let token = cursor.peek();
+                let is_stray = token.is_flush && !matches!(previous.text, "," | "=" | "declare");
+                if is_stray && first.text != "define" {
+                    break;
+                }
+                // In `attributes #0 = ...` and `source_filename = ...`, only the keyword starts.
+                cursor.group();
+                previous = token;
+            }
+            items.add(Cursor::new(&start[..start.len() - cursor.rest.len()]))?;
+        }
+        Ok(items)
+    }
+
+    fn add(&mut self, mut cursor: Cursor<'t, 's>) -> Read {
+        let first = cursor.take();
+        let (name, kind) = match (first.kind, first.text) {
+            (Kind::Global, _) => (first, ItemKind::Variable(tolerate(variable(cursor))?)),
+            (_, "define" | "declare") => function(cursor, first.text == "define")?,
+            (_, "attributes") => {
+                let id = cursor.expect_kind(Kind::Hash, "an attribute group")?;
+                cursor.expect("=")?;
+                self.groups.insert(id.text, cursor.bracket("{")?);
+                return Ok(());
+            }
+            _ => {
+                let flag = cursor.rest.iter().skip_while(|token| token.text != MARKER_FLAG).skip(1);
+                let mut strings = flag.filter(|token| token.kind == Kind::String);
+                self.marker = self.marker.or(strings.next().map(|token| token.text));
+                return Ok(());
+            }
+        };
+        if self.by_name.insert(name.name(), self.list.len()).is_some() {
+            return Err(Problem::syntax(name.line, format!("`{}` is declared twice", name.text)));
+        }
+        self.list.push(Item { name: name.name(), line: first.line, kind });
+        Ok(())
+    }
+
+    /// What a function's attributes promise, in the spelling of any version.
+    pub(super) fn effects(&self, header: &Header) -> Effects {
+        let groups = header.attributes.rest.iter().filter_map(|token| self.groups.get(token.text));
+        let (mut reads, mut writes, mut reaches_further) = (true, true, true);
+        for mut cursor in groups.copied().chain([header.attributes]) {
+            while !cursor.rest.is_empty() {
+                match cursor.take().text {
+                    "readnone" => (reads, writes) = (false, false),
+                    "readonly" => writes = false,
+                    "argmemonly" | "inaccessiblemem_or_argmemonly" => reaches_further = false,
+                    "inaccessiblememonly" => reaches_further = false,
+                    "memory" => {
+                        let list = cursor.group().rest;
+                        let has = |word: &str| list.iter().any(|token| token.text == word);
+                        writes = has("write") || has("readwrite");
+                        reads = writes || has("read");
+                        // An access without a location is the default, and comes first.
+                        let default = list.first().filter(|token| token.kind == Kind::Word);
+                        reaches_further = default.is_some_and(|access| access.text != "none");
+                    }
+                    _ => {}
+                }
+            }
+        }
+        match (reads, writes, reaches_further) {
+            (false, false, _) => Effects::ReadNone,
+            (_, false, _) => Effects::ReadOnly,
+            (.., false) => {
+                let mut argument = ParamEffects::default();
+                (argument.read, argument.write) = (Reach::Everything, Reach::Everything);
+                let params = vec![argument; header.params.len()];
+                Effects::Listed { params, global: GlobalEffects::default() }
+            }
+            _ => Effects::Unknown,
+        }
+    }
+}
+
+fn starts_item(cursor: &Cursor) -> bool {
+    let token = cursor.peek();
+    match (token.kind, token.text) {
+        (Kind::Global | Kind::Local | Kind::Metadata | Kind::OtherName, _) => {
+            cursor.peek_at(1).text == "="
+        }
+        (_, "target") => matches!(cursor.peek_at(1).text, "triple" | "datalayout"),
+        (_, "define" | "declare" | "attributes" | "source_filename" | "module") => true,
+        (_, word) => word.starts_with("uselistorder"),
+    }
+}
+
+/// Keeps an unsupported construct for whoever uses the item, and passes other problems on.
+fn tolerate<T>(read: Read<T>) -> Read<Read<T>> {
+    match read {
+        Err(problem @ (Problem::Syntax { .. } | Problem::Invalid { .. })) => Err(problem),
+        read => Ok(read),
+    }
+}
+
+fn variable(mut cursor: Cursor) -> Read<Spelling> {
+    cursor.expect("=")?;
+    let words = cursor.attributes();
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.text));
+    if has(&["alias", "ifunc"]) {
+        return Err(cursor.unsupported("a global alias"));
+    } else if has(&["constant"]) {
+        return Err(cursor.unsupported("a constant global"));
+    } else if !has(&["global"]) {
+        return Err(cursor.expected("`global` or `constant`"));
+    } else if has(&["internal", "private"]) {
+        // The outside world writes every strong slot, which an optimizer may rule out for these.
+        return Err(cursor.unsupported("a global that is not visible outside its module"));
+    }
+    let ty = cursor.value_type()?;
+    match cursor.peek() {
+        Token { kind: Kind::Global, .. } | Token { text: "bitcast" | "getelementptr", .. } => {
+            Err(cursor.unsupported("a global that is initialized with an address"))
+        }
+        _ => Ok(ty),
+    }
+}
+
+fn function<'t, 's>(
+    mut cursor: Cursor<'t, 's>,
+    is_defined: bool,
+) -> Read<(Token<'s>, ItemKind<'t, 's>)> {
+    while cursor.peek().kind == Kind::Metadata {
+        cursor.take();
+    }
+    let start = cursor;
+    while !matches!(cursor.peek().kind, Kind::Global | Kind::End) {
+        cursor.group();
+    }
+    let name = cursor.expect_kind(Kind::Global, "a function's name")?;
+    let params = cursor.bracket("(")?;
+    let mut attributes = cursor;
+    let mut body = None;
+    if is_defined {
+        while !matches!(cursor.peek().text, "{" | "") {
+            cursor.group();
+        }
+        attributes.rest = &attributes.rest[..attributes.rest.len() - cursor.rest.len()];
+        body = Some(cursor.bracket("{")?);
+        if !cursor.rest.is_empty() {
+            return Err(cursor.expected("a definition or a declaration"));
+        }
+    }
+    Ok((name, ItemKind::Function { header: tolerate(header(start, params, attributes))?, body }))
+}
+
+fn header<'t, 's>(
+    mut start: Cursor<'t, 's>,
+    mut list: Cursor<'t, 's>,
+    attributes: Cursor<'t, 's>,
+) -> Read<Header<'t, 's>> {
+    start.attributes();
+    let result = start.ty()?;
+    start.expect_kind(Kind::Global, "a function's name")?;
+    let mut header = Header {
+        result,
+        params: Vec::new(),
+        is_variadic: false,
+        returns_argument: false,
+        attributes,
+    };
+    while list.list_continues(header.params.is_empty() && !header.is_variadic)? {
+        if list.eat("...") {
+            header.is_variadic = true;
+            continue;
+        }
+        let ty = list.value_type()?;
+        header.returns_argument |= list.attributes().iter().any(|word| word.text == "returned");
+        header.params.push((ty, (list.peek().kind == Kind::Local).then(|| list.take())));
+    }
+    Ok(header)
+}

@@ -1,0 +1,27 @@
+//! Tests of the whole folder. Those that need LLVM are ignored by default.
+
+mod generated;
+
+use outlive_gen::{Config, from_seed};
+use outlive_interp::{Effort, Options, Oracle, Verdict};
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Contract, Form, Module};
+use std::ops::Range;
+
+/// Multiplies the number of programs in the tests on generated ones.
+const SCALE_VARIABLE: &str = "OUTLIVE_TEST_SCALE";
+
+fn scaled(programs: u64) -> u64 {
+    std::env::var(SCALE_VARIABLE).map_or(programs, |scale| programs * scale.parse::<u64>().unwrap())
+}
+
+fn programs(seeds: Range<u64>, size: usize) -> Vec<Module> {
+    seeds.map(|seed| from_seed(seed, &Config::new(Form::Objc).size(size))).collect()
+}
+
+fn verdict(before: &Module, after: &Module, contract: Contract, effort: Effort) -> Verdict {
+    if verify_module(after).is_err() {
+        return Verdict::InvalidIr;
+    }
+    Oracle::new().compare(before, after, "test", &Options::new(contract).effort(effort)).verdict
+}

@@ -1,0 +1,143 @@
+//! Finding LLVM's `opt`, asking it what it is, and running it.
+
+use crate::process::{Finished, Tool, anonymize};
+use crate::{Outcome, TargetError};
+use std::path::Path;
+
+/// The first version with opaque pointers and attached-call bundles as they are written today.
+const OLDEST: u32 = 14;
+
+/// Debian and Ubuntu install each version under a name of its own.
+const NAMES: [&str; 10] = [
+    "opt", "opt-22", "opt-21", "opt-20", "opt-19", "opt-18", "opt-17", "opt-16", "opt-15", "opt-14",
+];
+
+pub(super) const ADVICE: &str = "install LLVM 14 or later (on Debian, `apt-get install llvm-22` \
+    or tools/install-compilers) and put it on PATH, or name its `opt` with --tool";
+
+pub(super) struct Toolchain {
+    pub(super) opt: Tool,
+    pub(super) version: String,
+    pub(super) major: u32,
+    passes: Vec<String>,
+}
+
+impl Toolchain {
+    pub(super) fn find(named: Option<&Path>) -> Result<Toolchain, TargetError> {
+        Toolchain::probe(Tool::find(named, &NAMES, ADVICE)?)
+    }
+
+    pub(super) fn probe(opt: Tool) -> Result<Toolchain, TargetError> {
+        let ask = |question: &str| {
+            let mut command = opt.command();
+            command.arg(question);
+            opt.run(command, b"").map(|answer| String::from_utf8_lossy(&answer.stdout).into_owned())
+        };
+        let (banner, path) = (ask("--version")?, opt.path.display());
+        let after_label = banner.split_once("LLVM version ").map(|(_, rest)| rest);
+        let version = after_label.and_then(|rest| rest.split_whitespace().next()).unwrap_or("");
+        let major = match version.split('.').next().and_then(|major| major.parse().ok()) {
+            Some(major @ OLDEST..) => major,
+            Some(_) => {
+                let message = format!("{path} is LLVM {version}; {ADVICE}");
+                return Err(TargetError::Tool(message));
+            }
+            None => {
+                return Err(TargetError::Tool(format!("{path} names no LLVM version; {ADVICE}")));
+            }
+        };
+        let passes = listed_passes(&ask("--print-passes")?);
+        if passes.is_empty() {
+            return Err(TargetError::Tool(format!("{path} lists no passes, so it is not `opt`")));
+        }
+        Ok(Toolchain { version: version.into(), major, passes, opt })
+    }
+
+    /// Whether `name` is a pass, with or without `<parameters>`, or a standard pipeline.
+    pub(super) fn has_pass(&self, name: &str) -> bool {
+        let base = name.split_once('<').map_or(name, |(base, _)| base);
+        name.starts_with("default<") || self.passes.iter().any(|pass| pass == base)
+    }
+
+    /// What makes this version's tools read `ptr`. Later versions reject the flag.
+    pub(super) fn opaque_pointers_flag(&self) -> Option<&'static str> {
+        (self.major == OLDEST).then_some("-opaque-pointers")
+    }
+
+    /// The arguments that make `opt` print what `passes` make of its input.
+    pub(super) fn arguments(&self, passes: &[&str], opaque_pointers: bool) -> Vec<String> {
+        let mut arguments = vec!["-S".to_owned()];
+        arguments.extend(self.opaque_pointers_flag().filter(|_| opaque_pointers).map(String::from));
+        // The first pass decides what kind the others must be, and a module pass admits them all.
+        let needs_module = passes.iter().skip(1).any(|pass| !is_function_pass(pass));
+        let first = needs_module.then_some("no-op-module");
+        let pipeline: Vec<&str> = first.into_iter().chain(passes.iter().copied()).collect();
+        if !pipeline.is_empty() {
+            arguments.push(format!("-passes={}", pipeline.join(",")));
+        }
+        arguments
+    }
+
+    /// What `passes` make of `text`, or how `opt` failed.
+    pub(super) fn run(
+        &self,
+        text: &str,
+        passes: &[&str],
+        opaque_pointers: bool,
+    ) -> Result<Result<String, Failure>, TargetError> {
+        let mut command = self.opt.command();
+        command.args(self.arguments(passes, opaque_pointers));
+        let finished = self.opt.run(command, text.as_bytes())?;
+        Ok(match finished.succeeded() {
+            true => Ok(String::from_utf8_lossy(&finished.stdout).into_owned()),
+            false => Err(Failure { finished }),
+        })
+    }
+}
+
+fn is_function_pass(name: &str) -> bool {
+    matches!(name, "objc-arc" | "objc-arc-contract" | "objc-arc-expand")
+}
+
+/// The names under the headings of `opt --print-passes` that list passes rather than analyses.
+fn listed_passes(listing: &str) -> Vec<String> {
+    let mut lists_passes = false;
+    let entries = listing.lines().filter_map(|line| {
+        let entry = line.strip_prefix("  ");
+        if entry.is_none() {
+            lists_passes = line.contains("passes") && !line.starts_with("Machine");
+        }
+        entry.filter(|_| lists_passes)?.split('<').next()
+    });
+    entries.map(str::to_owned).collect()
+}
+
+/// A run of `opt` that gave no output.
+pub(super) struct Failure {
+    pub(super) finished: Finished,
+}
+
+impl Failure {
+    /// The line and the message, if `opt` could not parse its input.
+    pub(super) fn parse_error(&self) -> Option<(Option<u32>, String)> {
+        let (_, place) = self.finished.stderr.split_once("<stdin>:")?;
+        let (position, message) = place.lines().next()?.split_once("error: ")?;
+        Some((position.split(':').next()?.parse().ok(), message.to_owned()))
+    }
+
+    /// Whether LLVM's verifier rejects the input, before any pass.
+    pub(super) fn input_is_broken(&self) -> bool {
+        self.finished.stderr.contains("input module is broken")
+    }
+
+    /// What to make of this failure on a well-formed input.
+    pub(super) fn outcome(&self) -> Outcome {
+        let stderr = &self.finished.stderr;
+        if stderr.contains("Broken module found") || stderr.contains("Broken function found") {
+            let rule = anonymize(stderr.lines().next().unwrap_or_default());
+            Outcome::InvalidIr(format!("{rule}\n{}", self.finished.excerpt()))
+        } else {
+            self.finished.failure()
+        }
+    }
+}
