@@ -32,6 +32,11 @@ pub trait Target: Send + Sync {
     /// A program in the tool's own language.
     fn export(&self, program: &Module) -> Result<Source, TargetError>;
 
+    /// The size of a program in the tool's own language.
+    fn instruction_count(&self, program: &Module) -> usize {
+        program.instruction_count()
+    }
+
     /// A shell command that runs `passes` on an exported `file` with the upstream tool alone.
     fn command(&self, file: &str, passes: &[&str]) -> String;
 

@@ -126,6 +126,11 @@ impl Target for Llvm {
         Ok(Source::new(EXTENSION, text))
     }
 
+    fn instruction_count(&self, program: &Module) -> usize {
+        let count = |text: String| text.lines().filter(|line| line.starts_with(' ')).count();
+        lower::lower(program).map_or_else(|_| program.instruction_count(), count)
+    }
+
     fn command(&self, file: &str, passes: &[&str]) -> String {
         let arguments = self.toolchain.arguments(passes, true);
         shell_line(["opt"].into_iter().chain(arguments.iter().map(String::as_str)).chain([file]))

@@ -161,10 +161,9 @@ impl State {
     pub(super) fn store(&mut self, name: Name, slot: usize) -> Checked {
         match self.slots[slot] {
             Slot::Vacant | Slot::Null => {}
-            Slot::Owning(Some(old)) => self.retain(old)?,
+            Slot::Owning(Some(old)) => self.retain(old).and_then(|()| self.expire())?,
             _ => return Err("a store drops the old content of its slot"),
         }
-        self.expire()?;
         self.require_covered(name)?;
         if let Some(object) = self.object_mut(name) {
             object.count -= 1;
