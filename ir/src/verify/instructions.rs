@@ -124,6 +124,22 @@ fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
             let fits = operands[0] == cx.function.signature.result;
             require(fits, inst, "type", "the operand differs from the function's result type")
         }
+        Op::Throw => {
+            let fits = Some(operands[0]) == cx.function.signature.error;
+            require(fits, inst, "type", "the operand differs from the function's error type")
+        }
+        Op::TryApply([normal, error]) => {
+            let fits = cx.types.signature(operands[0]).is_some_and(|callee| {
+                takes(cx, *normal, Some(callee.result)) && takes(cx, *error, callee.error)
+            });
+            require(fits, inst, "type", "the destinations do not take the result and the error")
+        }
+        Op::CheckedCastBr([success, failure]) => {
+            let is_cast =
+                matches!(body.params(*success), &[cast] if cx.types.is_reference(body.ty(cast)));
+            let fits = is_cast && takes(cx, *failure, body.has_ownership.then_some(operands[0]));
+            require(fits, inst, "type", "the destinations do not take the cast and the original")
+        }
         Op::Br(target) => {
             let params = body.params(*target).iter().map(|&param| body.ty(param));
             let fits = params.eq(operands.iter().copied());
@@ -142,6 +158,11 @@ fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
         }
         _ => Ok(()),
     }
+}
+
+/// Whether `block` has one argument, of type `ty`, or else none.
+fn takes(cx: &Context, block: Block, ty: Option<Type>) -> bool {
+    cx.body.params(block).iter().map(|&param| cx.body.ty(param)).eq(ty)
 }
 
 fn is_variable_box(cx: &Context, borrow: Inst) -> bool {
@@ -179,17 +200,14 @@ fn check_function_ref(cx: &Context, inst: Inst, callee: FuncId) -> Checked {
 fn check_switch(cx: &Context, inst: Inst, switch: &Switch, ty: Type) -> Checked {
     let body = cx.body;
     check_cases(cx, inst, ty, switch.cases().map(|(case, _)| case), switch.default().is_some())?;
-    let takes = |block: Block, passed: Option<Type>| match body.params(block) {
-        [] => passed.is_none() || !body.has_ownership,
-        &[param] => passed == Some(body.ty(param)),
-        _ => false,
-    };
     for (case, block) in switch.cases() {
         let case = &cx.types.members(ty)[case as usize];
-        let fits = takes(block, case.has_payload.then_some(case.ty));
+        let ignores_payload = !body.has_ownership && takes(cx, block, None);
+        let fits = ignores_payload || takes(cx, block, case.has_payload.then_some(case.ty));
         require(fits, inst, "type", "a destination's arguments differ from its case's payload")?;
     }
-    let fits = switch.default().is_none_or(|block| takes(block, body.has_ownership.then_some(ty)));
+    let fits =
+        switch.default().is_none_or(|block| takes(cx, block, body.has_ownership.then_some(ty)));
     let message = "the default block takes the enum in an [ossa] function, and nothing otherwise";
     require(fits, inst, "type", message)
 }

@@ -12,6 +12,9 @@ use crate::{Block, Convention, Effects, Inst, Op, Reach, StoreKind, Type, Value}
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
+/// Larger memory is not tracked, so that a few huge slots cannot exhaust ours.
+const MAX_TRACKED_SIZE: u32 = 1024;
+
 pub(super) fn check(cx: &Context, places: &Places, slots: &[Slot]) -> Checked {
     let Some((roots, scalars)) = find_roots(cx, places, slots) else {
         return Ok(());
@@ -36,6 +39,7 @@ pub(super) fn check(cx: &Context, places: &Places, slots: &[Slot]) -> Checked {
             }
             flow.state.copy_from_slice(&entries[words(block)]);
             flow.learn_empty_case(block);
+            flow.forget_results_after_throw(block);
             body.insts(block).iter().try_for_each(|&inst| flow.step(inst, dead_end))?;
             for &to in body.successors(block).iter().filter(|&&to| !cx.cfg.is_dead_end(to)) {
                 let entry = &mut entries[words(to)];
@@ -102,9 +106,13 @@ fn find_roots(cx: &Context, places: &Places, slots: &[Slot]) -> Option<(Vec<Opti
     }
     let mut roots = vec![None; body.value_slots()];
     let mut place = |address: Value, first_bit: u32, is_local| {
+        let size = cx.types.size(body.ty(address).object());
+        if size > MAX_TRACKED_SIZE {
+            return first_bit;
+        }
         roots[slot(address)] =
             Some(Root { first_bit, is_local, is_deallocated: false, is_borrowed: false });
-        first_bit.saturating_add(cx.types.size(body.ty(address).object()))
+        first_bit + size
     };
     let bottom = arguments.fold(0, |first_bit, (address, _)| place(address, first_bit, false));
     let mut tops: SmallVec<[u32; 16]> = SmallVec::new();
@@ -153,7 +161,9 @@ struct Flow<'a> {
 impl Flow<'_> {
     fn enter_function(&mut self) {
         for (address, convention) in indirect_arguments(self.cx) {
-            if let Some((_, bits)) = self.locate(address).filter(|_| convention != Convention::Out)
+            if let Some((_, bits)) = self
+                .locate(address)
+                .filter(|_| !matches!(convention, Convention::Out | Convention::ErrorOut))
             {
                 self.fill(bits, self.cx.body.ty(address).object(), true);
             }
@@ -165,11 +175,18 @@ impl Flow<'_> {
             let Some((_, bits)) = self.locate(address) else {
                 continue;
             };
-            if convention == Convention::In && self.owns(bits.clone()) {
-                let message = "an @in argument still holds a value";
+            let throws = self.cx.body[inst].op == Op::Throw;
+            let is_handed_back = match convention {
+                Convention::In => false,
+                Convention::Out => !throws,
+                Convention::ErrorOut => throws,
+                _ => true,
+            };
+            if !is_handed_back && self.owns(bits.clone()) {
+                let message = "an indirect argument that the caller discards still holds a value";
                 return Err(Violation::about(address, inst, "memory-leak", message));
             }
-            if convention != Convention::In && !self.is_initialized(bits) {
+            if is_handed_back && !self.is_initialized(bits) {
                 let message = "an indirect argument or result is left uninitialized";
                 return Err(Violation::about(address, inst, "uninitialized", message));
             }
@@ -193,9 +210,24 @@ impl Flow<'_> {
         }
     }
 
+    /// A call that throws has initialized none of its indirect results.
+    fn forget_results_after_throw(&mut self, block: Block) {
+        let (cx, body) = (self.cx, self.cx.body);
+        if let &[from] = cx.cfg.predecessors(block)
+            && let Some(call) = body.terminator(from)
+            && matches!(body[call].op, Op::TryApply([_, error]) if error == block)
+        {
+            for (address, access) in accesses(cx, call) {
+                if let (Access::Initialize, Some((_, bits))) = (access, self.locate(address)) {
+                    self.clear(bits);
+                }
+            }
+        }
+    }
+
     fn step(&mut self, inst: Inst, dead_end: bool) -> Checked {
         let (cx, data) = (self.cx, &self.cx.body[inst]);
-        if data.op == Op::Return {
+        if matches!(data.op, Op::Return | Op::Throw) {
             return self.leave_function(inst);
         }
         if !data.args.iter().any(|&arg| self.roots[slot(self.places.root(arg))].is_some()) {

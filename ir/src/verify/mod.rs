@@ -10,6 +10,8 @@
 //! | `scopes` | stack nesting, access scopes, immutable memory | all |
 //! | `memory` | initialization of stack slots and indirect arguments | ownership form |
 //!
+//! An [approximate](Body::is_approximate) body is checked for blocks and dominance only.
+//!
 //! A *dead end* is a block from which no path returns. As in Swift, values may leak there, scopes
 //! may stay open and memory is hardly checked. Unreachable blocks answer to the rules
 //! of types and ownership, but not to those of dominance, scopes and memory.

@@ -80,8 +80,12 @@ pub(super) fn check(cx: &Context, ownerships: &Ownerships, reborrows: &Reborrows
                 require(same, inst, "ownership", "the operands differ in ownership")?;
             }
         }
-        if let (Some(ownership), Op::SwitchEnum(_)) = (forwarded, &cx.body[inst].op) {
-            check_payloads(cx, inst, ownership)?;
+        match (&cx.body[inst].op, forwarded) {
+            (Op::SwitchEnum(_) | Op::CheckedCastBr(_), Some(ownership)) => {
+                check_payloads(cx, inst, ownership)?;
+            }
+            (Op::TryApply(_), _) => check_call_results(cx, inst)?,
+            _ => {}
         }
     }
     Ok(())
@@ -121,12 +125,26 @@ fn objection(
             let unowned = body.declared_ownership(body.params(*to)[index]) == Ownership::Unowned;
             unless(unowned, "the destination's argument has no ownership, but the operand has")
         }
-        (OperandUse::Instant, Op::Apply) if index > 0 => {
+        (OperandUse::Instant, Op::Apply | Op::TryApply(_)) if index == 0 => kept_alive(),
+        (OperandUse::Instant, Op::Apply | Op::TryApply(_)) => {
             let param = cx.types.signature(body.ty(data.args[0]))?.params.get(index - 1)?;
             if param.convention == Convention::Guaranteed { kept_alive() } else { None }
         }
         _ => None,
     }
+}
+
+fn check_call_results(cx: &Context, call: Inst) -> Checked {
+    let callee = cx.types.signature(cx.body.ty(cx.body[call].args[0]));
+    if callee.is_some_and(|callee| callee.result_convention == ResultConvention::Unowned) {
+        return Ok(());
+    }
+    let mut results = cx.body[call].op.successors().iter().flat_map(|&block| cx.body.params(block));
+    let owned = results.all(|&result| {
+        cx.types.is_trivial(cx.body.ty(result))
+            || cx.body.declared_ownership(result) == Ownership::Owned
+    });
+    require(owned, call, "ownership", "the result or the error is not taken as owned")
 }
 
 fn check_payloads(cx: &Context, switch: Inst, ownership: Ownership) -> Checked {
@@ -135,5 +153,5 @@ fn check_payloads(cx: &Context, switch: Inst, ownership: Ownership) -> Checked {
     let forwards = payloads.all(|&payload| {
         cx.types.is_trivial(body.ty(payload)) || body.declared_ownership(payload) == ownership
     });
-    require(forwards, switch, "ownership", "a payload's ownership differs from the enum's")
+    require(forwards, switch, "ownership", "a payload's ownership differs from the operand's")
 }

@@ -124,7 +124,8 @@ pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4
         Op::DeallocStack => add(0, Access::Deallocate),
         Op::LoadWeak { take: true } => add(0, Access::OpaqueWrite),
         Op::StoreWeak { .. } | Op::Assign => add(1, Access::OpaqueWrite),
-        Op::Apply => {
+        Op::IsUnique => add(0, Access::Modify),
+        Op::Apply | Op::TryApply(_) => {
             let signature = cx.types.signature(cx.body.ty(data.args[0]));
             let params = signature.map_or(&[][..], |signature| &signature.params);
             for (index, param) in params.iter().enumerate() {
@@ -133,6 +134,7 @@ pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4
                     Convention::InGuaranteed => add(index + 1, Access::Read),
                     Convention::Inout => add(index + 1, Access::Modify),
                     Convention::Out => add(index + 1, Access::Initialize),
+                    Convention::ErrorOut => add(index + 1, Access::OpaqueWrite),
                     _ => {}
                 }
             }

@@ -113,7 +113,7 @@ impl Walk<'_> {
                 }
                 self.state.borrows.retain(|borrow| !ended(borrow));
             }
-            (Op::Return, _) => {
+            (Op::Return | Op::Throw, _) => {
                 if let Some(index) = self.state.innermost_slot {
                     let message = "a stack slot is still allocated";
                     return Err(Violation::about(

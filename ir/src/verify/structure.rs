@@ -39,13 +39,17 @@ pub(super) fn check_edges(cx: &Context) -> Checked {
         return Ok(());
     }
     let body = cx.body;
-    let mut returns = false;
+    let (mut returns, mut throws) = (false, false);
     for last in body.blocks().iter().filter_map(|&block| body.terminator(block)) {
         let op = &body[last].op;
         match op {
             Op::Return => {
                 let first = !std::mem::replace(&mut returns, true);
                 require(first, last, "several-returns", "the function has a second `return`")?;
+            }
+            Op::Throw => {
+                let first = !std::mem::replace(&mut throws, true);
+                require(first, last, "several-returns", "the function has a second `throw`")?;
             }
             Op::CondBr([a, b]) => require(a != b, last, "edge", "both destinations are the same")?,
             _ => {}

@@ -81,9 +81,13 @@ fn verifier_complaint(stderr: &str) -> Option<String> {
     let announcement = lines.next()?;
     let complaint = match announcement.split_once(": ") {
         Some(("Begin Error in Function", _)) => lines.next()?,
+        // Some complaints start with an instruction, and go on with another on the next line.
+        Some((_, rest)) if rest.trim_start().starts_with(['%', '(']) => {
+            lines.next()?.split(['%', '(']).next()?
+        }
         // The failed condition follows, in the compiler's source language.
         Some((_, rest)) => rest.split(": ").next()?,
         None => announcement,
     };
-    Some(anonymize(complaint))
+    Some(anonymize(complaint.trim_end_matches(['?', '!', '.'])))
 }

@@ -81,13 +81,17 @@ fn the_interpreter_agrees_with_the_runtime() {
         verify_module(&closed.module).unwrap();
         let mut native = records(&toolchain, &closed).unwrap_or_else(|error| panic!("{error}"));
         let by_program = closed.runs.chunks(INPUTS).zip(native.chunks_mut(INPUTS));
-        for (seed, (runs, native)) in seeds.iter().zip(by_program) {
+        for ((seed, program), (runs, native)) in seeds.iter().zip(&programs).zip(by_program) {
             let mut verdicts = Vec::new();
             for (input, (&function, native)) in runs.iter().zip(native).enumerate() {
                 let name = &closed.module.functions[function].name;
                 let run = oracle.run(&closed.module, name, Input(0), true).unwrap();
                 let Some(mut expected) = expected(&run) else {
-                    println!("seed {seed}, input {input}: not compared: {}", run.ending);
+                    // Only calls that overwrite memory can break what the program relies on.
+                    if !driver::is_hostile(input) {
+                        println!("{program}\nseed {seed}, input {input}: {}", run.ending);
+                        verdicts.push(false);
+                    }
                     continue;
                 };
                 sort_deaths(&mut expected);
@@ -99,7 +103,7 @@ fn the_interpreter_agrees_with_the_runtime() {
                 compared_records += expected.len();
             }
             compared_runs += verdicts.len();
-            agreeing += usize::from(!verdicts.is_empty() && !verdicts.contains(&false));
+            agreeing += usize::from(!verdicts.contains(&false));
         }
     }
     println!("{agreeing} programs agree, in {compared_runs} runs and {compared_records} records");

@@ -16,6 +16,10 @@ use std::hash::BuildHasher;
 /// where they can be; in every second pair, calls overwrite what they can reach.
 pub(super) const INPUTS: usize = 16;
 
+pub(super) fn is_hostile(input: usize) -> bool {
+    input & 2 == 2
+}
+
 /// Programs and their drivers, as one module.
 pub(super) struct Closed {
     pub(super) module: Module,
@@ -35,12 +39,16 @@ pub(super) fn can_close(program: &Module) -> bool {
             && (owns_result || types.is_trivial(signature.result))
     };
     let fits = |function: &Function| match function.definition {
-        Definition::Body(_) => function.name != ENTRY || crosses(&function.signature),
+        Definition::Body(_) => {
+            function.name != ENTRY
+                || (crosses(&function.signature) && function.signature.error.is_none())
+        }
         Definition::External => crosses(&function.signature),
         _ => false,
     };
     (program.stage, program.dialect) == (Stage::Canonical, Dialect::Swift)
         && program.find(ENTRY).is_some_and(|entry| program.functions[entry].body().is_some())
+        && program.bodies().all(|(_, body)| !body.is_approximate)
         && program.functions.values().all(|function| fits(function))
         && globals_of(program).iter().all(|&id| is_supported(types, program.decls.globals[id].ty))
 }
@@ -247,7 +255,7 @@ impl Driver<'_> {
         e.function(format!("outlive_run_{}_{input}", self.number), signature, |e, _| {
             let (variable, number) = (e.variable("input", Type::I64), e.int(input as i64));
             e.store(number, variable);
-            e.set_flag("hostile", input & 2 == 2);
+            e.set_flag("hostile", is_hostile(input));
             e.call(caller, &[]);
             let end = e.primitive("end", &[]);
             e.call(end, &[]);
