@@ -179,8 +179,9 @@ impl Collector<'_> {
             (Op::Assign | Op::CopyAddr { .. } | Op::StoreWeak { .. }, 1) => {
                 store(UseKind::InitOrAssign)
             }
-            (Op::Apply, _) => match self.convention(user) {
-                Some(Convention::Out) => store(UseKind::Initialization),
+            (Op::Apply | Op::TryApply(_), _) => match self.convention(user) {
+                // A call that throws leaves its result uninitialized.
+                Some(Convention::Out) if data.op == Op::Apply => store(UseKind::Initialization),
                 Some(Convention::In) => (UseKind::IndirectIn, true),
                 Some(Convention::InGuaranteed) => (UseKind::IndirectIn, false),
                 Some(convention) if convention.is_inout() => (self.inout(part, convention), false),

@@ -19,7 +19,8 @@ impl Audit for AuditMemoryUses {
 
     fn claims(&self, module: &Module, function: FuncId) -> Vec<Claim> {
         let mut claims = Vec::new();
-        let Some(body) = module.functions[function].body() else {
+        let Some(body) = module.functions[function].body().filter(|body| !body.is_approximate)
+        else {
             return claims;
         };
         let (cfg, uses) = (Cfg::new(body), Uses::new(body));
