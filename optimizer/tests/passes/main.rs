@@ -1,4 +1,5 @@
 //! Tests of the passes through the crate's public interface.
 
 mod definite_init;
+mod generated;
 mod text;
