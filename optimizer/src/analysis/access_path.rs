@@ -133,7 +133,7 @@ pub(crate) fn object_root(body: &Body, mut reference: Value) -> Value {
     while let Some(def) = body.def_inst(reference) {
         match body[def].op {
             Op::CopyValue | Op::MoveValue { .. } | Op::BeginBorrow { .. } => {}
-            Op::Upcast | Op::RefCast | Op::MarkUninitialized(_) => {}
+            Op::Upcast | Op::RefCast | Op::CheckedCast | Op::MarkUninitialized(_) => {}
             _ => break,
         }
         reference = body[def].args[0];

@@ -10,14 +10,16 @@ use smallvec::SmallVec;
 /// Whether `inst` may be or contain an observable event, at which lifetimes are judged.
 pub(crate) fn is_event(module: &Module, body: &Body, inst: Inst) -> bool {
     match body[inst].op {
-        Op::Apply => external_effects(module, body, inst).is_none_or(|effects| match effects {
-            Effects::ReadNone | Effects::ReadOnly => false,
-            Effects::Listed { global, .. } => {
-                global.write || global.destroy || global.deinit_barrier
-            }
-            _ => true,
-        }),
-        Op::LoadWeak { .. } => true,
+        Op::Apply | Op::TryApply(_) => {
+            external_effects(module, body, inst).is_none_or(|effects| match effects {
+                Effects::ReadNone | Effects::ReadOnly => false,
+                Effects::Listed { global, .. } => {
+                    global.write || global.destroy || global.deinit_barrier
+                }
+                _ => true,
+            })
+        }
+        Op::LoadWeak { .. } | Op::StrongCopyUnowned => true,
         // A deinit is no event.
         Op::DestroyValue | Op::DestroyAddr | Op::Release(_) | Op::DeallocPartialRef => false,
         Op::Store(_) | Op::CopyAddr { .. } | Op::Assign => false,

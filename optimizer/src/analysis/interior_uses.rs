@@ -93,10 +93,9 @@ impl<'a> InteriorUses<'a> {
         if ty.is_address() {
             return Some(!self.blindness.to_addresses);
         }
-        let is_independent = matches!(
-            op,
-            Op::CopyValue | Op::Load(_) | Op::LoadWeak { .. } | Op::Apply | Op::SelectEnum(_)
-        ) || *op == Op::RefToRawPointer;
+        let is_independent = matches!(op, Op::CopyValue | Op::StrongCopyUnowned)
+            || matches!(op, Op::Load(_) | Op::LoadWeak { .. } | Op::Apply | Op::TryApply(_))
+            || matches!(op, Op::SelectEnum(_) | Op::RefToRawPointer);
         match self.facts.ownerships.of(derived) {
             Ownership::Guaranteed => Some(!self.blindness.to_borrows),
             Ownership::Unowned => {

@@ -35,7 +35,7 @@ impl Subject<'_> {
     }
 }
 
-/// Runs `transform` on each function that has a body, and says whether it edited any.
+/// Runs `transform` on each function that has an exact body, and says whether it edited any.
 pub(crate) fn for_each_body(module: &mut Module, mut transform: impl FnMut(&mut Subject)) -> bool {
     let Ok(changed) = try_for_each_body::<Infallible>(module, |subject| {
         transform(subject);
@@ -52,7 +52,7 @@ pub(crate) fn try_for_each_body<E>(
     let mut changed = false;
     for id in module.functions.keys() {
         let function = &module.functions[id];
-        let Some(original) = function.body() else {
+        let Some(original) = function.body().filter(|body| !body.is_approximate) else {
             continue;
         };
         let mut subject = Subject { module, function, original, copy: None };

@@ -57,7 +57,7 @@ fn declared_effects<'a>(module: &'a Module, body: &Body, call: Inst) -> &'a Effe
     body.callee(call).map_or(&Effects::Unknown, |callee| &module.functions[callee].effects)
 }
 
-/// The arguments of an `apply`.
+/// The arguments of a call.
 pub(super) fn arguments<'a>(
     module: &'a Module,
     body: &'a Body,
@@ -87,7 +87,7 @@ pub(super) fn arguments<'a>(
     })
 }
 
-/// What an `apply` does to escaped memory that it is not given the address of.
+/// What a call does to escaped memory that it is not given the address of.
 pub(super) fn on_escaped(module: &Module, body: &Body, call: Inst, is_global: bool) -> Behavior {
     let mut behavior = match declared_effects(module, body, call) {
         Effects::ReadNone => Behavior::NONE,

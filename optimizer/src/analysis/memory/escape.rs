@@ -99,6 +99,10 @@ impl Sweep<'_> {
         let body = self.body;
         let data = &body[inst];
         let args = &data.args[..];
+        let outputs = || {
+            let params = data.op.successors().iter().flat_map(|&next| body.params(next));
+            data.results().chain(params.copied())
+        };
         match data.op {
             Op::IntegerLiteral(_) | Op::FunctionRef(_) | Op::Int(_) | Op::GlobalAddr(_) => {}
             Op::AllocStack { .. } | Op::AllocRef | Op::AllocBox => {}
@@ -108,13 +112,15 @@ impl Sweep<'_> {
             Op::BeginAccess { .. } | Op::EndAccess | Op::DebugValue | Op::SelectEnum(_) => {}
             Op::RefElementAddr { .. } | Op::ProjectBox | Op::ElementAddr(_) => {}
             // Nothing in the function runs after it.
-            Op::Return => {}
+            Op::Return | Op::Throw => {}
             Op::IndexAddr if data.results().all(|result| !self.is_unknown(result)) => {}
 
             Op::CopyValue | Op::MoveValue { .. } | Op::BeginBorrow { .. } => self.forward(inst),
             Op::Aggregate | Op::Extract(_) | Op::Destructure => self.forward(inst),
             Op::Enum(_) | Op::EnumData(_) | Op::RefCast | Op::Upcast => self.forward(inst),
-            Op::MarkUninitialized(_) | Op::Load(_) | Op::LoadBorrow => self.forward(inst),
+            Op::CheckedCast | Op::MarkUninitialized(_) | Op::Load(_) | Op::LoadBorrow => {
+                self.forward(inst)
+            }
             Op::Store(_) if bugs::STORE_IS_NO_ESCAPE.is_active() => {}
             Op::Store(_) | Op::StoreBorrow | Op::Assign | Op::CopyAddr { .. } => {
                 self.flow(args[0], args[1]);
@@ -128,22 +134,20 @@ impl Sweep<'_> {
                     self.flow(arg, param);
                 }
             }
-            Op::SwitchEnum(_) => {
-                let params = data.op.successors().iter().flat_map(|&next| body.params(next));
-                params.for_each(|&param| self.flow(args[0], param));
+            Op::SwitchEnum(_) | Op::CheckedCastBr(_) => {
+                outputs().for_each(|payload| self.flow(args[0], payload));
             }
-            Op::Apply => {
+            Op::Apply | Op::TryApply(_) => {
                 self.escape(args[0]);
                 for argument in calls::arguments(self.module, body, inst) {
                     if argument.escapes() {
                         self.escape(argument.value);
                     }
                 }
-                data.results().for_each(|result| self.escape(result));
+                outputs().for_each(|result| self.escape(result));
             }
             _ => {
-                let params = data.op.successors().iter().flat_map(|&next| body.params(next));
-                for value in args.iter().chain(params).copied().chain(data.results()) {
+                for value in args.iter().copied().chain(outputs()) {
                     self.leak(value);
                     self.escape(value);
                 }

@@ -178,8 +178,10 @@ impl<'a> MemoryBehavior<'a> {
                 Some(load) if load.op == Op::LoadBorrow => through(load.args[0], Behavior::READ),
                 _ => operand(0, Behavior::WRITE),
             },
-            Op::Apply if bugs::CALL_IGNORES_ADDRESSES.is_active() => Behavior::NONE,
-            Op::Apply => calls::arguments(self.module, body, inst)
+            Op::Apply | Op::TryApply(_) if bugs::CALL_IGNORES_ADDRESSES.is_active() => {
+                Behavior::NONE
+            }
+            Op::Apply | Op::TryApply(_) => calls::arguments(self.module, body, inst)
                 .map(|argument| through(argument.value, argument.on_pointee()))
                 .fold(Behavior::NONE, BitOr::bitor),
             _ => {
@@ -206,10 +208,10 @@ impl<'a> MemoryBehavior<'a> {
         };
         match data.op {
             _ if exposure == Exposure::Private => Behavior::NONE,
-            Op::Apply if exposure == Exposure::Escaped => {
+            Op::Apply | Op::TryApply(_) if exposure == Exposure::Escaped => {
                 calls::on_escaped(self.module, self.body, inst, matches!(base, Base::Global(_)))
             }
-            Op::Apply => calls::arguments(self.module, self.body, inst)
+            Op::Apply | Op::TryApply(_) => calls::arguments(self.module, self.body, inst)
                 .filter(|argument| holds(argument.value))
                 .map(|argument| argument.on_objects())
                 .fold(Behavior::NONE, BitOr::bitor),

@@ -83,7 +83,7 @@ impl<'a> Keepers<'a> {
             Op::Br(target) => {
                 facts.cfg.predecessors(*target).len() == 1 || bugs::FOLLOWS_BRANCHES.is_active()
             }
-            Op::SwitchEnum(_) => true,
+            Op::SwitchEnum(_) | Op::CheckedCastBr(_) => true,
             _ => derived.len() == 1 || bugs::FOLLOWS_ONE_OF_MANY.is_active(),
         };
         for value in derived {
