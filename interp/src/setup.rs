@@ -230,7 +230,7 @@ fn replaces_stand_in(original: (&Module, FuncId), optimized: (&Module, FuncId)) 
     }
     let has_new_callee = growth.values().any(|(growth, _)| *growth > 0);
     growth.values().filter(|(growth, _)| *growth < 0).any(|(_, kind)| match *kind {
-        Some(StandIn::Cast) => true,
+        Some(StandIn::Foldable) => true,
         Some(StandIn::Instance(id)) => {
             has_new_callee || !matches!(original.0.functions[id].definition, Definition::External)
         }

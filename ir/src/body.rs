@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
 /// One instruction.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct InstData {
     /// What it does.
     pub op: Op,
@@ -17,6 +17,14 @@ pub struct InstData {
     pub line: u32,
     results: ValueRange,
     block: PackedOption<Block>,
+}
+
+// `SmallVec::clone` goes element by element, which made it a large part of every pass.
+impl Clone for InstData {
+    #[inline]
+    fn clone(&self) -> InstData {
+        InstData { op: self.op.clone(), args: SmallVec::from_slice(&self.args), ..*self }
+    }
 }
 
 impl InstData {
@@ -46,10 +54,17 @@ struct ValueData {
     eager_move: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct BlockData {
     params: SmallVec<[Value; 4]>,
     insts: Vec<Inst>,
+}
+
+impl Clone for BlockData {
+    #[inline]
+    fn clone(&self) -> BlockData {
+        BlockData { params: SmallVec::from_slice(&self.params), insts: self.insts.clone() }
+    }
 }
 
 /// The code of a function.

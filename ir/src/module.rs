@@ -101,8 +101,8 @@ pub enum Definition {
 pub enum StandIn {
     /// Whatever `class_method` or `witness_method` finds. A pass may call that directly.
     Dispatch,
-    /// A dynamic cast. A pass may work out its outcome.
-    Cast,
+    /// A dynamic cast, or a computation that has no model. A pass may work out its result.
+    Foldable,
     /// A generic function or coroutine of the module, at one call's types.
     Instance(FuncId),
     /// The caller of a coroutine, or a part of the runtime.

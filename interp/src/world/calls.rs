@@ -47,6 +47,10 @@ impl Callee<'_> {
 }
 
 impl ExternalCall<'_> {
+    fn is_compiled(&self) -> bool {
+        matches!(self.callee, Callee::Named(name) if name.starts_with('$'))
+    }
+
     /// Each parameter with its position and its argument.
     pub(super) fn each_argument(
         &self,
@@ -176,6 +180,12 @@ impl World<'_> {
             self.drop_kept(global_power(call.effects).release);
         }
         self.finish_arguments(call, recipe, error.is_some())?;
+        if matches!(call.effects, Effects::ReadNone | Effects::ReadOnly | Effects::ReleaseNone)
+            && call.is_compiled()
+        {
+            // It promises not to release, so what it consumes lives on somewhere.
+            self.state.private.append(&mut self.state.dropped);
+        }
         match error {
             Some(error) => self.make(error, recipe)?,
             None => self.make_result(call.signature, recipe)?,

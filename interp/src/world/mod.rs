@@ -17,10 +17,12 @@ pub(crate) use calls::{Callee, ExternalCall, is_event};
 pub use input::Input;
 pub(crate) use input::mix;
 
+use crate::scalar::ObjectId;
 use crate::setup::Setup;
 use crate::state::{EventKind, Mismatch, Place, Seen, State, Trace};
 use crate::stop::{Step, Stop};
 use input::{Dice, Style};
+use smallvec::SmallVec;
 
 /// What one event costs in fuel, besides one for each scalar that it looks at.
 const EVENT_COST: u64 = 16;
@@ -36,6 +38,8 @@ pub(crate) struct World<'a> {
     guide: Option<Guide<'a>>,
     is_original: bool,
     walk: u32,
+    /// The objects whose fields the world is making, outermost first.
+    building: SmallVec<[ObjectId; 8]>,
     /// The current quiet call has read an undefined value, so its result is undefined too.
     saw_undefined: bool,
 }
@@ -72,6 +76,7 @@ impl<'a> World<'a> {
             }),
             is_original: original.is_none(),
             walk: 0,
+            building: SmallVec::new(),
             saw_undefined: false,
         }
     }

@@ -221,6 +221,7 @@ impl World<'_> {
         }
         let object = self.allocate(ty, recipe)?;
         let inside = Recipe { depth: recipe.depth + 1, ..recipe };
+        self.building.push(object);
         for field in self.setup.types().instance_members(ty) {
             self.make_at(Address::new(object, field.offset), field.ty, inside)?;
         }
@@ -228,6 +229,7 @@ impl World<'_> {
             let first = Address::new(object, self.setup.types().instance_size(ty));
             self.make_elements(first, element, Recipe { depth: inside.depth.max(DEEP), ..inside })?;
         }
+        self.building.pop();
         if recipe.may_share {
             self.state.reached.push(object);
             if recipe.depth == 0 && self.dice.chance(self.style.keep) {
@@ -251,11 +253,6 @@ impl World<'_> {
 
     /// The latest object of type `ty` that the world is still filling in.
     fn unfinished(&self, ty: Type) -> Option<ObjectId> {
-        let heap = &self.state.heap;
-        let found = heap.objects().filter(|(id, object)| {
-            let ours = !matches!(object.maker, Maker::Program { .. }) && object.kind != Kind::Slot;
-            ours && object.ty == Some(ty) && heap.peek(heap.whole(*id)).contains(&Scalar::Unset)
-        });
-        found.last().map(|(id, _)| id)
+        self.building.iter().rev().copied().find(|&object| self.state.heap[object].ty == Some(ty))
     }
 }

@@ -4,7 +4,7 @@
 //! So a block that meets an unknown value is set aside, and resumed once that value is defined.
 
 use super::calls::Coroutine;
-use super::cursor::{Cursor, Read, Stop, Token, invalid};
+use super::cursor::{Cursor, Read, Stop, Token, invalid, unsupported};
 use super::outline::FunctionItem;
 use super::resolve::{Callable, Resolver, Scope};
 use super::symbols::Symbols;
@@ -211,7 +211,14 @@ impl<'s> BodyReader<'_, '_, 's> {
         while !self.at_block_end() {
             let start = self.cursor.clone();
             let Err(stop) = self.statement() else { continue };
-            let Stop::Waiting { value, .. } = *stop else { return Err(stop) };
+            let value = match *stop {
+                Stop::Waiting { value, .. } => value,
+                // The compiler writes more than even its own parser reads.
+                Stop::Invalid(_) if self.is_compiled => {
+                    return unsupported(self.line, format!("{} in this form", self.opcode));
+                }
+                _ => return Err(stop),
+            };
             self.cursor = start.clone();
             self.waiting
                 .entry(value)

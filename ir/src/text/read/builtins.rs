@@ -2,11 +2,49 @@
 
 use super::body::{BodyReader, Values};
 use super::cursor::{Read, Token, invalid, unsupported};
-use crate::{Convention, Effects, IntOp, Intrinsic, Op, StandIn, Type, sign_extend};
+use crate::{Convention, Effects, IntOp, Intrinsic, Op, StandIn, Type, Value, sign_extend};
 use smallvec::smallvec;
 use std::hash::BuildHasher;
 
+/// Builtins without side effects that have no model.
+const UNINTERPRETED: &str = "sizeof strideof alignof ispod isConcrete canBeClass is_same_metatype \
+    int_is_constant s_to_s_checked_trunc s_to_u_checked_trunc u_to_s_checked_trunc \
+    u_to_u_checked_trunc itofp_with_overflow isNegative bitWidth wordAtIndex int_sin int_cos \
+    int_exp int_exp2 int_log int_log2 int_log10 int_pow";
+
 impl BodyReader<'_, '_, '_> {
+    /// Some fixed function of `args`, the same wherever `name` is.
+    fn uninterpreted(&mut self, name: String, args: &[Value], result: Type) -> Read<Values> {
+        let args: Vec<_> = args.iter().map(|&arg| (Convention::Unowned, arg)).collect();
+        Ok(smallvec![self.call_stand_in(
+            name,
+            (Effects::ReadNone, StandIn::Foldable),
+            &args,
+            result
+        )?])
+    }
+
+    /// A key path that captures no value.
+    pub(super) fn key_path(&mut self) -> Read<Values> {
+        let ty = self.sil_type()?;
+        self.cursor.expect(",")?;
+        self.cursor.generics(0)?;
+        let start = self.cursor.offset();
+        self.cursor.skip_group()?;
+        let name = format!("#keypath {}", self.cursor.since(start));
+        self.cursor.type_arguments(0)?;
+        self.uninterpreted(name, &[], ty)
+    }
+
+    /// Runs only on pointers that are plain numbers, since memory is not made of bytes.
+    pub(super) fn index_raw_pointer(&mut self) -> Read<Values> {
+        let (pointer, bytes) = (self.operand()?, self.operand_after(",")?);
+        let bits =
+            self.step(Op::Reinterpret { forwards: false }, &[pointer], Some(self.body.ty(bytes)))?;
+        let sum = self.step(Op::Int(IntOp::Add), &[bits, bytes], None)?;
+        self.typed(Op::Reinterpret { forwards: false }, &[sum], Type::RAW_POINTER)
+    }
+
     /// `integer_literal`, or `float_literal`, which is written as its bits.
     pub(super) fn number_literal(&mut self) -> Read<Values> {
         let ty = self.sil_type()?;
@@ -56,17 +94,28 @@ impl BodyReader<'_, '_, '_> {
         let is_type = |at: &usize| full[at + 1..].starts_with(|c: char| c.is_ascii_uppercase());
         let end = full.match_indices('_').map(|(at, _)| at).find(is_type).unwrap_or(full.len());
         let (name, types) = (full[..end].trim_end_matches("OrBitCast"), &full[end..]);
-        if let Some(ty) = ["FPIEEE16", "FPIEEE80", "Int128"].iter().find(|&ty| types.contains(ty)) {
-            let only_moves = matches!(name, "extractelement" | "insertelement" | "bitcast");
-            if !only_moves {
-                return unsupported(self.line, format!("arithmetic on Builtin.{ty}"));
-            }
+        let mut arguments = Vec::new();
+        for expr in self.cursor.type_arguments(0)? {
+            let argument = self.resolver.resolve(&expr, self.scope, self.line)?;
+            arguments.push(self.types().name(argument).to_owned());
         }
-        self.cursor.type_arguments(0)?;
         let args = self.operands()?;
         let ty = self.type_after(":")?;
 
-        let int = IntOp::ALL.iter().find(|op| op.name() == name).filter(|_| !types.contains("Vec"));
+        let int = IntOp::ALL.iter().find(|op| op.name() == name);
+        let is_odd_width =
+            |text: &str| ["FPIEEE16", "FPIEEE80", "Int128"].iter().any(|ty| text.contains(ty));
+        let is_arithmetic = int.is_some() || Intrinsic::named(name).is_some() || name == "bitcast";
+        let is_odd = is_odd_width(types) || is_odd_width(self.types().name(ty));
+        let changes_lanes = name == "bitcast"
+            && args.iter().any(|&arg| !self.types().have_same_layout(self.body.ty(arg), ty));
+        if is_arithmetic && is_odd
+            || changes_lanes
+            || UNINTERPRETED.split(' ').any(|known| known == name)
+        {
+            return self.uninterpreted(format!("#{full}<{}>", arguments.join(", ")), &args, ty);
+        }
+        let int = int.filter(|_| !types.contains("Vec"));
         if let Some(op) =
             int.map(|&op| Op::Int(op)).or_else(|| Intrinsic::named(name).map(Op::Intrinsic))
         {

@@ -4,14 +4,24 @@
 use super::body::{BodyReader, Values};
 use super::cursor::{Read, Token, unsupported};
 use super::resolve::Callable;
-use crate::{Block, Convention, Effects, FuncId, Op, Param, Signature, StandIn, Type, Value};
+use super::type_syntax::TypeExpr;
+use crate::{
+    Block, Convention, Effects, FuncId, IntOp, Op, Param, Signature, StandIn, StoreKind, Type,
+    Value,
+};
 use smallvec::smallvec;
+
+// The two ends of an array literal, whose meaning passes rely on.
+const FINALIZE_ARRAY: &str = "$ss27_finalizeUninitializedArrayySayxGABnlF";
+const ALLOCATE_ARRAY: &str = "$ss27_allocateUninitializedArrayySayxG_BptBwlF";
 
 /// A call as it is written, with the callee at the call's types.
 struct Call {
     /// The callee, then the arguments.
     operands: Values,
     yields: Vec<Param>,
+    /// The generic function that the callee is an instance of, and its type arguments.
+    generic: Option<(FuncId, Vec<Type>)>,
 }
 
 /// A coroutine that has yielded, and what its caller must hand back.
@@ -89,8 +99,36 @@ impl BodyReader<'_, '_, '_> {
 
     pub(super) fn apply(&mut self) -> Read<Values> {
         self.flags(|flags| flags.take("nothrow") | flags.take("noasync"))?;
-        let operands = self.call()?.operands;
+        let Call { operands, generic, .. } = self.call()?;
+        if let (Some((callee, arguments)), &[instance, argument]) = (generic, &*operands)
+            && let Some(result) = self.types().signature(self.body.ty(instance)).map(|s| s.result)
+        {
+            match self.symbols.describe(callee, 0).0 {
+                ALLOCATE_ARRAY => return self.allocate_array(arguments[0], argument, result),
+                FINALIZE_ARRAY => {
+                    return self.typed(Op::Reinterpret { forwards: true }, &[argument], result);
+                }
+                _ => {}
+            }
+        }
         self.plain(Op::Apply, &operands)
+    }
+
+    /// The storage of an array literal, and a pointer for the caller to write the elements through.
+    fn allocate_array(&mut self, element: Type, count: Value, result: Type) -> Read<Values> {
+        let class = TypeExpr::named("__ContiguousArrayStorageBase", Vec::new());
+        let class = self.resolver.resolve(&class, self.scope, self.line)?;
+        let storage = self.step(Op::AllocRefWithTail(element), &[count], Some(class))?;
+        let capacity_and_flags = self.step(Op::Int(IntOp::Add), &[count, count], None)?;
+        let pair = self.resolver.tuple(&[Type::WORD; 2], self.line)?;
+        let header = self.step(Op::Aggregate, &[count, capacity_and_flags], Some(pair))?;
+        let field =
+            self.step(Op::RefElementAddr { field: 0, immutable: false }, &[storage], None)?;
+        self.emit(Op::Store(StoreKind::Plain), &[header, field], None)?;
+        let first = self.step(Op::RefTailAddr, &[storage], Some(element.address()))?;
+        let pointer =
+            self.step(Op::Reinterpret { forwards: false }, &[first], Some(Type::RAW_POINTER))?;
+        self.typed(Op::Aggregate, &[storage, pointer], result)
     }
 
     pub(super) fn try_apply(&mut self) -> Read<(Op, Values)> {
@@ -120,7 +158,7 @@ impl BodyReader<'_, '_, '_> {
     /// with the arguments that were only lent.
     pub(super) fn begin_apply(&mut self) -> Read<Values> {
         self.flags(|flags| flags.take("nothrow") | flags.take("noasync"))?;
-        let Call { operands, yields } = self.call()?;
+        let Call { operands, yields, .. } = self.call()?;
         let (name, _, kind) = self.symbols.describe(self.known_callee(operands[0])?, 0);
         let mut coroutine =
             Coroutine { name: name.to_owned(), kind, lent: Vec::new(), cells: Vec::new() };
@@ -278,6 +316,11 @@ impl BodyReader<'_, '_, '_> {
             self.check_type(self.body.ty(callee), ty)?;
             operands[0] = self.step(Op::Reinterpret { forwards: false }, &[callee], Some(ty))?;
         }
-        Ok(Call { operands, yields })
+        let generic = self
+            .known_callee(callee)
+            .ok()
+            .filter(|_| !arguments.is_empty())
+            .map(|id| (id, arguments));
+        Ok(Call { operands, yields, generic })
     }
 }

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 
 const FORWARD: Op = Op::Reinterpret { forwards: true };
 const VIEW: Op = Op::Reinterpret { forwards: false };
-const CAST: (Effects, StandIn) = (Effects::ReadOnly, StandIn::Cast);
+const CAST: (Effects, StandIn) = (Effects::ReadOnly, StandIn::Foldable);
 
 impl BodyReader<'_, '_, '_> {
     /// Reads one of this module's instructions, or else a terminator.

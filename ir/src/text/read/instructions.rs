@@ -34,6 +34,8 @@ impl BodyReader<'_, '_, '_> {
         }
         match self.opcode {
             "integer_literal" | "float_literal" => self.number_literal(),
+            "keypath" => self.key_path(),
+            "index_raw_pointer" => self.index_raw_pointer(),
             "string_literal" => self.string_literal(),
             "function_ref" | "dynamic_function_ref" => {
                 let name = self.cursor.symbol()?;
@@ -46,6 +48,9 @@ impl BodyReader<'_, '_, '_> {
             "global_addr" => {
                 let name = self.cursor.symbol()?;
                 let ty = self.type_after(":")?;
+                if self.cursor.eat("depends_on") {
+                    self.value_name()?;
+                }
                 match self.symbols.globals.get(name) {
                     Some(Ok(id)) => self.typed(Op::GlobalAddr(*id), &[], ty),
                     Some(Err(what)) => unsupported(self.line, &what.construct),

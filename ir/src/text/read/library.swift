@@ -17,6 +17,13 @@ typealias Void = ()
 enum Never {}
 enum Result<Success, Failure> { case success(Success), failure(Failure) }
 enum FloatingPointSign { case plus, minus }
+enum FloatingPointRoundingRule {
+  case toNearestOrAwayFromZero, toNearestOrEven, up, down, towardZero, awayFromZero
+}
+enum FloatingPointClassification {
+  case signalingNaN, quietNaN, negativeInfinity, negativeNormal, negativeSubnormal, negativeZero
+  case positiveZero, positiveSubnormal, positiveNormal, positiveInfinity
+}
 
 struct Range<Bound> {
   let lowerBound: Bound, upperBound: Bound

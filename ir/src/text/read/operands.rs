@@ -156,6 +156,9 @@ impl<'s> BodyReader<'_, '_, 's> {
     /// `#Owner.member` or `#Owner.case!enumelt`, as an index into the members of `owner`.
     pub(super) fn member(&mut self, owner: Type) -> Read<u32> {
         self.cursor.expect("#")?;
+        if self.cursor.at("<") {
+            return unsupported(self.line, "type declared inside a function");
+        }
         let mut name = self.cursor.name()?;
         while self.cursor.eat(".") {
             name = self.cursor.name()?;
