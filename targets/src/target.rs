@@ -18,6 +18,12 @@ pub trait Target: Send + Sync {
     /// Any pass that the tool accepts; one without a known contract is `lexical`.
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError>;
 
+    /// Sequences of its passes in which one prepares the ground for the next, as in the compiler's
+    /// own pipeline. A campaign should try these more often than chance would.
+    fn usual_pipelines(&self) -> Vec<&'static [&'static str]> {
+        Vec::new()
+    }
+
     /// How many programs [`Target::optimize`] should get at once.
     fn batch_size(&self) -> usize;
 

@@ -9,6 +9,7 @@ use crate::sil_text::ENTRY;
 use crate::{Outcome, TargetError};
 use outlive_ir::text::Batch;
 use outlive_ir::{Body, Claim, Inst, Module, Value};
+use rustc_hash::FxHashSet;
 
 pub(super) fn claims(
     toolchain: &Toolchain,
@@ -43,7 +44,21 @@ fn read_dumps(batch: &Batch, programs: &[&Module], dumps: &str) -> Result<Vec<Ve
             numbering.read_entry(next()?, next()?, next()?.trim(), &mut claims[program]);
         }
     }
+    claims.iter_mut().for_each(drop_idle_addresses);
     Ok(claims)
+}
+
+/// The analysis speaks of accesses: an address through which nothing is accessed aliases nothing,
+/// not even itself. That is no claim about where it points.
+fn drop_idle_addresses(claims: &mut Vec<Claim>) {
+    let idle = claims.iter().filter_map(|claim| match claim {
+        Claim::NoAlias(a, b) if a == b => Some(*a),
+        _ => None,
+    });
+    let idle: FxHashSet<Value> = idle.collect();
+    claims.retain(
+        |claim| !matches!(claim, Claim::NoAlias(a, b) if idle.contains(a) || idle.contains(b)),
+    );
 }
 
 /// What the printer's `%n` stands for. Each block argument and result has a number, and so has an

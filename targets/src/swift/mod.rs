@@ -64,6 +64,11 @@ impl Target for Swift {
         self.check_names(&[name]).map(|()| passes::describe(name))
     }
 
+    fn usual_pipelines(&self) -> Vec<&'static [&'static str]> {
+        let pipelines = passes::PIPELINES.iter().copied();
+        pipelines.filter(|pipeline| self.check_names(pipeline).is_ok()).collect()
+    }
+
     fn batch_size(&self) -> usize {
         BATCH_SIZE
     }

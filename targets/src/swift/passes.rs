@@ -38,6 +38,16 @@ const KNOWN: &[(&str, Contract, &[Form])] = &[
     ("release-hoisting", Any, &[Lowered]),
 ];
 
+/// In each, the first pass moves values or lifetimes to where the second has new things to do.
+pub(super) const PIPELINES: &[&[&str]] = &[
+    &["destroy-hoisting", "copy-propagation"],
+    &["destroy-hoisting", "destroy-addr-hoisting"],
+    &["destroy-hoisting", "semantic-arc-opts"],
+    &["mem2reg", "copy-propagation"],
+    &["redundant-load-elimination", "copy-propagation"],
+    &["allocbox-to-stack", "mem2reg"],
+];
+
 pub(super) fn known() -> impl Iterator<Item = PassInfo> {
     KNOWN.iter().map(|&(name, contract, forms)| {
         let mut pass = PassInfo::new(name, contract, forms);

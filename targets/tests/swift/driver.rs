@@ -150,7 +150,10 @@ fn claims_name_the_programs_own_instructions() {
                         assert!(!(stores && body[inst].args[1] == address), "{tool}: {claim:?}");
                         untouched += 1;
                     }
-                    Claim::NoAlias(a, b) => apart += usize::from(a != b),
+                    Claim::NoAlias(a, b) => {
+                        assert_ne!(a, b);
+                        apart += 1;
+                    }
                     _ => {}
                 }
             }
