@@ -11,6 +11,7 @@ mod target;
 
 pub use native_run::{NativeRun, Symptom};
 pub use process::{interrupt, is_interrupted};
+pub use spirv::read_spirv;
 pub use target::{Outcome, PassInfo, Source, Target, TargetError};
 
 use outlive_ir::Module;

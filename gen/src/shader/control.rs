@@ -1,6 +1,6 @@
 //! Sequences of statements, selections and jumps.
 
-use super::function::{FunctionGen, Operand};
+use super::function::{FunctionGen, Operand, Place};
 use super::profile::Statement;
 use outlive_ir::{Block, Op, Ownership, Type, Value};
 use smallvec::SmallVec;
@@ -11,6 +11,18 @@ pub(super) type Arguments = SmallVec<[Value; 4]>;
 
 /// The type of a phi, and whether it takes only defined values.
 pub(super) type Phis = SmallVec<[(Type, bool); 2]>;
+
+/// What goes into the body of a construct.
+#[derive(Clone, Copy)]
+pub(super) enum Filling {
+    Any,
+    /// A selection, each of whose arms uses this variable.
+    Fork(Place),
+    /// One way of using this variable.
+    Use(Place),
+    /// A read of this variable.
+    Read(Place),
+}
 
 /// A block where paths meet.
 #[derive(Clone)]
@@ -46,7 +58,8 @@ impl FunctionGen<'_, '_> {
     }
 
     fn statement(&mut self, statement: Statement, left: usize) {
-        let share = self.choices.below(left + 1);
+        // The larger of two draws, since what passes get wrong takes constructs inside constructs.
+        let share = self.choices.below(left + 1).max(self.choices.below(left + 1));
         match statement {
             Statement::Publish => self.publish(),
             Statement::Assign => self.assign(),
@@ -60,20 +73,65 @@ impl FunctionGen<'_, '_> {
                     self.call(callee);
                 }
             }
-            Statement::If => self.nested(|this| this.if_else(share)),
-            Statement::Switch => self.nested(|this| this.switch(share)),
-            Statement::Loop => self.nested(|this| this.counted_loop(share)),
+            Statement::Span => {
+                if let Some(place) = self.destination() {
+                    self.span(place, share);
+                }
+            }
+            Statement::Carry => self.carry(share),
+            Statement::If => self.nested(|this| this.if_else(Filling::Any, share)),
+            Statement::Switch => self.nested(|this| this.switch(Filling::Any, share)),
+            Statement::Loop => self.nested(|this| this.counted_loop(Filling::Any, share)),
             Statement::Leave => self.leave_if(),
             Statement::DeadBlock => self.nested(|this| this.dead_block(share / 4)),
         }
     }
 
+    pub(super) fn fill(&mut self, filling: Filling, budget: usize) {
+        match filling {
+            Filling::Any => self.statements(budget),
+            Filling::Fork(place) if self.choices.chance(80) => {
+                self.nested(|this| this.if_else(Filling::Use(place), budget));
+            }
+            Filling::Fork(place) => self.nested(|this| this.switch(Filling::Use(place), budget)),
+            Filling::Read(place) => self.publish_place(place),
+            Filling::Use(place) => match self.choices.below(10) {
+                0..=3 => self.publish_place(place),
+                4..=7 => self.span(place, budget),
+                8 => self.update_place(place),
+                _ => self.assign_to(place),
+            },
+        }
+    }
+
+    fn span(&mut self, place: Place, budget: usize) {
+        self.assign_to(place);
+        let filling = if self.choices.chance(60) { Filling::Read(place) } else { Filling::Any };
+        let budget = if self.depth < MAX_NESTING { budget / 2 } else { 0 };
+        self.nested(|this| match this.choices.below(8) {
+            0 => this.switch(filling, budget),
+            1 => this.if_else(filling, budget),
+            _ => this.counted_loop(filling, budget),
+        });
+        if self.choices.chance(65) { self.update_place(place) } else { self.publish_place(place) }
+    }
+
+    fn carry(&mut self, budget: usize) {
+        let ty = self.program.palette.any(self.choices);
+        let place = self.variable(ty);
+        self.assign_to(place);
+        self.nested(|this| this.counted_loop(Filling::Fork(place), budget));
+        if self.choices.chance(30) {
+            self.publish_place(place);
+        }
+    }
+
     fn nested(&mut self, construct: impl FnOnce(&mut Self)) {
-        let (exits, repeats) = (self.exits.clone(), self.repeats);
+        let outer = (self.exits.clone(), self.repeats, self.counter);
         self.depth += 1;
         construct(self);
         self.depth -= 1;
-        (self.exits, self.repeats) = (exits, repeats);
+        (self.exits, self.repeats, self.counter) = outer;
     }
 
     pub(super) fn phis(&mut self) -> Phis {
@@ -149,10 +207,17 @@ impl FunctionGen<'_, '_> {
     }
 
     /// Fills `block`, and says whether it goes on to `next` rather than jumping away.
-    fn arm(&mut self, block: Block, budget: usize, next: &Join, may_jump: bool) -> bool {
+    fn arm(
+        &mut self,
+        block: Block,
+        filling: Filling,
+        budget: usize,
+        next: &Join,
+        may_jump: bool,
+    ) -> bool {
         let scope = self.scope();
         self.start(block);
-        self.statements(budget);
+        self.fill(filling, budget);
         let jumps =
             may_jump && self.choices.chance(self.program.profile.jump_percent) && self.jump_away();
         let dead_tail = jumps && self.program.profile.unreachable_blocks && self.choices.chance(30);
@@ -186,24 +251,30 @@ impl FunctionGen<'_, '_> {
         self.program.profile.unreachable_blocks && self.depth > 1
     }
 
-    fn if_else(&mut self, budget: usize) {
+    fn if_else(&mut self, filling: Filling, budget: usize) {
         let phis = self.phis();
         let (merge, then) = (self.join(phis), self.body.add_block());
-        if self.choices.flip() {
+        if self.choices.flip() || matches!(filling, Filling::Use(_)) {
             let otherwise = self.body.add_block();
             self.fork([(then, &[]), (otherwise, &[])]);
             let share = self.choices.below(budget + 1);
-            let merges = self.arm(then, share + 1, &merge, true);
-            self.arm(otherwise, budget - share + 1, &merge, merges || self.may_lose_merge());
+            let merges = self.arm(then, filling, share + 1, &merge, true);
+            self.arm(
+                otherwise,
+                filling,
+                budget - share + 1,
+                &merge,
+                merges || self.may_lose_merge(),
+            );
         } else {
             let args = self.arguments(&merge);
             self.fork([(then, &[]), (merge.block, &args)]);
-            self.arm(then, budget + 1, &merge, true);
+            self.arm(then, filling, budget + 1, &merge, true);
         }
         self.enter(&merge);
     }
 
-    fn switch(&mut self, budget: usize) {
+    fn switch(&mut self, filling: Filling, budget: usize) {
         let phis = self.phis();
         let merge = self.join(phis);
         let selector = match self.choices.chance(self.program.profile.constant_condition_percent) {
@@ -232,8 +303,13 @@ impl FunctionGen<'_, '_> {
             self.exits.switch_merge = (merges || following.is_some()).then(|| merge.clone());
             let may_jump = merges || following.is_some() || self.may_lose_merge();
             let next = following.filter(|_| self.choices.chance(25));
-            let goes_on =
-                self.arm(arm, budget / arms.len() + 1, next.as_ref().unwrap_or(&merge), may_jump);
+            let goes_on = self.arm(
+                arm,
+                filling,
+                budget / arms.len() + 1,
+                next.as_ref().unwrap_or(&merge),
+                may_jump,
+            );
             merges |= goes_on && next.is_none();
         }
         self.enter(&merge);
@@ -251,7 +327,7 @@ impl FunctionGen<'_, '_> {
         let phis = self.phis();
         let (next, dead) = (self.join(phis), self.body.add_block());
         self.jump(&next);
-        self.arm(dead, budget, &next, false);
+        self.arm(dead, Filling::Any, budget, &next, false);
         self.enter(&next);
     }
 }

@@ -1,6 +1,7 @@
 //! The state of the function being generated, its prologue and its epilogue.
 
 use super::control::Exits;
+use super::loops::Counter;
 use super::profile::Profile;
 use super::types::Palette;
 use crate::Choices;
@@ -82,6 +83,8 @@ pub(super) struct FunctionGen<'a, 'bytes> {
     pub(super) depth: usize,
     /// Whether the code at the cursor may run more than once.
     pub(super) repeats: bool,
+    /// That of the innermost loop.
+    pub(super) counter: Option<Counter>,
     block: Block,
     layout: Vec<Block>,
     /// Literals, addresses of globals and stack slots, which go in front of the entry block.
@@ -122,6 +125,7 @@ impl<'a, 'bytes> FunctionGen<'a, 'bytes> {
             exits: Exits::default(),
             depth: 0,
             repeats: false,
+            counter: None,
             block,
             layout: vec![block],
             declarations: Vec::new(),
@@ -148,7 +152,7 @@ impl<'a, 'bytes> FunctionGen<'a, 'bytes> {
         if let Some(&callee) = self.program.callees.last()
             && self.choices.chance(70)
         {
-            self.call(callee);
+            (0..self.choices.between(1, 2)).for_each(|_| self.call(callee));
         }
         self.finish()
     }
@@ -162,7 +166,7 @@ impl<'a, 'bytes> FunctionGen<'a, 'bytes> {
                 place.defined = false;
             } else if self.choices.chance(self.program.profile.initializer_percent) {
                 self.initialize(place.address);
-                place.writable = self.choices.chance(85);
+                place.writable = !self.choices.chance(self.program.profile.read_only_percent);
             } else {
                 stored_later.push(place);
                 continue;

@@ -1,13 +1,13 @@
 //! Loops, each of which a counter of its own ends within three rounds.
 
-use super::control::{Arguments, Exits, Join};
+use super::control::{Arguments, Exits, Filling, Join};
 use super::function::{FunctionGen, Operand};
 use super::profile::{LoopTest, Statement};
 use outlive_ir::{Block, IntOp, Op, Ownership, Type, Value};
 
 /// Where the number of finished rounds is kept. Only the latch changes it.
 #[derive(Clone, Copy)]
-enum Counter {
+pub(super) enum Counter {
     Phi(Value),
     Variable(Value),
 }
@@ -21,8 +21,11 @@ struct Loop {
 }
 
 impl FunctionGen<'_, '_> {
-    pub(super) fn counted_loop(&mut self, budget: usize) {
-        let test = self.choices.weighted(&self.program.profile.loops);
+    pub(super) fn counted_loop(&mut self, filling: Filling, budget: usize) {
+        let test = match (self.choices.weighted(&self.program.profile.loops), filling) {
+            (LoopTest::SingleBlock | LoopTest::Never, Filling::Fork(_)) => LoopTest::AfterHeader,
+            (test, _) => test,
+        };
         let this = self.open_loop();
         let scope = self.scope();
         if test == LoopTest::SingleBlock {
@@ -41,13 +44,13 @@ impl FunctionGen<'_, '_> {
                 self.start(next);
             }
             if matches!(test, LoopTest::InHeader | LoopTest::AfterHeader) {
-                let (count, body) = (self.count(&this), self.body.add_block());
+                let (count, body) = (self.count(this.counter), self.body.add_block());
                 let carried = &self.body.params(this.header.block)[..this.header.phis.len()];
                 let carried = Arguments::from_slice(carried);
                 self.test_count(&this, count, (body, &[]), &carried);
                 self.start(body);
             }
-            self.statements(budget);
+            self.fill(filling, budget);
             self.jump(if test == LoopTest::Never { &this.merge } else { &latch });
             self.close(scope);
             self.enter(&latch);
@@ -62,7 +65,7 @@ impl FunctionGen<'_, '_> {
 
     /// Starts the counter and moves the cursor to the header.
     fn open_loop(&mut self) -> Loop {
-        let rounds = match self.choices.pick(&[0, 0, 1, 2, 2, 2, 3, 3]) {
+        let rounds = match self.choices.pick(&[0, 0, 1, 2, 2, 3, 3, 3]) {
             0 => self.index(4),
             rounds => self.literal(Type::I32, rounds),
         };
@@ -82,7 +85,7 @@ impl FunctionGen<'_, '_> {
         };
         self.at_cursor().inst(Op::Br(header.block), &args);
         self.enter(&header);
-        self.repeats = true;
+        (self.repeats, self.counter) = (true, Some(counter));
         Loop { header, merge, counter, rounds }
     }
 
@@ -92,7 +95,7 @@ impl FunctionGen<'_, '_> {
             true => self.arguments(&this.header),
             false => self.changed_phis(&this.header),
         };
-        let (count, one) = (self.count(this), self.literal(Type::I32, 1));
+        let (count, one) = (self.count(this.counter), self.literal(Type::I32, 1));
         let count = self.binary(IntOp::Add, count, one);
         let mut args = carried.clone();
         match this.counter {
@@ -115,8 +118,9 @@ impl FunctionGen<'_, '_> {
         header.phis.iter().enumerate().map(change).collect()
     }
 
-    fn count(&mut self, this: &Loop) -> Value {
-        match this.counter {
+    /// A number from 0 to 3.
+    pub(super) fn count(&mut self, counter: Counter) -> Value {
+        match counter {
             Counter::Phi(count) => count,
             Counter::Variable(address) => self.load(address),
         }

@@ -30,7 +30,7 @@ impl FunctionGen<'_, '_> {
     }
 
     /// Any part of a writable place.
-    fn destination(&mut self) -> Option<Place> {
+    pub(super) fn destination(&mut self) -> Option<Place> {
         let candidates = self.places.iter().rev().take(12).filter(|place| place.writable);
         let whole = *self.choices.choose(candidates)?;
         let content = self.content(whole);
@@ -88,6 +88,12 @@ impl FunctionGen<'_, '_> {
     }
 
     pub(super) fn input_word(&mut self) -> Value {
+        // A word for each round lets a branch go different ways within one run of a loop.
+        if let Some(counter) = self.counter.filter(|_| self.choices.chance(60)) {
+            let (buffer, round) = (self.global(self.program.input), self.count(counter));
+            let address = self.step(buffer, Step::Element(round));
+            return self.load(address);
+        }
         let index = self.choices.below(INPUT_WORDS);
         let address = self.buffer_word(self.program.input, index);
         self.load(address)
@@ -126,16 +132,34 @@ impl FunctionGen<'_, '_> {
 
     pub(super) fn update(&mut self) {
         if let Some(place) = self.destination() {
-            let old = self.load_place(place);
-            let new = self.change(old, place.defined, self.program.profile.expression_depth / 2);
-            self.store(new.value, place.address);
+            self.update_place(place);
         }
     }
 
+    pub(super) fn update_place(&mut self, place: Place) {
+        let old = self.load_place(place);
+        let new = self.change(old, place.defined, self.program.profile.expression_depth / 2);
+        self.store(new.value, place.address);
+    }
+
     pub(super) fn declare_and_assign(&mut self) {
-        let ty = self.program.palette.any(self.choices);
-        let place = self.variable(ty);
-        self.assign_to(place);
+        // Often a copy of another variable, which passes would like to read in its stead.
+        let original = self.choices.choose(self.places.iter().rev().take(12)).copied();
+        let place = match original.filter(|_| self.choices.flip()) {
+            Some(original) => {
+                let copy =
+                    Place { defined: original.defined, ..self.variable(self.content(original)) };
+                let value = self.load(original.address);
+                self.store(value, copy.address);
+                copy
+            }
+            None => {
+                let ty = self.program.palette.any(self.choices);
+                let place = self.variable(ty);
+                self.assign_to(place);
+                place
+            }
+        };
         self.places.push(Place { writable: self.choices.flip(), ..place });
     }
 
@@ -213,7 +237,7 @@ impl FunctionGen<'_, '_> {
         let address = self.buffer_word(self.program.output, self.program.published % OUTPUT_WORDS);
         // Adding keeps what an earlier iteration, call or statement wrote in sight.
         let overwrites = self.repeats || self.program.published >= OUTPUT_WORDS;
-        if overwrites && self.choices.flip() {
+        if overwrites && self.choices.chance(70) {
             let earlier = self.load(address);
             word = self.binary(IntOp::Add, earlier, word);
         }

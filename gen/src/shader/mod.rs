@@ -42,7 +42,7 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
     };
     let (input, output) = (buffer("input", INPUT_WORDS), buffer("output", OUTPUT_WORDS));
 
-    let callee_count = if profile.has_calls() { choices.between(1, 2 + size / 200) } else { 0 };
+    let callee_count = if profile.calls { choices.between(1, 2 + size / 200) } else { 0 };
     let privates = (0..profile.private_variables)
         .map(|number| {
             let mut global = Global::new(format!("private{number}"), palette.any(choices));

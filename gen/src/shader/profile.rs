@@ -21,6 +21,10 @@ pub(super) enum Statement {
     /// Computes a pointer for later statements.
     Point,
     Call,
+    /// Stores to a variable, passes through a construct, and uses the variable again.
+    Span,
+    /// A loop whose rounds do different things to a variable that nothing else touches.
+    Carry,
     If,
     Switch,
     Loop,
@@ -33,7 +37,7 @@ pub(super) enum Statement {
 impl Statement {
     pub(super) fn is_straight(self) -> bool {
         use Statement::*;
-        !matches!(self, If | Switch | Loop | Leave | DeadBlock)
+        !matches!(self, Span | Carry | If | Switch | Loop | Leave | DeadBlock)
     }
 }
 
@@ -71,7 +75,7 @@ pub(super) enum LoopTest {
 
 /// One program's features. Percentages are out of 100.
 pub(super) struct Profile {
-    pub(super) statements: [(Statement, u32); 13],
+    pub(super) statements: [(Statement, u32); 15],
     pub(super) sources: [(Source, u32); 9],
     pub(super) operators: [(IntOp, u32); 13],
     pub(super) loops: [(LoopTest, u32); 5],
@@ -86,6 +90,8 @@ pub(super) struct Profile {
     pub(super) undefined: bool,
     pub(super) unreachable_blocks: bool,
     pub(super) early_returns: bool,
+    /// Whether there are functions besides the entry point.
+    pub(super) calls: bool,
     /// How many variables a function starts with.
     pub(super) local_variables: usize,
     pub(super) private_variables: usize,
@@ -93,6 +99,8 @@ pub(super) struct Profile {
     pub(super) expression_depth: usize,
     /// Of variables that start with a value: those that get it from an initializer.
     pub(super) initializer_percent: u32,
+    /// Of variables with an initializer: those that are never stored to.
+    pub(super) read_only_percent: u32,
     /// Of array indices: those that are not constant.
     pub(super) dynamic_index_percent: u32,
     /// Of steps along a pointer: those that copy it.
@@ -113,7 +121,7 @@ impl Profile {
     pub(super) fn draw(choices: &mut Choices) -> Profile {
         use IntOp::*;
         let unsigned = choices.chance(30);
-        let unreachable_blocks = choices.chance(25);
+        let unreachable_blocks = choices.chance(40);
         let undefined = choices.chance(35);
         let statements = [
             (Statement::Publish, 2),
@@ -124,6 +132,8 @@ impl Profile {
             (Statement::Compute, 2),
             (Statement::Point, 1),
             (Statement::Call, 2),
+            (Statement::Span, 2),
+            (Statement::Carry, 1),
             (Statement::If, 4),
             (Statement::Switch, 1),
             (Statement::Loop, 4),
@@ -174,25 +184,97 @@ impl Profile {
             unsigned,
             undefined,
             unreachable_blocks,
-            early_returns: choices.chance(35),
+            calls: choices.chance(40),
+            early_returns: choices.chance(45),
             local_variables: choices.pick(&[1, 1, 2, 2, 3, 4]),
             private_variables: choices.pick(&[0, 0, 0, 1, 2, 3]),
             expression_depth: choices.pick(&[0, 0, 1, 1, 2, 3]),
             initializer_percent: choices.pick(&[0, 50, 100]),
+            read_only_percent: 15,
             dynamic_index_percent: choices.pick(&[0, 0, 20, 60]),
             pointer_copy_percent: choices.pick(&[0, 0, 0, 20]),
-            null_percent: choices.pick(&[0, 0, 15, 50]),
+            null_percent: choices.pick(&[0, 0, 0, 0, 10, 40]),
             boundary_percent: choices.pick(&[0, 20, 60]),
             constant_condition_percent: choices.pick(&[0, 0, 20, 50]),
             phi_percent: choices.pick(&[0, 0, 40, 80]),
             jump_percent: choices.pick(&[0, 20, 50]),
         };
+        profile.focus(choices);
         // A program that publishes nothing on its way shows few faults.
-        profile.statements[0].1 += 2;
+        profile.favour(&[(Statement::Publish, 8)], &[]);
+        if unreachable_blocks {
+            profile.favour(&[(Statement::DeadBlock, 20)], &[]);
+        }
         profile
     }
 
-    pub(super) fn has_calls(&self) -> bool {
-        self.statements.iter().any(|&(kind, weight)| kind == Statement::Call && weight > 0)
+    /// Leans most programs towards what one family of passes works on. Features that are drawn
+    /// independently seldom come together in so few instructions.
+    fn focus(&mut self, choices: &mut Choices) {
+        use {Source as S, Statement::*};
+        match choices.below(10) {
+            // Promotion to registers: few scalar variables, and much control flow between their uses.
+            0..=2 => {
+                (self.composite_types, self.private_variables, self.expression_depth) = (0, 0, 0);
+                (self.phi_percent, self.pointer_copy_percent) = (0, 0);
+                (self.constant_condition_percent, self.wide, self.calls) = (0, false, false);
+                self.local_variables = choices.between(1, 2);
+                self.statements.iter_mut().for_each(|(_, weight)| *weight = (*weight).min(2));
+                self.favour(
+                    &[(Loop, 70), (If, 70), (Span, 70), (Carry, 200), (Publish, 50)],
+                    &[(S::Load, 150)],
+                );
+            }
+            // Inserts, extracts and shuffles.
+            3 | 4 => {
+                self.composite_types = choices.between(2, 4);
+                self.vectors = choices.flip();
+                self.expression_depth = choices.between(1, 2);
+                self.favour(
+                    &[(Compute, 60), (Publish, 60)],
+                    &[(S::Operation, 80), (S::Reuse, 50), (S::Extract, 50)],
+                );
+            }
+            // Folding.
+            5 => {
+                self.composite_types = usize::from(self.vectors);
+                self.expression_depth = choices.between(2, 3);
+                self.boundary_percent = choices.pick(&[40, 80]);
+                self.favour(
+                    &[(Publish, 300)],
+                    &[(S::Operation, 250), (S::Constant, 30), (S::Input, 30)],
+                );
+            }
+            // Pointers into composites, and copies of them.
+            6 => {
+                self.composite_types = choices.between(2, 4);
+                self.expression_depth = choices.below(2);
+                (self.initializer_percent, self.read_only_percent) = (100, choices.pick(&[20, 70]));
+                self.favour(
+                    &[(Declare, 60), (Copy, 30), (Point, 60), (Assign, 40)],
+                    &[(S::Load, 200)],
+                );
+            }
+            // State that outlives a call.
+            7 => {
+                self.private_variables = choices.between(1, 3);
+                (self.local_variables, self.calls) = (choices.below(2), true);
+                self.favour(&[(Call, 80), (Update, 60)], &[(S::Load, 100)]);
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds to some weights, each in percent of its table's total.
+    fn favour(&mut self, statements: &[(Statement, u32)], sources: &[(Source, u32)]) {
+        fn add<T: PartialEq>(table: &mut [(T, u32)], favourites: &[(T, u32)]) {
+            let total = table.iter().map(|row| row.1).sum::<u32>().max(4);
+            for (item, weight) in table {
+                let percent = favourites.iter().find(|row| row.0 == *item).map_or(0, |row| row.1);
+                *weight += (total * percent).div_ceil(100);
+            }
+        }
+        add(&mut self.statements, statements);
+        add(&mut self.sources, sources);
     }
 }

@@ -21,8 +21,8 @@ pub(super) struct Binary {
 }
 
 impl Binary {
-    /// Reads a module that the validator has accepted.
     pub(super) fn parse(bytes: &[u8]) -> Result<Binary, ParseState> {
+        screen(bytes)?;
         let mut binary = Binary::default();
         rspirv::binary::parse_bytes(bytes, &mut binary)?;
         Ok(binary)
@@ -99,6 +99,25 @@ impl Binary {
     pub(super) fn line(&self, position: usize) -> u32 {
         self.lines.get(position).copied().unwrap_or(0)
     }
+}
+
+/// Rejects the two things on which rspirv's parser panics: an instruction that runs past the end,
+/// and an `OpSpecConstantOp` of an opcode whose literals depend on a type.
+fn screen(bytes: &[u8]) -> Result<(), ParseState> {
+    const HEADER_WORDS: usize = 5;
+    let word = |at: usize| bytes.as_chunks().0.get(at).map(|&word| u32::from_le_bytes(word));
+    let (mut at, mut number) = (HEADER_WORDS, 1);
+    while let Some(first) = word(at) {
+        let (length, opcode) = ((first >> 16).max(1) as usize, first & 0xffff);
+        let nested = word(at + 3).filter(|_| opcode == Op::SpecConstantOp as u32);
+        let typed = [Op::Constant, Op::SpecConstant, Op::SpecConstantOp, Op::Switch];
+        if nested.is_some_and(|nested| typed.iter().any(|&op| op as u32 == nested & 0xffff)) {
+            return Err(ParseState::SpecConstantOpIntegerIncorrect(4 * at, number));
+        }
+        word(at + length - 1).ok_or(ParseState::OperandExpected(4 * at, number))?;
+        (at, number) = (at + length, number + 1);
+    }
+    Ok(())
 }
 
 impl Consumer for Binary {

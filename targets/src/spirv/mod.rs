@@ -8,6 +8,8 @@ mod lift;
 mod lower;
 mod operators;
 mod passes;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 pub(crate) use files::load;
@@ -90,10 +92,7 @@ impl SpirvOpt {
         passes: &[&str],
     ) -> Result<Attempt<Outcome>, TargetError> {
         let mut lowering = Lowering::default();
-        let lowered: Vec<_> = (0..)
-            .zip(programs)
-            .map(|(n, program)| lowering.add(program, &entry_point(n)))
-            .collect();
+        let lowered: Vec<_> = programs.iter().map(|program| lowering.add(program)).collect();
         let refused = |refusal: &lower::Refusal| Outcome::Refused(refusal.to_string());
         if lowered.iter().all(Result::is_err) {
             return Ok(Attempt::Done(
@@ -128,15 +127,17 @@ impl SpirvOpt {
     /// Whether the tool takes `name` as a flag, and still writes a module.
     fn accepts(&self, name: &str) -> Result<bool, TargetError> {
         let mut lowering = Lowering::default();
-        lowering.add(&empty_program(), &entry_point(0)).expect("an empty program is a shader");
+        lowering.add(&empty_program()).expect("an empty program is a shader");
         let module = to_bytes(&lowering.finish());
         Ok(!name.contains('\0')
             && tools::optimize(&self.optimizer, &module, ENVIRONMENT, &[name])?.is_ok())
     }
 }
 
-fn entry_point(number: usize) -> String {
-    if number == 0 { "main".into() } else { format!("main{number}") }
+/// What the lifter makes of any bytes, with no validator to shield it. This is for fuzzing.
+#[doc(hidden)]
+pub fn read_spirv(bytes: &[u8]) -> Option<Module> {
+    Binary::parse(bytes).ok().map(|binary| lift::module(&binary))
 }
 
 fn to_bytes(module: &rspirv::dr::Module) -> Vec<u8> {
@@ -228,7 +229,7 @@ impl Target for SpirvOpt {
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
         let mut lowering = Lowering::default();
-        lowering.add(program, &entry_point(0)).map_err(|why| TargetError::Tool(why.to_string()))?;
+        lowering.add_all(program).map_err(|why| TargetError::Tool(why.to_string()))?;
         let source = self.source(&to_bytes(&lowering.finish()))?;
         source.ok_or_else(|| TargetError::Tool("spirv-dis cannot read the lowered program".into()))
     }

@@ -82,7 +82,7 @@ struct Lifter<'a> {
     decls: Decls,
     functions: Vec<Function>,
     names: FxHashSet<String>,
-    types: FxHashMap<Word, Type>,
+    types: FxHashMap<Word, types::LiftedType>,
     /// The Private and Input variables met so far.
     variables: Vec<(Word, GlobalId)>,
     /// The public globals, by name.

@@ -8,6 +8,14 @@ use rspirv::spirv::{Op, Word};
 /// The length that every runtime array is given.
 pub(super) const RUNTIME_ARRAY_LENGTH: u32 = 64;
 
+/// A type, and the measures of its tree that bound any walk over it.
+#[derive(Clone, Copy)]
+pub(super) struct LiftedType {
+    ty: Type,
+    height: usize,
+    nodes: u64,
+}
+
 impl From<TypeTooLarge> for Gap {
     fn from(_: TypeTooLarge) -> Gap {
         too_large()
@@ -20,14 +28,14 @@ fn too_large() -> Gap {
 
 impl Lifter<'_> {
     pub(super) fn ty(&mut self, id: Word) -> Lifting<Type> {
-        self.nested_type(id, 0)
+        self.nested_type(id, 0).map(|lifted| lifted.ty)
     }
 
     pub(super) fn result_type(&mut self, instruction: &Instruction) -> Lifting<Type> {
         self.ty(instruction.result_type.ok_or(Gap::Instruction)?)
     }
 
-    fn nested_type(&mut self, id: Word, depth: usize) -> Lifting<Type> {
+    fn nested_type(&mut self, id: Word, depth: usize) -> Lifting<LiftedType> {
         if let Some(&known) = self.types.get(&id) {
             return Ok(known);
         }
@@ -36,7 +44,7 @@ impl Lifter<'_> {
         if depth > MAX_DEPTH {
             return Err(unsupported());
         }
-        let mut parts = Vec::new();
+        let (mut parts, mut height, mut nodes) = (Vec::new(), 0, 1u64);
         for position in 0..declaration.operands.len() {
             let is_part = match declaration.class.opcode {
                 Op::TypeStruct | Op::TypeFunction => true,
@@ -45,8 +53,16 @@ impl Lifter<'_> {
                 _ => false,
             };
             if is_part {
-                parts.push(self.nested_type(id_at(declaration, position)?, depth + 1)?);
+                let part = self.nested_type(id_at(declaration, position)?, depth + 1)?;
+                (height, nodes) = (height.max(part.height + 1), nodes + part.nodes);
+                parts.push(part.ty);
             }
+        }
+        if declaration.class.opcode == Op::TypeArray {
+            nodes *= u64::from(self.array_length(declaration)?);
+        }
+        if height > MAX_DEPTH || nodes > 4 * u64::from(MAX_TYPE_SIZE) {
+            return Err(if height > MAX_DEPTH { unsupported() } else { too_large() });
         }
         let holds_pointer = parts.iter().any(|part| part.is_address());
         let types = &mut self.decls.types;
@@ -84,8 +100,9 @@ impl Lifter<'_> {
             }
             _ => return Err(unsupported()),
         };
-        self.types.insert(id, ty);
-        Ok(ty)
+        let lifted = LiftedType { ty, height, nodes };
+        self.types.insert(id, lifted);
+        Ok(lifted)
     }
 
     pub(super) fn array_length(&self, array: &Instruction) -> Lifting<u32> {
@@ -104,9 +121,8 @@ impl Lifter<'_> {
     pub(super) fn array(&mut self, element: Type, length: u32) -> Lifting<Type> {
         let types = &mut self.decls.types;
         // A tuple's name spells out every element, so this is checked before the name is built.
-        let size = types.size(element);
-        if size == 0 || size.saturating_mul(length) > MAX_TYPE_SIZE {
-            return Err(if size == 0 { Gap::Operand("OpTypeArray".into()) } else { too_large() });
+        if types.size(element).max(1).saturating_mul(length) > MAX_TYPE_SIZE {
+            return Err(too_large());
         }
         Ok(match length {
             // SIL has no tuple of one.

@@ -113,7 +113,7 @@ impl FunctionLowering<'_, '_> {
             ids([result].into_iter().chain(parameters.iter().flat_map(|p| p.result_type)));
         let ty = self.program.out.declare(spirv::Op::TypeFunction, None, signature);
         let operands = vec![FunctionControl::NONE.into(), IdRef(ty)];
-        let id = Some(self.program.functions[id]);
+        let id = Some(self.program.functions[&id]);
         Ok(dr::Function {
             def: Some(Instruction::new(spirv::Op::Function, Some(result), id, operands)),
             end: Some(statement(spirv::Op::FunctionEnd, Vec::new())),
@@ -139,7 +139,7 @@ impl FunctionLowering<'_, '_> {
                     let slot = match body.def_inst(address).map(|def| &body[def].op) {
                         Some(Op::AllocStack { .. }) => &mut initializers[address],
                         Some(&Op::GlobalAddr(id)) if is_entry_point && globals[id].is_private => {
-                            &mut self.program.initializers[id]
+                            self.program.initializers.entry(id).or_default()
                         }
                         _ => break,
                     };

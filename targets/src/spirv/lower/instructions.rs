@@ -107,10 +107,8 @@ impl FunctionLowering<'_, '_> {
     /// The operands of a call.
     fn call(&mut self, inst: Inst, args: &[Value]) -> Result<Vec<Word>, Refusal> {
         let body = self.body;
-        let callee =
-            body.callee(inst).filter(|&id| self.program.module.functions[id].body().is_some());
-        let mut operands =
-            vec![self.program.functions[callee.ok_or(Refusal("a callee has no body"))?]];
+        let callee = body.callee(inst).and_then(|id| self.program.functions.get(&id));
+        let mut operands = vec![*callee.ok_or(Refusal("a callee has no body"))?];
         for (position, &arg) in args.iter().enumerate() {
             if body.ty(arg).is_address() {
                 let is_variable = match body.def(arg) {

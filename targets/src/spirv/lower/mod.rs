@@ -8,10 +8,13 @@ mod instructions;
 mod program;
 mod structure;
 
-use outlive_ir::Module;
+use outlive_ir::{FuncId, Module};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{AddressingModel, Capability, MemoryModel, Op, Word};
 use rustc_hash::FxHashMap;
+
+/// The name of a program's entry point in the IR.
+const ENTRY: &str = "test";
 
 /// Why a program has no valid SPIR-V form, or none whose meaning is certain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,8 +45,27 @@ pub(super) struct Lowering {
 
 impl Lowering {
     /// Adds a verified program. One that is refused leaves only unused declarations behind.
-    pub(super) fn add(&mut self, program: &Module, entry_point: &str) -> Result<Lowered, Refusal> {
-        program::lower(self, program, entry_point)
+    pub(super) fn add(&mut self, program: &Module) -> Result<Lowered, Refusal> {
+        let entry = program.bodies().find(|&(id, _)| program.functions[id].name == ENTRY);
+        self.add_entry_point(program, entry.ok_or(Refusal("it does not define `@test`"))?.0)
+    }
+
+    /// Adds one program, or all those that a batch has joined by giving their names suffixes.
+    pub(super) fn add_all(&mut self, programs: &Module) -> Result<(), Refusal> {
+        let is_entry = |&id: &FuncId| programs.functions[id].name.starts_with(ENTRY);
+        let entries: Vec<FuncId> = programs.bodies().map(|(id, _)| id).filter(is_entry).collect();
+        if entries.is_empty() || programs.find(ENTRY).is_some() {
+            return self.add(programs).map(drop);
+        }
+        entries.into_iter().try_for_each(|entry| self.add_entry_point(programs, entry).map(drop))
+    }
+
+    fn add_entry_point(&mut self, module: &Module, entry: FuncId) -> Result<Lowered, Refusal> {
+        let name = match self.module.entry_points.len() {
+            0 => "main".into(),
+            number => format!("main{number}"),
+        };
+        program::lower(self, module, entry, &name)
     }
 
     /// The names of the globals that became buffers, by binding.

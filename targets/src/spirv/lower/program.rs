@@ -1,14 +1,15 @@
 //! The types, globals and functions of one program.
 
-use super::{Lowered, Lowering, Refusal, function, ids, statement};
+use super::{ENTRY, Lowered, Lowering, Refusal, function, ids, statement};
 use crate::spirv::is_vector;
-use cranelift_entity::SecondaryMap;
-use outlive_ir::{Dialect, FuncId, GlobalId, IntOp, Module, Type, TypeKind};
+use outlive_ir::{Body, Dialect, FuncId, GlobalId, IntOp, Module, Type, TypeKind};
 use rspirv::dr::Instruction;
 use rspirv::dr::Operand::{IdRef, LiteralBit32, LiteralBit64};
 use rspirv::spirv::{
     Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word,
 };
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 pub(super) struct Program<'a> {
     pub(super) out: &'a mut Lowering,
@@ -16,19 +17,33 @@ pub(super) struct Program<'a> {
     /// The IR's integers have no sign. All of a program's are signed, unless it has an instruction
     /// that SPIR-V allows on unsigned types only.
     pub(super) unsigned: bool,
-    pub(super) functions: SecondaryMap<FuncId, Word>,
-    pub(super) initializers: SecondaryMap<GlobalId, Option<Word>>,
-    globals: SecondaryMap<GlobalId, Option<Word>>,
-    types: Vec<Option<Word>>,
+    pub(super) functions: FxHashMap<FuncId, Word>,
+    pub(super) initializers: FxHashMap<GlobalId, Option<Word>>,
+    /// What tells the names of this program from those of others in its module.
+    suffix: &'a str,
+    globals: BTreeMap<GlobalId, Word>,
+    types: FxHashMap<Type, Word>,
     parts: Vec<Word>,
 }
 
-pub(super) fn lower(out: &mut Lowering, module: &Module, name: &str) -> Result<Lowered, Refusal> {
+pub(super) fn lower(
+    out: &mut Lowering,
+    module: &Module,
+    entry: FuncId,
+    name: &str,
+) -> Result<Lowered, Refusal> {
     if module.dialect != Dialect::Shader {
         return Err(Refusal("it is not in the shader dialect"));
     }
-    let entry = module.find("test").filter(|&entry| module.functions[entry].body().is_some());
-    let entry = entry.ok_or(Refusal("it does not define `@test`"))?;
+    // A program on its own keeps what it does not use, for the passes that delete such things.
+    let suffix = module.functions[entry].name.strip_prefix(ENTRY).unwrap_or_default();
+    let members = if suffix.is_empty() {
+        module.functions.keys().collect()
+    } else {
+        module.reachable_from(entry)
+    };
+    let bodies: Vec<(FuncId, &Body)> =
+        members.into_iter().filter_map(|id| Some((id, module.functions[id].body()?))).collect();
     let signature = &module.functions[entry].signature;
     if !signature.params.is_empty() || signature.result != Type::UNIT {
         return Err(Refusal("the entry point has parameters or a result"));
@@ -37,31 +52,40 @@ pub(super) fn lower(out: &mut Lowering, module: &Module, name: &str) -> Result<L
     let mut program = Program {
         out,
         module,
-        unsigned: needs_unsigned(module),
-        functions: SecondaryMap::new(),
-        initializers: SecondaryMap::new(),
-        globals: SecondaryMap::new(),
-        types: vec![None; module.types().iter().len()],
+        suffix,
+        unsigned: bodies.iter().any(|(_, body)| needs_unsigned(body)),
+        functions: FxHashMap::default(),
+        initializers: FxHashMap::default(),
+        globals: BTreeMap::new(),
+        types: FxHashMap::default(),
         parts: Vec::new(),
     };
     let (mut names, mut functions, mut variables) = (Vec::new(), Vec::new(), Vec::new());
-    for (id, _) in module.bodies() {
-        program.functions[id] = program.out.id();
-        names.push((program.functions[id], module.functions[id].name.as_str()));
+    for &(id, _) in &bodies {
+        program.functions.insert(id, program.out.id());
+        names.push((program.functions[&id], module.functions[id].name.as_str()));
     }
-    for (id, body) in module.bodies() {
+    for (id, body) in bodies {
         functions.push(function::lower(&mut program, id, body, id == entry)?);
     }
-    for (id, global) in module.decls.globals.iter().filter(|(_, global)| global.is_private) {
+    let globals = &module.decls.globals;
+    let own: Vec<GlobalId> = if suffix.is_empty() {
+        globals.keys().collect()
+    } else {
+        program.globals.keys().copied().collect()
+    };
+    for (id, global) in
+        own.into_iter().map(|id| (id, &globals[id])).filter(|(_, global)| global.is_private)
+    {
         let ty = program.pointer(StorageClass::Private, global.ty)?;
         let variable = program.global(id)?;
         let mut operands = vec![StorageClass::Private.into()];
-        operands.extend(program.initializers[id].map(IdRef));
+        operands.extend(program.initializers.remove(&id).flatten().map(IdRef));
         variables.push(Instruction::new(Op::Variable, Some(ty), Some(variable), operands));
         names.push((variable, &global.name));
     }
 
-    let (main, mut parts) = (IdRef(program.functions[entry]), program.parts);
+    let (main, mut parts) = (IdRef(program.functions[&entry]), program.parts);
     parts.extend(names.iter().map(|&(id, _)| id));
     let names =
         names.into_iter().map(|(id, name)| statement(Op::Name, vec![IdRef(id), name.into()]));
@@ -76,13 +100,11 @@ pub(super) fn lower(out: &mut Lowering, module: &Module, name: &str) -> Result<L
     Ok(Lowered { entry_point: name.to_owned(), parts, ids: first_id..=out.last_id })
 }
 
-fn needs_unsigned(module: &Module) -> bool {
-    module.bodies().any(|(_, body)| {
-        body.all_insts().any(|inst| match body[inst].op {
-            outlive_ir::Op::Int(IntOp::UDiv | IntOp::URem) => true,
-            outlive_ir::Op::Int(IntOp::ZExt) => body.ty(body[inst].args[0]) != Type::I1,
-            _ => false,
-        })
+fn needs_unsigned(body: &Body) -> bool {
+    body.all_insts().any(|inst| match body[inst].op {
+        outlive_ir::Op::Int(IntOp::UDiv | IntOp::URem) => true,
+        outlive_ir::Op::Int(IntOp::ZExt) => body.ty(body[inst].args[0]) != Type::I1,
+        _ => false,
     })
 }
 
@@ -92,7 +114,7 @@ impl Program<'_> {
         if ty.is_address() {
             return Err(Refusal("a pointer is used as a value"));
         }
-        if let Some(known) = self.types[ty.index()] {
+        if let Some(&known) = self.types.get(&ty) {
             return Ok(known);
         }
         let types = self.module.types();
@@ -124,7 +146,7 @@ impl Program<'_> {
         };
         let id = self.out.declare(op, None, operands);
         self.parts.extend((op == Op::TypeStruct).then_some(id));
-        self.types[ty.index()] = Some(id);
+        self.types.insert(ty, id);
         Ok(id)
     }
 
@@ -187,15 +209,16 @@ impl Program<'_> {
 
     /// The variable. That of a buffer is a block with the global as its only member.
     pub(super) fn global(&mut self, id: GlobalId) -> Result<Word, Refusal> {
-        if let Some(known) = self.globals[id] {
+        if let Some(&known) = self.globals.get(&id) {
             return Ok(known);
         }
         let global = &self.module.decls.globals[id];
         let variable = match global.is_private {
             true => self.out.id(),
-            false => self.buffer(&global.name, global.ty)?,
+            false => self
+                .buffer(global.name.strip_suffix(self.suffix).unwrap_or(&global.name), global.ty)?,
         };
-        self.globals[id] = Some(variable);
+        self.globals.insert(id, variable);
         Ok(variable)
     }
 

@@ -215,7 +215,8 @@ impl Recovery<'_> {
         let is_switch = self.is_switch(node);
         let outer = Region { switch_merge: outer.switch_merge.filter(|_| !is_switch), ..outer };
         let mut end = self.reach(node, at, outer)?;
-        if end < outer.end && self.predecessors[end] == 1 {
+        if end < outer.end && self.predecessors[end] == 1 && self.targets(node).any(|to| to == end)
+        {
             end = self.abandoned_merge(end, outer).unwrap_or(end);
         }
         let merge = match end < outer.end {

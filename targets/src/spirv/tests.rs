@@ -1,0 +1,171 @@
+//! Lowering and lifting, without the real tools.
+
+use super::lower::Lowering;
+use super::*;
+use outlive_gen::{Config, from_seed};
+use outlive_interp::{Effort, Options, Oracle, Verdict};
+use outlive_ir::text;
+use outlive_ir::verify::verify_module;
+use rspirv::spirv::Op;
+use std::collections::HashSet;
+
+fn generated(seed: u64) -> Module {
+    from_seed(seed, &Config::new(Form::Shader))
+}
+
+fn lowered(program: &Module) -> Result<rspirv::dr::Module, String> {
+    let mut lowering = Lowering::default();
+    lowering.add(program).map_err(|refusal| refusal.to_string())?;
+    Ok(lowering.finish())
+}
+
+/// A program with these blocks, in which `I` and `B` stand for `Builtin.Int32` and `Builtin.Int1`.
+fn shader(blocks: &str) -> Module {
+    let text = format!(
+        "// outlive-dialect: shader\nsil_stage canonical\nimport Builtin\n\
+         sil @pair : $@convention(thin) (@inout I, @inout I) -> () {{\n\
+         bb0(%0 : $*I, %1 : $*I):\n  %2 = tuple ()\n  return %2\n}}\n\
+         sil @test : $@convention(thin) () -> () {{\nbb0:\n\
+         %unit = tuple ()\n%c = integer_literal $B, -1\n{}\n}}\n",
+        blocks.replace("; ", "\n")
+    );
+    let text = text.replace('I', "Builtin.Int32").replace("$B,", "$Builtin.Int1,");
+    let module = text::parse(&text).unwrap();
+    verify_module(&module).unwrap();
+    module
+}
+
+/// The merge instructions and terminators of `@test`.
+fn control_flow(blocks: &str) -> String {
+    let module = lowered(&shader(blocks)).unwrap();
+    let insts = module.functions[1].blocks.iter().flat_map(|block| &block.instructions);
+    insts.map(|inst| inst.class.opname).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_batch_means_the_same_after_lowering_and_lifting() {
+    let programs: Vec<Module> = (0..600).map(generated).collect();
+    let mut lowering = Lowering::default();
+    let entries: Vec<Lowered> = programs.iter().map(|p| lowering.add(p).unwrap()).collect();
+    let buffers = lowering.buffer_names();
+    let binary = Binary::parse(&to_bytes(&lowering.finish())).unwrap();
+    let (mut oracle, options) = (Oracle::new(), Options::new(Contract::Any).effort(Effort::Quick));
+    for (seed, (program, entry)) in programs.iter().zip(entries).enumerate() {
+        let lifted = lift::program(&binary, &entry.entry_point, &buffers).unwrap();
+        verify_module(&lifted).unwrap();
+        assert_eq!(
+            oracle.compare(program, &lifted, "test", &options).verdict,
+            Verdict::Ok,
+            "{seed}"
+        );
+    }
+
+    let used: HashSet<Op> = binary.instructions.iter().map(|inst| inst.class.opcode).collect();
+    use Op::*;
+    let idioms = [
+        CompositeInsert,
+        CompositeExtract,
+        CompositeConstruct,
+        VectorShuffle,
+        CopyObject,
+        CopyMemory,
+        ConstantNull,
+        ConstantComposite,
+        Undef,
+        Phi,
+        Switch,
+        LoopMerge,
+        SNegate,
+        Not,
+        UDiv,
+        FunctionCall,
+    ];
+    idioms.iter().for_each(|op| assert!(used.contains(op), "no program has Op{op:?}"));
+}
+
+#[test]
+fn printing_and_parsing_do_not_change_the_lowering() {
+    let opcodes = |program: &Module| -> Vec<Op> {
+        let functions = lowered(program).unwrap().functions;
+        functions.iter().flat_map(|f| f.all_inst_iter()).map(|inst| inst.class.opcode).collect()
+    };
+    for program in (0..200).map(generated) {
+        let text = program.to_string();
+        assert_eq!(opcodes(&text::parse(&text).unwrap()), opcodes(&program), "{text}");
+    }
+}
+
+#[test]
+fn joined_programs_get_an_entry_point_each_and_share_their_buffers() {
+    let programs: Vec<Module> = (0..20).map(generated).collect();
+    let joined = text::parse(text::Batch::new(&programs, text::Syntax::default()).text()).unwrap();
+    let mut lowering = Lowering::default();
+    lowering.add_all(&joined).unwrap();
+    assert!(lowering.buffer_names().iter().all(|name| name == "input" || name == "output"));
+    assert_eq!(lowering.finish().entry_points.len(), 20);
+}
+
+#[test]
+fn constructs_that_end_together_get_a_merge_block_each() {
+    let nested =
+        "cond_br %c, bb1, bb3; bb1:; cond_br %c, bb2, bb3; bb2:; br bb3; bb3:; return %unit";
+    let expected =
+        "SelectionMerge BranchConditional SelectionMerge BranchConditional Branch Branch Return";
+    assert_eq!(control_flow(nested), expected);
+}
+
+#[test]
+fn a_loop_header_that_also_selects_is_split() {
+    let blocks = "br bb1; bb1:; cond_br %c, bb2, bb3; bb2:; br bb3; bb3:; br bb4; \
+                  bb4:; cond_br %c, bb1, bb5; bb5:; return %unit";
+    let expected = "Branch LoopMerge Branch SelectionMerge BranchConditional Branch Branch \
+                    BranchConditional Return";
+    assert_eq!(control_flow(blocks), expected);
+}
+
+#[test]
+fn only_the_first_store_of_a_constant_is_an_initializer() {
+    let blocks = "%x = alloc_stack $I; %1 = integer_literal $I, 1; store %1 to %x; store %1 to %x; \
+                  return %unit";
+    assert_eq!(control_flow(blocks), "Variable Store Return");
+}
+
+#[test]
+fn programs_outside_the_assumptions_are_refused() {
+    let call = "%x = alloc_stack $I; %a = alloc_stack $(I, I); %e = tuple_element_addr %a, 0; \
+                %f = function_ref @pair : $@convention(thin) (@inout I, @inout I) -> ()";
+    let ty = "$@convention(thin) (@inout I, @inout I) -> ()";
+    let cases = [
+        (format!("{call}; %r = apply %f(%x, %x) : {ty}; return %unit"), "alias"),
+        (format!("{call}; %r = apply %f(%x, %e) : {ty}; return %unit"), "no whole"),
+        (
+            format!("{call}; %2 = integer_literal $I, 2; %p = index_addr %e, %2; return %unit"),
+            "out of range",
+        ),
+        // A jump into the middle of a loop.
+        (
+            "cond_br %c, bb1, bb2; bb1:; br bb2; bb2:; cond_br %c, bb1, bb3; bb3:; return %unit"
+                .into(),
+            "not structured",
+        ),
+    ];
+    for (blocks, reason) in cases {
+        let refusal = lowered(&shader(&blocks)).err().unwrap_or_default();
+        assert!(refusal.contains(reason), "{blocks}: {refusal}");
+    }
+}
+
+#[test]
+fn damaged_modules_are_read_without_a_panic() {
+    let mut lifted = 0;
+    for seed in 0..20 {
+        let bytes = to_bytes(&lowered(&generated(seed)).unwrap());
+        for at in (20..bytes.len()).step_by(2) {
+            let mut damaged = bytes.clone();
+            damaged[at] = damaged[at].wrapping_add([1, 255, 9, 64][(seed as usize + at / 4) % 4]);
+            lifted += usize::from(read_spirv(&damaged).is_some());
+            read_spirv(&bytes[..at.min(400)]);
+        }
+    }
+    assert!(lifted > 1000, "only {lifted} modules reached the lifter");
+}
