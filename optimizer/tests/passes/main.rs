@@ -2,4 +2,5 @@
 
 mod definite_init;
 mod generated;
+mod memory_behavior;
 mod text;
