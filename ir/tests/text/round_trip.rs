@@ -1,6 +1,8 @@
 //! Printing what was parsed is a fixed point, alone and in a batch.
 
-use outlive_ir::text::{Batch, Syntax, parse, print};
+use crate::EVERY_INSTRUCTION;
+use outlive_ir::text::{Batch, Syntax, parse, print, print_as};
+use outlive_ir::verify::verify_module;
 use outlive_ir::{Definition, Module};
 use std::path::Path;
 
@@ -36,6 +38,36 @@ fn a_batch_splits_into_its_programs() {
     let split = batch.split(batch.text()).unwrap();
     assert_eq!(split.len(), modules.len());
     for (back, original) in split.into_iter().zip(&modules) {
+        assert_eq!(print(&back.unwrap()), print(original));
+    }
+}
+
+#[test]
+fn every_instruction_prints_as_it_was_written() {
+    let module = parse(EVERY_INSTRUCTION).unwrap();
+    verify_module(&module).unwrap();
+    assert!(module.bodies().all(|(_, body)| !body.is_approximate));
+    assert_eq!(print(&module), EVERY_INSTRUCTION);
+}
+
+#[test]
+fn the_older_syntax_leaves_out_only_what_encloses_a_phi() {
+    let older = print_as(&parse(EVERY_INSTRUCTION).unwrap(), Syntax::Swift6_0);
+    assert!(!older.contains("borrowed"));
+    assert_eq!(print(&parse(&older).unwrap()), EVERY_INSTRUCTION);
+}
+
+#[test]
+fn a_batch_keeps_apart_types_of_one_name_and_survives_its_own_marker_in_names() {
+    let program = |field: &str| {
+        let function = "sil @test_Qp0_ : $@convention(thin) (@guaranteed C) -> ()";
+        parse(&format!("final class C {{ var {field}: C }}\n{function}")).unwrap()
+    };
+    let programs = [program("left"), program("right")];
+    let batch = Batch::new(&programs, Syntax::default());
+    let second = parse(batch.text()).unwrap().functions.values().nth(1).unwrap().name.clone();
+    assert_eq!(batch.program_named_in(&format!("in function @{second}")), Some(1));
+    for (back, original) in batch.split(batch.text()).unwrap().into_iter().zip(&programs) {
         assert_eq!(print(&back.unwrap()), print(original));
     }
 }

@@ -54,7 +54,7 @@ pub(super) struct BodyReader<'r, 'd, 's> {
 pub(super) fn read<'d, 's>(
     item: &FunctionItem<'s>,
     cursor: Cursor<'s>,
-    callable: &Callable,
+    callable: &mut Callable,
     resolver: &mut Resolver<'d, 's>,
     symbols: &mut Symbols<'d, 's>,
 ) -> Read<Body> {
@@ -81,11 +81,11 @@ pub(super) fn read<'d, 's>(
         waiting: FxHashMap::default(),
         ready: Vec::new(),
     };
-    reader.read(&callable.signature)
+    reader.read(&mut callable.signature)
 }
 
 impl<'s> BodyReader<'_, '_, 's> {
-    fn read(mut self, signature: &Signature) -> Read<Body> {
+    fn read(mut self, signature: &mut Signature) -> Read<Body> {
         if !self.at_label() {
             // The entry block may go without a label if it has no arguments.
             self.layout.push(self.block);

@@ -6,7 +6,7 @@
 
 use super::body::{BodyReader, Values};
 use super::cursor::{Read, invalid, unsupported};
-use crate::{Block, Inst, LoadKind, Op, Signature, StoreKind, Type, Value, result_types};
+use crate::{Block, Inst, LoadKind, Op, Signature, StoreKind, Type, TypeKind, Value, result_types};
 use smallvec::SmallVec;
 
 type Operands = SmallVec<[Type; 8]>;
@@ -87,11 +87,20 @@ impl BodyReader<'_, '_, '_> {
     }
 
     /// Checks what terminators pass on. In an exact body that is the verifier's job.
-    pub(super) fn check_edges(&mut self, signature: &Signature) -> Read<()> {
+    pub(super) fn check_edges(&mut self, signature: &mut Signature) -> Read<()> {
         if !self.is_lenient() {
             return Ok(());
         }
         let entry = self.param_types(self.body.entry());
+        // Only the body knows what stands behind an opaque result type.
+        for (param, &ty) in signature.params.iter_mut().zip(&entry) {
+            if ty.is_address()
+                && param.ty.is_address()
+                && *self.types().kind(param.ty) == TypeKind::Opaque
+            {
+                param.ty = ty;
+            }
+        }
         self.check_all(
             &entry,
             &signature.params.iter().map(|param| param.ty).collect::<Operands>(),

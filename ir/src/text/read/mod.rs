@@ -98,7 +98,11 @@ fn function<'d, 's>(
     (function.effects, function.line) = (item.effects(function.signature.params.len()), item.line);
     let Some(cursor) = item.body.clone() else { return Ok(function) };
     let body = match callable {
-        Ok(callable) => supported(body::read(item, cursor.clone(), &callable, resolver, symbols))?,
+        Ok(mut callable) => {
+            let body = body::read(item, cursor.clone(), &mut callable, resolver, symbols);
+            function.signature = callable.signature;
+            supported(body)?
+        }
         Err(construct) => Err(construct),
     };
     function.definition = match body {

@@ -84,7 +84,11 @@ impl<'s> Resolver<'_, 's> {
         scope.bind(&function.pattern.params, &substitutions);
 
         let results = match &function.result.shape {
-            Shape::Tuple(results) if function.result.attributes.is_empty() => results.as_slice(),
+            Shape::Tuple(results)
+                if function.result.attributes.iter().all(|word| word.starts_with("@lifetime")) =>
+            {
+                results.as_slice()
+            }
             _ => std::slice::from_ref(&function.result),
         };
         let (mut params, mut yields, mut direct) = (Vec::new(), Vec::new(), Vec::new());
