@@ -23,6 +23,7 @@ impl Oracle {
         options: &Options,
     ) -> Judgement {
         self.coverage.clear();
+        self.runner.steps = 0;
         let pair = match Pair::new(module, module, function) {
             Ok(pair) => pair,
             Err(judgement) => return judgement,
@@ -35,7 +36,7 @@ impl Oracle {
             self.run_originals(&pair.before, job);
             let run = &self.originals[0];
             tally.inputs += 1;
-            schedule.note(run.trace.steps, &self.runner, &mut self.coverage);
+            schedule.note(&mut self.runner, &mut self.coverage);
             if let Some(stop @ (Stop::Memory(..) | Stop::Undefined(_) | Stop::Unsupported(_))) =
                 run.trace.stop
             {

@@ -22,7 +22,7 @@ pub enum Effort {
 struct Limits {
     /// Inputs to judge in any case.
     judged: u32,
-    /// Further inputs are judged until the original has taken this many steps in all.
+    /// Further inputs are judged until the runs have taken this many steps in all.
     plain_steps: u64,
     /// Inputs that reach something new are looked for until either of these runs out.
     inputs: u32,
@@ -43,7 +43,7 @@ impl Effort {
             Effort::Quick => Limits { judged: 4, plain_steps: 0, inputs: 6, steps: 50_000 },
             Effort::Careful => Limits { judged: 12, plain_steps: 0, inputs: 24, steps: 100_000 },
             Effort::Thorough => {
-                Limits { judged: 32, plain_steps: 100_000, inputs: 1024, steps: 1_000_000 }
+                Limits { judged: 32, plain_steps: 150_000, inputs: 1024, steps: 1_000_000 }
             }
         }
     }
@@ -89,9 +89,10 @@ impl<'a> Schedule<'a> {
         judged < self.limits.judged || self.steps < self.limits.plain_steps
     }
 
-    /// Accounts for a run of the original, and says whether it reached anything new.
-    pub fn note(&mut self, steps: u64, runner: &Runner, coverage: &mut Vec<u8>) -> bool {
-        self.steps += steps + runner.input.trace.steps + INPUT_COST;
+    /// Accounts for all runs since the last call, and says whether the latest, which must be one of
+    /// the original, reached anything new.
+    pub fn note(&mut self, runner: &mut Runner, coverage: &mut Vec<u8>) -> bool {
+        self.steps += std::mem::take(&mut runner.steps) + INPUT_COST;
         coverage.resize(coverage.len().max(runner.visits().len()), 0);
         let mut novel = false;
         for (known, &visits) in coverage.iter_mut().zip(runner.visits()) {

@@ -205,6 +205,7 @@ impl Oracle {
         options: &Options,
     ) -> Judgement {
         self.coverage.clear();
+        self.runner.steps = 0;
         let pair = match Pair::new(before, after, function) {
             Ok(pair) => pair,
             Err(judgement) => return judgement,
@@ -215,9 +216,7 @@ impl Oracle {
             let job = Job::new(&pair.setup, input, options);
             let (job, ways) = self.run_originals(&pair.before, job);
             tally.inputs += 1;
-            // Each way of the optimized version may be held against each of the original's.
-            let steps = self.originals[0].trace.steps * (ways.count * ways.count) as u64;
-            let novel = schedule.note(steps, &self.runner, &mut self.coverage);
+            let novel = schedule.note(&mut self.runner, &mut self.coverage);
             if novel || schedule.wants_every_input(tally.judged) {
                 tally.add(input, &self.run_optimized(&pair, job, ways));
             }
@@ -261,19 +260,14 @@ impl Oracle {
 
     /// Runs the optimized version every way that it can go. A failing run is left in
     /// `self.optimized`, and the original run that it was held against in `self.originals[0]`.
-    fn run_optimized(&mut self, pair: &Pair, job: Job, mut ways: Ways) -> Refinement {
-        let is_cut =
-            |run: &State| run.trace.choices.len() == MAX_CHOICES && run.trace.stop.is_some();
-        for way in (0..ways.count).rev() {
-            // A way that was cut short before any call says nothing, but spoils no other.
-            if ways.count > 1
-                && is_cut(&self.originals[way])
-                && self.originals[way].trace.calls == 0
-            {
-                ways.count -= 1;
-                self.originals.swap(way, ways.count);
-                continue;
-            }
+    fn run_optimized(&mut self, pair: &Pair, job: Job, ways: Ways) -> Refinement {
+        // The ways that were cut short go last.
+        self.originals[..ways.count].sort_by_key(is_cut_short);
+        let finished = self.originals[..ways.count].partition_point(|run| !is_cut_short(run));
+        if finished == 0 {
+            return Refinement::Unknown(Stop::Exhausted);
+        }
+        for way in 0..finished {
             if let Some(useless) =
                 refine::disqualify(&self.originals[way], &pair.setup, pair.after.module)
             {
@@ -283,28 +277,53 @@ impl Oracle {
         }
         let mut choices = Vec::new();
         for _ in 0..MAX_BEHAVIOURS {
-            // Backwards, so that the first way is the one reported.
-            let mut refinement = Refinement::Holds;
-            for original in self.originals[..ways.count].iter().rev() {
-                let state = &mut self.optimized;
-                self.runner.run(&pair.after, job, state, Some(&original.trace), &choices);
-                let runs = Runs { setup: &pair.setup, before: original, after: state };
-                // Where a run was cut short, the other version may still have choices left.
-                refinement =
-                    if is_cut(state) { Refinement::Holds } else { runs.refinement(job.contract) };
-                if !matches!(refinement, Refinement::Fails(_)) {
+            let mut closest: Option<(Verdict, usize)> = None;
+            for way in 0..ways.count {
+                // A way that was cut short could go on to any events, so it excuses only a mismatch.
+                if way >= finished
+                    && closest.is_some_and(|(verdict, _)| verdict != Verdict::ResultMismatch)
+                {
                     break;
                 }
-            }
-            match refinement {
-                Refinement::Fails(_) if !ways.complete => {
-                    return Refinement::Unknown(Stop::Exhausted);
+                match self.run_against(pair, job, way, &choices) {
+                    Refinement::Fails(defect) if ways.count > 1 => {
+                        closest = closest.max(Some((defect.fault(job.input).verdict, way)));
+                    }
+                    Refinement::Holds => {
+                        closest = None;
+                        break;
+                    }
+                    decided => return decided,
                 }
-                Refinement::Holds if next_choices(&self.optimized.trace.choices, &mut choices) => {}
-                _ => return refinement,
+            }
+            match closest {
+                Some(_) if !ways.complete => return Refinement::Unknown(Stop::Exhausted),
+                Some((_, way)) => {
+                    self.originals.swap(0, way);
+                    return self.run_against(pair, job, 0, &choices);
+                }
+                None if next_choices(&self.optimized.trace.choices, &mut choices) => {}
+                None => break,
             }
         }
         Refinement::Holds
+    }
+
+    /// Runs the optimized version one way, against one way of the original.
+    fn run_against(
+        &mut self,
+        pair: &Pair,
+        job: Job,
+        way: usize,
+        choices: &[(u32, u32)],
+    ) -> Refinement {
+        let (before, after) = (&self.originals[way], &mut self.optimized);
+        self.runner.run(&pair.after, job, after, Some(&before.trace), choices);
+        // Where a run was cut short, the other version may still have had choices left.
+        if is_cut_short(after) {
+            return Refinement::Holds;
+        }
+        Runs { setup: &pair.setup, before, after }.refinement(job.contract)
     }
 
     /// Repeats one input with full logs, and gives the defect that it shows.
@@ -323,6 +342,10 @@ impl Oracle {
 struct Ways {
     count: usize,
     complete: bool,
+}
+
+fn is_cut_short(run: &State) -> bool {
+    run.trace.choices.len() == MAX_CHOICES && run.trace.stop == Some(Stop::Exhausted)
 }
 
 /// Sets `next` to the choices that follow `made`, as an odometer would. False after the last.

@@ -36,6 +36,8 @@ impl<'a> Job<'a> {
 pub(super) struct Runner {
     /// The state that every run on the current input starts from.
     pub input: State,
+    /// The steps taken since somebody last reset this.
+    pub steps: u64,
     blank: State,
     buffers: Buffers,
 }
@@ -45,6 +47,7 @@ impl Runner {
         self.input.reset_to(&self.blank);
         let mut world = World::new(job.setup, &mut self.input, job.input, false, None);
         self.input.trace.stop = world.prepare_input().err();
+        self.steps += self.input.trace.steps;
     }
 
     /// Runs the original program or, given its trace, the optimized one.
@@ -70,6 +73,7 @@ impl Runner {
         };
         let world = World::new(job.setup, state, job.input, job.blind, original);
         Machine::run(program, world, settings, &mut self.buffers);
+        self.steps += state.trace.steps;
     }
 
     /// How often the latest run entered each block of its function, up to twice.

@@ -57,7 +57,7 @@ fn verdict(contract: Contract, header: &str, before: &[&str], after: &[&str]) ->
 fn an_object_that_never_escapes_has_a_lifetime_but_may_be_deleted() {
     let (new, destroy) = ("%x = alloc_ref $C", "destroy_value %x");
     let before = [new, BARRIER, destroy, RETURN];
-    let check = |after| verdict(Contract::Strict, NO_ARGUMENTS, &before, after);
+    let check = |after: &[&str]| verdict(Contract::Strict, NO_ARGUMENTS, &before, after);
     assert_eq!(check(&[new, destroy, BARRIER, RETURN]), Verdict::LifetimeShortened);
     assert_eq!(check(&[BARRIER, RETURN]), Verdict::Ok);
 }
