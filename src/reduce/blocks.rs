@@ -2,7 +2,7 @@
 
 use super::edits::body_mut;
 use super::erase::{Erasure, insert_before, release_before};
-use outlive_ir::{Block, Body, Cfg, FuncId, Inst, Module, Op, Ownership, Type, Value};
+use outlive_ir::{Block, Body, Cfg, Convention, FuncId, Inst, Module, Op, Ownership, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub(super) fn unreachable(body: &Body) -> Vec<Block> {
@@ -36,10 +36,17 @@ pub(super) fn fold(
     way: usize,
 ) -> Option<()> {
     let decls = module.decls.clone();
-    let body = body_mut(module, function)?;
+    let body = module.functions[function].body()?;
     if body.block_of(terminator).is_none() {
         return Some(());
     }
+    // Without the call there is nothing to hand to the block.
+    if let Op::TryApply(targets) = body[terminator].op
+        && let Some(&outcome) = body.params(targets[way]).first()
+    {
+        Erasure::of_value(outcome).apply(module, function)?;
+    }
+    let body = body_mut(module, function)?;
     // Blocks that were unreachable already may be what the fault needs.
     let spared = unreachable(body);
     let old = body[terminator].clone();
@@ -52,8 +59,21 @@ pub(super) fn fold(
             let payload = insert_before(body, terminator, payload, &old.args, &[ty]);
             args.extend(body.result(payload));
         }
-        (Op::SwitchEnum(_), None) if body.has_ownership => {
+        (Op::SwitchEnum(_) | Op::CheckedCastBr(_), None) if body.has_ownership => {
             release_before(&decls.types, body, terminator, old.args[0]);
+        }
+        (Op::CheckedCastBr(_), Some(ty)) if ty == body.ty(old.args[0]) => args.push(old.args[0]),
+        (Op::CheckedCastBr(_), Some(ty)) => {
+            let cast = insert_before(body, terminator, Op::RefCast, &old.args, &[ty]);
+            args.extend(body.result(cast));
+        }
+        (Op::TryApply(_), None) => {
+            let params = &decls.types.signature(body.ty(old.args[0]))?.params;
+            for (param, &argument) in params.iter().zip(&old.args[1..]) {
+                if matches!(param.convention, Convention::Owned | Convention::In) {
+                    release_before(&decls.types, body, terminator, argument);
+                }
+            }
         }
         (_, None) => {}
         (_, Some(_)) => return None,

@@ -13,7 +13,7 @@ use outlive_ir::{
 const PAIR_LIMIT: usize = 60;
 
 pub(super) enum Edit {
-    /// Only drops what the entry function does not reference.
+    /// Only drops the declarations that nothing references.
     Nothing,
     MakeEntry(FuncId),
     DropBody(FuncId),
@@ -40,7 +40,7 @@ impl Edit {
         let mut module = module.clone();
         match *self {
             Edit::Nothing => {}
-            Edit::MakeEntry(function) => functions::swap_names(&mut module, entry, function),
+            Edit::MakeEntry(function) => functions::make_entry(&mut module, entry, function),
             Edit::DropBody(function) => functions::drop_body(&mut module, function),
             Edit::DropEffects(function) => module.function_mut(function).effects = Effects::Unknown,
             Edit::DropParam(function, index) => {
@@ -98,10 +98,13 @@ pub(super) const PHASES: &[Phase] = &[
 
 fn whole_functions(module: &Module, entry: FuncId) -> Vec<Edit> {
     let mut edits = vec![Edit::Nothing];
+    let reachable = module.reachable_from(entry);
     for (id, _) in module.bodies().filter(|&(id, _)| id != entry) {
         // Elsewhere the entry function and the external ones have conventions of their own.
         if module.dialect == Dialect::Swift {
             edits.extend([Edit::MakeEntry(id), Edit::DropBody(id)]);
+        } else if !reachable.contains(&id) {
+            edits.push(Edit::DropBody(id));
         }
     }
     edits

@@ -171,6 +171,10 @@ impl<'a> Doomed<'a> {
         match *op {
             Op::Br(target) => self.add_value(self.body.params(target)[index]),
             Op::Return => self.result = true,
+            Op::TryApply([normal, _]) => {
+                self.folds.push((user, 0));
+                self.body.params(normal).iter().for_each(|&result| self.add_value(result));
+            }
             _ if op.is_terminator() => {
                 let ways = op.successors();
                 // Leave a loop rather than stay in it: an exit comes later in the order.

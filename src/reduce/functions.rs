@@ -3,19 +3,28 @@
 use super::edits::body_mut;
 use super::erase::{Erasure, insert_before, release_before};
 use outlive_ir::{
-    Convention, Definition, Dialect, Effects, FuncId, Inst, Module, Op, ResultConvention,
+    Body, Convention, Definition, Dialect, Effects, FuncId, Inst, Module, Op, ResultConvention,
     Signature, Type,
 };
 
-/// `module` without the functions that `entry` does not reference.
-pub(super) fn keep_reachable(module: Module, entry: &str) -> Module {
-    let Some(mut kept) = module.find(entry).map(|entry| module.reachable_from(entry)) else {
-        return module;
-    };
+/// The entry function's name, and those of the defined functions that it does not reference. A
+/// compiler may crash on one of those, so they are removed only by an edit of their own.
+pub(super) fn roots(module: &Module, entry: FuncId) -> Vec<&str> {
+    let reachable = module.reachable_from(entry);
+    let defined = module.bodies().map(|(id, _)| id).filter(|id| !reachable.contains(id));
+    defined.chain([entry]).map(|id| module.functions[id].name.as_str()).collect()
+}
+
+/// `module` without the functions that no defined function among `roots` references.
+pub(super) fn keep_reachable(module: Module, roots: &[&str]) -> Module {
+    let roots =
+        module.bodies().filter(|(id, _)| roots.contains(&module.functions[*id].name.as_str()));
+    let mut kept: Vec<FuncId> = roots.flat_map(|(id, _)| module.reachable_from(id)).collect();
+    kept.sort_unstable();
+    kept.dedup();
     if kept.len() == module.functions.len() {
         return module;
     }
-    kept.sort_unstable();
     let mut pruned = module.clone();
     pruned.functions.clear();
     for &old in &kept {
@@ -32,9 +41,12 @@ pub(super) fn keep_reachable(module: Module, entry: &str) -> Module {
     pruned
 }
 
-pub(super) fn swap_names(module: &mut Module, a: FuncId, b: FuncId) {
-    let name = module.functions[a].name.clone();
-    module.function_mut(a).name = std::mem::replace(&mut module.function_mut(b).name, name);
+/// Gives `successor` the name of the entry function, which goes.
+pub(super) fn make_entry(module: &mut Module, entry: FuncId, successor: FuncId) {
+    let name = module.functions[entry].name.clone();
+    module.function_mut(entry).name =
+        std::mem::replace(&mut module.function_mut(successor).name, name);
+    drop_body(module, entry);
 }
 
 pub(super) fn drop_body(module: &mut Module, function: FuncId) {
@@ -100,6 +112,10 @@ pub(super) fn drop_result(module: &mut Module, function: FuncId) -> Option<()> {
     let owned =
         signature.result_convention == ResultConvention::Owned && module.dialect == Dialect::Swift;
     (signature.result, signature.result_convention) = (Type::UNIT, ResultConvention::Owned);
+    let throws = |body: &Body| body.all_insts().any(|inst| body[inst].op == Op::Throw);
+    if module.functions[function].body().is_some_and(|body| !throws(body)) {
+        signature.error = None;
+    }
     set_signature(module, function, signature);
     if let Some(body) = module.function_mut(function).body_mut() {
         for exit in body.all_insts().filter(|&inst| body[inst].op == Op::Return).collect::<Vec<_>>()

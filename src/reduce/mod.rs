@@ -81,13 +81,13 @@ impl Search<'_> {
     fn candidates(&mut self, cursor: &mut Cursor, count: usize) -> Vec<((Cursor, u64), Module)> {
         let mut batch = Vec::new();
         let Some(entry) = self.best.find(self.entry) else { return batch };
-        let size = Size::of(&self.best);
+        let (size, roots) = (Size::of(&self.best), functions::roots(&self.best, entry));
         while let Some(phase) = PHASES.get(cursor.0) {
             for edit in phase(&self.best, entry).iter().skip(cursor.1) {
                 let origin = *cursor;
                 cursor.1 += 1;
                 let Some(edited) = edit.apply(&self.best, entry) else { continue };
-                let candidate = functions::keep_reachable(edited, self.entry);
+                let candidate = functions::keep_reachable(edited, &roots);
                 if verify_module(&candidate).is_err() || Size::of(&candidate) >= size {
                     continue;
                 }

@@ -7,6 +7,9 @@ use outlive_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
+/// A class in the IR, but one whose shape the compiler fixes.
+const ERROR: &str = "any Error";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TypeEdit {
     /// Removes this many members, starting at this index.
@@ -21,7 +24,13 @@ pub(super) enum TypeEdit {
 pub(super) fn used_types(module: &Module) -> Vec<Type> {
     let types = module.types();
     let of_signature = |signature: &Signature| {
-        signature.params.iter().map(|param| param.ty).chain([signature.result]).collect::<Vec<_>>()
+        signature
+            .params
+            .iter()
+            .map(|param| param.ty)
+            .chain([signature.result])
+            .chain(signature.error)
+            .collect::<Vec<_>>()
     };
     let mut work: Vec<Type> =
         module.functions.values().flat_map(|f| of_signature(&f.signature)).collect();
@@ -33,9 +42,13 @@ pub(super) fn used_types(module: &Module) -> Vec<Type> {
         if found.insert(ty.object()) {
             work.extend(types.members(ty).iter().map(|member| member.ty));
             match types.kind(ty) {
-                TypeKind::Weak(inner) | TypeKind::Metatype(inner) => work.push(*inner),
+                TypeKind::Weak(inner) | TypeKind::Unowned(inner) | TypeKind::Metatype(inner) => {
+                    work.push(*inner)
+                }
                 TypeKind::Class { superclass } => work.extend(superclass),
-                TypeKind::Function(signature) => work.extend(of_signature(signature)),
+                TypeKind::Function(signature) | TypeKind::Closure(signature) => {
+                    work.extend(of_signature(signature))
+                }
                 _ => {}
             }
         }
@@ -57,7 +70,8 @@ pub(super) fn edits(module: &Module) -> Vec<TypeEdit> {
     if module.dialect == Dialect::Objc {
         return Vec::new();
     }
-    let (types, used) = (module.types(), used_types(module));
+    let (types, mut used) = (module.types(), used_types(module));
+    used.retain(|&ty| types.name(ty) != ERROR);
     let first_class =
         used.iter().copied().find(|&ty| matches!(types.kind(ty), TypeKind::Class { .. }));
     let mut edits = Vec::new();
@@ -262,6 +276,11 @@ impl Table<'_> {
             TypeKind::Function(signature) => {
                 self.signature(signature).map(|s| self.new.function(s))?
             }
+            TypeKind::Closure(signature) => {
+                self.signature(signature).map(|s| self.new.closure(s))?
+            }
+            TypeKind::Unowned(class) => self.ty(*class).map(|class| self.new.unowned(class))?,
+            TypeKind::Class { .. } if name == ERROR => self.new.error(),
             TypeKind::Weak(optional) => {
                 let optional =
                     self.ty(*optional).filter(|&ty| self.new.is_nullable_reference(ty))?;
@@ -298,6 +317,9 @@ impl Table<'_> {
             *param = Param::new(param.convention, self.ty(param.ty.object())?);
         }
         new.result = self.ty(old.result)?;
+        if let Some(error) = old.error {
+            new.error = Some(self.ty(error)?);
+        }
         Some(new)
     }
 

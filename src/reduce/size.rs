@@ -24,8 +24,9 @@ impl Size {
         let mut size = Size { functions: module.functions.len(), declarations, ..Size::default() };
         for function in module.functions.values() {
             let signature = &function.signature;
-            size.connections +=
-                signature.params.len() + usize::from(signature.result != Type::UNIT);
+            size.connections += signature.params.len()
+                + usize::from(signature.result != Type::UNIT)
+                + usize::from(signature.error.is_some());
             size.details += usize::from(function.effects != Effects::Unknown);
             let Some(body) = function.body() else { continue };
             size.blocks += body.blocks().len();

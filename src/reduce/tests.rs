@@ -5,11 +5,13 @@ use outlive_ir::verify::verify_module;
 use outlive_ir::{Form, LoadKind, Module, Op};
 use std::convert::Infallible;
 
-fn contains(module: &Module, wanted: fn(&Op) -> bool) -> bool {
+type Wanted = fn(&Op) -> bool;
+
+fn contains(module: &Module, wanted: Wanted) -> bool {
     module.bodies().any(|(_, body)| body.all_insts().any(|inst| wanted(&body[inst].op)))
 }
 
-fn smallest_containing(program: &Module, batch: usize, wanted: fn(&Op) -> bool) -> Module {
+fn smallest_containing(program: &Module, batch: usize, wanted: Wanted) -> Module {
     let limits = Limits { batch, max_candidates: 20_000 };
     let mut predicate = |programs: &[Module]| {
         Ok::<_, Infallible>(programs.iter().position(|program| contains(program, wanted)))
@@ -20,7 +22,7 @@ fn smallest_containing(program: &Module, batch: usize, wanted: fn(&Op) -> bool) 
 
 #[test]
 fn programs_of_every_form_shrink_to_little_more_than_the_instruction_that_matters() {
-    let cases: [(Form, fn(&Op) -> bool); 6] = [
+    let cases: [(Form, Wanted); 6] = [
         (Form::Ownership, |op| *op == Op::Load(LoadKind::Take)),
         (Form::Ownership, |op| matches!(op, Op::SwitchEnum(_) | Op::LoadWeak { .. })),
         (Form::Lowered, |op| matches!(op, Op::Retain(_))),
