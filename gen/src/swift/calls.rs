@@ -31,7 +31,7 @@ impl Linker {
         Linker { module, helpers: Vec::new(), declared: vec![None; prelude.externals.all.len()] }
     }
 
-    fn declare(&mut self, prelude: &Prelude, external: External) -> Callee {
+    pub(super) fn declare(&mut self, prelude: &Prelude, external: External) -> Callee {
         let (function, ty) = &prelude.externals.all[external];
         let id = *self.declared[external].get_or_insert_with(|| self.module.add(function.clone()));
         Callee { id, ty: *ty, touches: 0 }
@@ -40,14 +40,8 @@ impl Linker {
 
 /// Calls that leave the pool alone.
 impl Generator<'_, '_> {
-    fn emit_apply(&mut self, callee: Callee, arguments: &[Value]) -> Value {
-        let mut operands: SmallVec<[Value; 6]> = smallvec![self.function_ref(callee)];
-        operands.extend_from_slice(arguments);
-        self.builder.value(Op::Apply, &operands)
-    }
-
     /// References go first in the entry block, so that one serves every call.
-    fn function_ref(&mut self, callee: Callee) -> Value {
+    pub(super) fn function_ref(&mut self, callee: Callee) -> Value {
         if let Some(&(_, value)) = self.callees.iter().find(|known| known.0 == callee.id) {
             return value;
         }
@@ -62,7 +56,9 @@ impl Generator<'_, '_> {
 
     pub(super) fn emit_external(&mut self, external: External, arguments: &[Value]) -> Value {
         let callee = self.linker.declare(self.prelude, external);
-        self.emit_apply(callee, arguments)
+        let mut operands: SmallVec<[Value; 2]> = smallvec![self.function_ref(callee)];
+        operands.extend_from_slice(arguments);
+        self.builder.value(Op::Apply, &operands)
     }
 
     /// A value at +1 from the outside world.
@@ -84,8 +80,10 @@ impl Generator<'_, '_> {
     /// Needs a value to be alive, directly or through a scope or an address inside it.
     pub(super) fn use_value(&mut self, id: Id) -> Option<()> {
         self.pool.is_live(id).then_some(())?;
-        let ty = self.pool[id].ty;
+        let (ty, named) = (self.pool[id].ty, &self.prelude.named);
         match self.choices.below(8) {
+            0..=5 if ty == named.closure => self.call_closure(id),
+            0..=2 if ty == named.unowned => self.load_unowned(id),
             0..=2 if self.types.is_reference(ty) => {
                 let fields = (0..).zip(self.types.members(ty));
                 let types = self.types;
@@ -141,8 +139,12 @@ impl Generator<'_, '_> {
     }
 
     /// Helpers call only the first of them, which bounds how long a program runs.
+    pub(super) fn callable_helpers(&self) -> usize {
+        self.linker.helpers.len().min(if self.is_entry_point { usize::MAX } else { 1 })
+    }
+
     pub(super) fn call_helper(&mut self) -> Option<()> {
-        let callable = if self.is_entry_point { usize::MAX } else { 1 };
+        let callable = self.callable_helpers();
         let callee = *self.choices.choose(self.linker.helpers.iter().take(callable))?;
         self.call(callee, None)
     }
@@ -165,7 +167,8 @@ impl Generator<'_, '_> {
     fn call(&mut self, callee: Callee, first: Option<Id>) -> Option<()> {
         (callee.touches & self.pool.held_regions() == 0).then_some(())?;
         self.touches |= callee.touches;
-        let params = &self.types.signature(callee.ty)?.params;
+        let signature = self.types.signature(callee.ty)?;
+        let params = &signature.params;
         let pinned = self.pool.pinned;
         let mut call =
             Call { touches: callee.touches, first, scopes: Set::EMPTY, temporaries: Set::EMPTY };
@@ -187,36 +190,48 @@ impl Generator<'_, '_> {
                 }
             }
         }
-        let mut arguments = SmallVec::<[Value; 4]>::new();
+        let mut operands: SmallVec<[Value; 6]> = smallvec![self.function_ref(callee)];
         for (&place, param) in places.iter().zip(params) {
             let id = match place {
                 None if param.convention != Convention::Guaranteed => {
-                    arguments.push(self.produce(param.ty));
+                    operands.push(self.produce(param.ty));
                     continue;
                 }
                 None => self.value_of(param.ty),
                 Some(place) => place,
             };
             self.pool.pin(id);
-            arguments.push(self.pool[id].value);
-        }
-        let result = self.emit_apply(callee, &arguments);
-
-        for (&place, param) in places.iter().zip(params) {
-            match (place, param.convention) {
-                (Some(place), Convention::In) => self.pool.mark(place, 0),
-                (Some(place), Convention::Out) => self.pool.mark(place, Leaves::MAX),
-                _ => {}
-            }
+            operands.push(self.pool[id].value);
         }
         self.pool.pinned = pinned;
-        self.end_all(call.scopes);
-        self.end_some(call.temporaries, 40);
+
+        let after = |g: &mut Self, returned: bool| {
+            for (&place, param) in places.iter().zip(params) {
+                match (place, param.convention) {
+                    (Some(place), Convention::In) => g.pool.mark(place, 0),
+                    (Some(place), Convention::Out) if returned => g.pool.mark(place, Leaves::MAX),
+                    _ => {}
+                }
+            }
+            g.end_all(call.scopes);
+            g.end_some(call.temporaries, 40);
+        };
+        if signature.error.is_some() {
+            self.try_apply(&operands, signature.result, after);
+        } else {
+            let result = self.builder.value(Op::Apply, &operands);
+            after(self, true);
+            self.add_result(result);
+        }
+        Some(())
+    }
+
+    /// Adds a value at +1 that the outside world has yet to see.
+    pub(super) fn add_result(&mut self, result: Value) {
         if self.type_of(result) != Type::UNIT {
             let id = self.add_value(result, Role::Owned, Set::EMPTY);
             self.unobserved |= id;
         }
-        Some(())
     }
 
     /// An address for `param`, pinned and, unless it is aliasable, closed to the other arguments.

@@ -32,12 +32,12 @@ struct Arm {
     arguments: SmallVec<[Value; 4]>,
 }
 
-/// What an arm receives from a `switch_enum`.
+/// What a terminator passes to an arm.
 #[derive(Clone, Copy)]
-struct Payload {
-    value: Value,
-    role: Role,
-    needs: Set,
+pub(super) struct Payload {
+    pub value: Value,
+    pub role: Role,
+    pub needs: Set,
 }
 
 type Starts = SmallVec<[(Block, Option<Payload>); 4]>;
@@ -94,14 +94,7 @@ impl Generator<'_, '_> {
     pub(super) fn switch_on(&mut self, id: Id, arm: Code<Self>) -> Option<()> {
         let ty = Some(self.pool[id].ty).filter(|&ty| self.types.is_enum(ty))?;
         self.nested(|g| {
-            let whole = if g.pool[id].role == Role::Owned && g.choices.chance(70) {
-                Payload { value: g.consume(id), role: Role::Owned, needs: Set::EMPTY }
-            } else {
-                let id = g.guaranteed(id);
-                Payload { value: g.pool[id].value, role: Role::Plain, needs: g.pool.with_needs(id) }
-            };
-            let ownership =
-                if whole.role == Role::Owned { Ownership::Owned } else { Ownership::Guaranteed };
+            let whole = g.forwarded(id);
             let cases = g.types.members(ty);
             // A default that stands for a single case would receive its payload, not the enum.
             let listed = g.choices.between(1, cases.len());
@@ -111,25 +104,44 @@ impl Generator<'_, '_> {
             let mut starts = Starts::new();
             for case in indices.clone().map(|index| &cases[index]) {
                 let block = g.builder.body.add_block();
-                let value = case.has_payload.then(|| g.block_argument(block, case.ty, ownership));
-                starts.push((block, value.map(|value| Payload { value, ..whole })));
+                starts.push((block, case.has_payload.then(|| g.receive(block, case.ty, whole))));
             }
             let named: SmallVec<[_; 4]> =
                 indices.zip(&starts).map(|(case, start)| (case as u32, start.0)).collect();
             let default = (starts.len() < cases.len()).then(|| {
                 let block = g.builder.body.add_block();
-                let value = if g.has_ownership() {
-                    g.block_argument(block, ty, ownership)
-                } else {
-                    whole.value
-                };
-                starts.push((block, Some(Payload { value, ..whole })));
+                starts.push((block, Some(g.receive_again(block, whole))));
                 block
             });
             g.builder.inst(Op::SwitchEnum(Box::new(Switch::new(named, default))), &[whole.value]);
             g.branch(&starts, arm);
             Some(())
         })
+    }
+
+    /// `id` as the operand of an instruction that forwards it: consumed, or else guaranteed.
+    pub(super) fn forwarded(&mut self, id: Id) -> Payload {
+        if self.pool[id].role == Role::Owned && self.choices.chance(70) {
+            return Payload { value: self.consume(id), role: Role::Owned, needs: Set::EMPTY };
+        }
+        let id = self.guaranteed(id);
+        Payload { value: self.pool[id].value, role: Role::Plain, needs: self.pool.with_needs(id) }
+    }
+
+    /// Gives `block` an argument for what its predecessor's terminator makes of `operand`.
+    pub(super) fn receive(&mut self, block: Block, ty: Type, operand: Payload) -> Payload {
+        let ownership =
+            if operand.role == Role::Owned { Ownership::Owned } else { Ownership::Guaranteed };
+        Payload { value: self.block_argument(block, ty, ownership), ..operand }
+    }
+
+    /// [`Generator::receive`] for the operand itself, which only ownership form passes on.
+    pub(super) fn receive_again(&mut self, block: Block, operand: Payload) -> Payload {
+        if self.has_ownership() {
+            self.receive(block, self.type_of(operand.value), operand)
+        } else {
+            operand
+        }
     }
 
     /// Passes an owned value to the next block, by one path or two.
@@ -162,7 +174,7 @@ impl Generator<'_, '_> {
     }
 
     /// Writes an arm at each of `starts`, and carries on where they meet.
-    fn branch(&mut self, starts: &[(Block, Option<Payload>)], code: Code<Self>) {
+    pub(super) fn branch(&mut self, starts: &[(Block, Option<Payload>)], code: Code<Self>) {
         let before = self.pool.state;
         self.pool.reserved |= before.live;
         let phis = self.choose_phis();

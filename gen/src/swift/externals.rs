@@ -27,6 +27,9 @@ pub(super) struct Externals {
     pub all: Vec<(Arc<Function>, Type)>,
     /// Those that take several arguments. Defined functions have these signatures too.
     pub mixed: Range<External>,
+    /// Those that take an integer and then what a closure captures.
+    pub closure_bodies: Range<External>,
+    pub throwing: Range<External>,
     /// Those that declare effects.
     pub restricted: Range<External>,
     /// Takes nothing and may do anything.
@@ -38,7 +41,7 @@ pub(super) struct Externals {
 impl Externals {
     pub(super) fn new(types: &mut Types, named: &Named, value_types: &[Type]) -> Externals {
         let mut makers = vec![External::MAX; types.iter().len()];
-        let mut list = List { types, all: Vec::new() };
+        let mut list = List { types, all: Vec::new(), error: None };
         list.add("barrier", &[], Type::UNIT, Effects::Unknown);
         for &ty in value_types {
             makers[ty.index()] = list.all.len();
@@ -51,7 +54,9 @@ impl Externals {
         }
         let mixed = list.section(|list| list.add_mixed(named));
         let restricted = list.section(|list| list.add_restricted(named));
-        Externals { all: list.all, mixed, restricted, barrier: 0, makers }
+        let closure_bodies = list.section(|list| list.add_closure_bodies(named));
+        let throwing = list.section(|list| list.add_throwing(named));
+        Externals { all: list.all, mixed, closure_bodies, throwing, restricted, barrier: 0, makers }
     }
 
     /// The function whose signature suits a defined function that only reads.
@@ -72,6 +77,7 @@ impl Externals {
 
 /// A type's spelling as part of a function's name.
 fn noun(spelling: &str) -> String {
+    let spelling = if spelling.contains("->") { "closure" } else { spelling };
     let spelling = spelling.replace("Builtin.Int64", "int").replace("{ var", "box");
     let words = spelling.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_").to_lowercase()
@@ -80,12 +86,15 @@ fn noun(spelling: &str) -> String {
 struct List<'a> {
     types: &'a mut Types,
     all: Vec<(Arc<Function>, Type)>,
+    /// What the functions added from now on may throw.
+    error: Option<Type>,
 }
 
 impl List<'_> {
     fn add(&mut self, name: &str, params: &[(Convention, Type)], result: Type, effects: Effects) {
         let params = params.iter().map(|&(convention, ty)| parameter(self.types, convention, ty));
-        let signature = Signature::new(params.collect(), result);
+        let mut signature = Signature::new(params.collect(), result);
+        signature.error = self.error;
         let ty = self.types.function(signature.clone());
         let mut function = Function::external(name, signature, self.types);
         function.effects = effects;
@@ -120,6 +129,29 @@ impl List<'_> {
         add("transfer", &[(Out, node), (In, node), (Unowned, int)], unit);
         add("duplicate", &[(Out, item), (InGuaranteed, item), (Guaranteed, node)], int);
         add("advance", &[(Inout, int), (In, optional)], item);
+    }
+
+    fn add_closure_bodies(&mut self, named: &Named) {
+        use Convention::*;
+        let [item, boxed] = ["Item", "{ var Node }"].map(|n| self.types.find(n).expect("declared"));
+        let int = (Unowned, Type::I64);
+        let mut add = |name, params: &[_]| self.add(name, params, Type::I64, Effects::Unknown);
+        add("with_nothing", &[int]);
+        add("with_node", &[int, (Guaranteed, named.node)]);
+        add("with_box", &[int, (Guaranteed, boxed)]);
+        add("with_several", &[int, (Guaranteed, item), (Guaranteed, named.node), int]);
+    }
+
+    fn add_throwing(&mut self, named: &Named) {
+        use Convention::*;
+        let (node, int, unit) = (named.node, Type::I64, Type::UNIT);
+        self.error = Some(named.error);
+        let mut add = |name, params: &[_], result| self.add(name, params, result, Effects::Unknown);
+        add("try_fill", &[(Out, node), (Unowned, int)], unit);
+        add("try_use", &[(Guaranteed, node), (Unowned, int)], int);
+        add("try_exchange", &[(Owned, node), (Unowned, int)], node);
+        add("try_mutate", &[(Inout, node), (In, node)], unit);
+        self.error = None;
     }
 
     fn add_restricted(&mut self, named: &Named) {

@@ -6,7 +6,9 @@ use super::pool::{Id, Memory, Pool, Rights, Role, Set, State};
 use super::prelude::{Prelude, Regions};
 use super::profile::{Profile, Statement};
 use crate::Choices;
-use outlive_ir::{Body, Builder, Convention, FuncId, Op, Param, Signature, Type, Types, Value};
+use outlive_ir::{
+    Block, Body, Builder, Convention, FuncId, Op, Param, Signature, Type, Types, Value,
+};
 use smallvec::SmallVec;
 
 /// What all functions of a program share.
@@ -47,6 +49,9 @@ pub(super) struct Generator<'a, 'bytes> {
     pub innermost: Option<Loop>,
     /// The block that returns, unless this point cannot reach it.
     pub epilogue: Option<Target>,
+    pub throws: bool,
+    /// The block that throws, once some path does.
+    pub throw_block: Option<Block>,
     pub is_entry_point: bool,
 }
 
@@ -79,6 +84,8 @@ pub(super) fn generate(
         spare_loops: if is_entry_point { 2 } else { 1 },
         innermost: None,
         epilogue: Some(Target::new(State::EMPTY, signature.result)),
+        throws: signature.error.is_some(),
+        throw_block: None,
         is_entry_point,
     };
     signature.params.iter().for_each(|&param| generator.add_argument(param));
@@ -145,11 +152,17 @@ impl Generator<'_, '_> {
         self.limit = outer;
     }
 
-    /// Runs `write` one level deeper, unless the code is nested too deeply or the pool is full.
+    pub(super) fn can_nest(&self) -> bool {
+        self.depth < 4 && self.pool.has_room()
+    }
+
+    /// [`Generator::deeper`], unless the code is nested too deeply or the pool is full.
     pub(super) fn nested(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        if self.depth >= 4 || !self.pool.has_room() {
-            return None;
-        }
+        if self.can_nest() { self.deeper(write) } else { None }
+    }
+
+    /// Runs `write` one level deeper. What it pins, reserves or focuses on is let go afterwards.
+    pub(super) fn deeper<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.focus, self.pool.pinned, self.pool.reserved);
         self.depth += 1;
         let written = write(self);
@@ -251,6 +264,14 @@ impl Generator<'_, '_> {
             CallMixed => self.call_one_of(self.prelude.externals.mixed.clone()),
             CallRestricted => self.call_one_of(self.prelude.externals.restricted.clone()),
             CallDefined => self.call_helper(),
+            CallThrowing => self.call_one_of(self.prelude.externals.throwing.clone()),
+            CallClosure => {
+                let closure = self.value_of(self.prelude.named.closure);
+                self.call_closure(closure)
+            }
+
+            Cast => self.any_cast(),
+            IsUnique => self.is_unique(),
 
             If => self.if_else(&mut Self::random_arm),
             SwitchEnum => self.switch_enum(),
@@ -271,6 +292,7 @@ impl Generator<'_, '_> {
             ReadScope => self.nested(Self::read_scope),
             ImmutableBuffer => self.nested(Self::immutable_buffer),
             WatchedLifetime => self.nested(Self::watched_lifetime),
+            UnownedReference => self.nested(Self::unowned_reference),
         }
     }
 }

@@ -66,6 +66,11 @@ impl Generator<'_, '_> {
     /// If `condition` holds, runs `path`, which must end its block. The main path is unaffected.
     fn side_path(&mut self, condition: Value, path: impl FnOnce(&mut Self)) {
         let [side, main] = self.fork(condition);
+        self.diverge(side, main, path);
+    }
+
+    /// Writes `path` from the block `side` on, and carries on in `main` as if nothing had happened.
+    pub(super) fn diverge(&mut self, side: Block, main: Block, path: impl FnOnce(&mut Self)) {
         let before = (self.pool.state, self.pool.pinned, self.pool.reserved, self.unobserved);
         self.pool.reserved |= self.pool.state.live;
         self.builder.switch_to(side);
@@ -159,7 +164,7 @@ impl Generator<'_, '_> {
         Some(())
     }
 
-    /// A rare path that runs `code`, cleans up all, some or nothing, and never returns.
+    /// A rare path that runs `code` and never returns.
     pub(super) fn dead_end(&mut self, code: impl FnOnce(&mut Self)) -> Option<()> {
         self.epilogue?;
         self.nested(|g| {
@@ -168,16 +173,21 @@ impl Generator<'_, '_> {
             g.side_path(condition, |g| {
                 g.pool.pinned = Set::EMPTY;
                 code(g);
-                let share = g.choices.pick(&[0, 0, 30, 100]);
-                g.end_some(g.pool.needing_an_end(), share);
-                // Only what comes before a call is observable on a path that ends like this.
-                if g.choices.chance(85) {
-                    g.emit_external(g.prelude.externals.barrier, &[]);
-                }
-                g.builder.inst(Op::Unreachable, &[]);
+                g.give_up();
             });
             (g.innermost, g.epilogue) = exits;
             Some(())
         })
+    }
+
+    /// Ends a path that never returns, after cleaning up all, some or nothing.
+    pub(super) fn give_up(&mut self) {
+        let share = self.choices.pick(&[0, 0, 30, 100]);
+        self.end_some(self.pool.needing_an_end(), share);
+        // Only what comes before a call is observable on a path that ends like this.
+        if self.choices.chance(85) {
+            self.emit_external(self.prelude.externals.barrier, &[]);
+        }
+        self.builder.inst(Op::Unreachable, &[]);
     }
 }

@@ -5,6 +5,7 @@
 //! does nothing if nothing is. Both forms come from the same decisions, and differ only in [emit].
 
 mod calls;
+mod closures;
 mod control;
 mod emit;
 mod externals;
@@ -16,6 +17,7 @@ mod places;
 mod pool;
 mod prelude;
 mod profile;
+mod references;
 mod shapes;
 mod values;
 
@@ -64,7 +66,7 @@ fn add_helper(
     let reading = choices.chance(20).then(|| context.profile.for_reading());
     let (model, size, context) = match &reading {
         Some(profile) => (externals.reader(), size.min(10), Context { profile, ..context }),
-        None => (externals.mixed.start + choices.below(externals.mixed.len()), size, context),
+        None => (context.profile.helper_model(choices, externals), size, context),
     };
     let (model, ty) = &externals.all[model];
     let signature = model.signature.clone();
@@ -112,5 +114,10 @@ fn entry_signature(choices: &mut Choices, context: Context) -> Signature {
         params.push(externals::parameter(types, Convention::Unowned, Type::I64));
     }
     let result = if choices.chance(20) { Type::UNIT } else { choices.weighted(&profile.types) };
-    Signature::new(params, result)
+    let mut signature = Signature::new(params, result);
+    // A function that throws would have to leave its indirect results empty.
+    let can_throw = signature.params[0].convention != Convention::Out;
+    signature.error =
+        (can_throw && profile.throws && choices.flip()).then_some(prelude.named.error);
+    signature
 }

@@ -1,7 +1,10 @@
 //! The types, globals and external functions that all generated Swift programs share.
 
 use super::externals::Externals;
-use outlive_ir::{Decls, Global, GlobalId, Member, Type, TypeKind, TypeTooLarge, Types};
+use outlive_ir::{
+    Convention, Decls, Global, GlobalId, Member, Param, Signature, Type, TypeKind, TypeTooLarge,
+    Types,
+};
 use std::sync::Arc;
 
 /// A set of [`Region`]s, by their index in [`Prelude::regions`].
@@ -22,6 +25,11 @@ pub(super) struct Named {
     pub node: Type,
     pub optional_node: Type,
     pub weak_node: Type,
+    /// A subclass of [`Named::node`].
+    pub leaf: Type,
+    pub unowned: Type,
+    pub closure: Type,
+    pub error: Type,
     /// A trivial struct.
     pub point: Type,
     /// The class with a weak field.
@@ -36,7 +44,7 @@ pub(super) struct Named {
 pub(super) const WEAK_FIELD: u32 = 2;
 
 /// How many types a program may compute with.
-pub(super) const VALUE_TYPES: usize = 14;
+pub(super) const VALUE_TYPES: usize = 16;
 
 pub(super) struct Prelude {
     pub decls: Arc<Decls>,
@@ -110,6 +118,10 @@ fn declare_types(types: &mut Types) -> Result<(Named, [(Type, u32); VALUE_TYPES]
     types.define_fields(record, vec![var("item", item), constant("id", int)])?;
     let buffer = types.class("Buffer", None);
     types.define_fields(buffer, vec![var("first", node), var("count", int)])?;
+    let leaf = types.class("Leaf", Some(node));
+    types.define_fields(leaf, vec![var("extra", node)])?;
+    let closure = types.closure(Signature::new(vec![Param::new(Convention::Unowned, int)], int));
+    let (unowned, error) = (types.unowned(node), types.error());
     let value_types = [
         (node, 16),
         (int, 8),
@@ -123,11 +135,28 @@ fn declare_types(types: &mut Types) -> Result<(Named, [(Type, u32); VALUE_TYPES]
         (optional_item, 1),
         (owner, 4),
         (record, 2),
+        (leaf, 2),
+        (closure, 2),
         (types.boxed(node), 2),
         (types.boxed(item), 1),
     ];
     let checked = types.tuple(&[int, Type::I1])?;
-    Ok((Named { node, optional_node, weak_node, point, owner, buffer, checked }, value_types))
+    Ok((
+        Named {
+            node,
+            optional_node,
+            weak_node,
+            leaf,
+            unowned,
+            closure,
+            error,
+            point,
+            owner,
+            buffer,
+            checked,
+        },
+        value_types,
+    ))
 }
 
 fn declare_globals(decls: &mut Decls) {
@@ -192,9 +221,10 @@ fn leaves(types: &Types, ty: Type) -> u8 {
     }
 }
 
-/// Swift's optimizer assumes that a reference to a box is never in memory.
+/// Swift's optimizer assumes that a reference to a box is never in memory. Closures are kept out
+/// so that a function knows which of them it may be calling.
 pub(super) fn is_storable(types: &Types, ty: Type) -> bool {
-    *types.kind(ty) != TypeKind::Box
+    !matches!(types.kind(ty), TypeKind::Box | TypeKind::Closure(_))
 }
 
 /// Whether a chain of element projections leads from an `outer` to an `inner`.

@@ -1,5 +1,6 @@
 //! What one program is made of. Each draws its own mix, since a fixed one finds next to nothing.
 
+use super::externals::{External, Externals};
 use super::prelude::{Prelude, VALUE_TYPES};
 use crate::Choices;
 use outlive_ir::{Convention, Type};
@@ -37,6 +38,11 @@ pub(super) enum Statement {
     CallMixed,
     CallRestricted,
     CallDefined,
+    CallThrowing,
+    CallClosure,
+
+    Cast,
+    IsUnique,
 
     If,
     SwitchEnum,
@@ -57,6 +63,7 @@ pub(super) enum Statement {
     ReadScope,
     ImmutableBuffer,
     WatchedLifetime,
+    UnownedReference,
 }
 
 /// Without these a program would do too little to show a fault, so every program has them.
@@ -74,7 +81,7 @@ const STAPLES: [(Statement, u32); 8] = {
     ]
 };
 
-const OPTIONAL: [(Statement, u32); 46] = {
+const OPTIONAL: [(Statement, u32); 51] = {
     use Statement::*;
     [
         (Arithmetic, 2),
@@ -105,6 +112,11 @@ const OPTIONAL: [(Statement, u32); 46] = {
         (CallMixed, 2),
         (CallRestricted, 2),
         (CallDefined, 3),
+        (CallThrowing, 2),
+        (CallClosure, 1),
+        (Cast, 1),
+        (IsUnique, 1),
+        (UnownedReference, 1),
         (If, 2),
         (SwitchEnum, 2),
         (SwitchValue, 1),
@@ -152,6 +164,8 @@ pub(super) struct Profile {
     pub reborrow: u32,
     /// In percent: how often a join has a predecessor that nothing reaches.
     pub orphan: u32,
+    /// Whether calls may throw.
+    pub throws: bool,
     /// How many defined functions there are beside the entry point, for each 120 instructions.
     pub helpers: usize,
 }
@@ -178,6 +192,7 @@ impl Profile {
             (Convention::Out, 1),
         ];
         Profile {
+            throws: statements.iter().any(|s| matches!(s, Statement::CallThrowing)),
             statements,
             types,
             storage: choices.swarm(&storage, 75),
@@ -202,6 +217,17 @@ impl Profile {
             observation: 0,
             ..*self
         }
+    }
+
+    /// The external function whose signature a new defined function gets.
+    pub(super) fn helper_model(&self, choices: &mut Choices, externals: &Externals) -> External {
+        let models = match choices.below(8) {
+            0 => externals.closure_bodies.clone(),
+            // The first has an indirect result, which a throwing path would have to leave empty.
+            1 | 2 if self.throws => externals.throwing.start + 1..externals.throwing.end,
+            _ => externals.mixed.clone(),
+        };
+        models.start + choices.below(models.len())
     }
 
     pub(super) fn statement(&self, choices: &mut Choices) -> Statement {

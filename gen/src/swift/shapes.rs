@@ -202,6 +202,24 @@ impl Generator<'_, '_> {
         self.use_then_end(copy, source)
     }
 
+    /// An unowned reference that is followed while its object is, most likely, still alive.
+    pub(super) fn unowned_reference(&mut self) -> Option<()> {
+        let node = self.value_of(self.prelude.named.node);
+        self.subject(node);
+        let unowned = self.emit_unowned(self.pool[node].value);
+        let unowned = self.add_value(unowned, Role::Owned, Set::EMPTY);
+        self.subject(unowned);
+        self.keeping(node, |g| {
+            g.gap(unowned)?;
+            g.somewhere(|g| _ = g.load_unowned(unowned));
+            Some(())
+        })?;
+        if self.choices.chance(80) {
+            self.try_end(unowned);
+        }
+        self.try_end(node)
+    }
+
     /// A weak reference shows whether an object is still alive.
     pub(super) fn watched_lifetime(&mut self) -> Option<()> {
         let named = &self.prelude.named;
@@ -371,7 +389,7 @@ impl Generator<'_, '_> {
         // Without borrow scopes nothing would mark the end of the promise.
         self.has_ownership().then_some(())?;
         let class = self.prelude.named.buffer;
-        let buffer = self.new_value(class);
+        let mut buffer = self.new_value(class);
         self.subject(buffer);
         let field = self.choices.below(2) as u32;
         let regions = self.prelude.region(Region::Field(class, field));
@@ -390,8 +408,14 @@ impl Generator<'_, '_> {
             self.gap(place)?;
             self.load(place);
             self.try_end(scope);
-            let place = self.live(buffer).map(|buffer| self.field(buffer, field))?;
-            self.store(place)?;
+            self.live(buffer)?;
+            if self.choices.chance(30) {
+                buffer = self.copy_on_write(buffer, field);
+                self.subject(buffer);
+            } else {
+                let place = self.field(buffer, field);
+                self.store(place)?;
+            }
         }
         self.try_end(buffer)
     }

@@ -146,9 +146,18 @@ impl Generator<'_, '_> {
         }
     }
 
-    fn construct(&mut self, ty: Type, nesting: u32) -> Value {
+    /// A new value.
+    pub(super) fn construct(&mut self, ty: Type, nesting: u32) -> Value {
         let asks = match self.types.kind(ty) {
             TypeKind::Int(_) => return self.random_literal(),
+            TypeKind::Closure(_) if self.choices.chance(85) => return self.make_closure(),
+            TypeKind::Closure(_) => true,
+            TypeKind::Unowned(class) => {
+                let target = self.produce_nested(*class, nesting);
+                let unowned = self.emit_unowned(target);
+                self.emit_destroy(target);
+                return unowned;
+            }
             TypeKind::Class { .. } => !self.choices.chance(self.profile.allocation),
             _ => self.choices.chance(25),
         };
@@ -165,7 +174,8 @@ impl Generator<'_, '_> {
             return self.builder.typed(Op::Enum(case as u32), payload.as_slice(), ty);
         }
         let mut parts = SmallVec::<[Value; 4]>::new();
-        for member in members {
+        let types = self.types;
+        for member in types.instance_members(ty) {
             let ty = match self.types.kind(member.ty) {
                 TypeKind::Weak(optional) => *optional,
                 _ => member.ty,
@@ -179,13 +189,24 @@ impl Generator<'_, '_> {
         }
     }
 
-    /// A new object or box that takes over `parts`.
-    pub(super) fn allocate(&mut self, ty: Type, parts: &[Value]) -> Value {
+    /// A new object or box that takes over `parts`: its own fields, then its superclass's.
+    fn allocate(&mut self, ty: Type, parts: &[Value]) -> Value {
         let is_box = *self.types.kind(ty) == TypeKind::Box;
         let object = self.builder.typed(if is_box { Op::AllocBox } else { Op::AllocRef }, &[], ty);
         let borrowed = self.emit_marker(Op::BeginBorrow { lexical: false }, object);
+        let (own, inherited) = parts.split_at(self.types.members(ty).len());
+        self.initialize_fields(borrowed, own);
+        if let Some(superclass) = self.types.lineage(ty).nth(1) {
+            let base = self.builder.typed(Op::Upcast, &[borrowed], superclass);
+            self.initialize_fields(base, inherited);
+        }
+        self.emit_end_borrow(borrowed);
+        object
+    }
+
+    fn initialize_fields(&mut self, object: Value, parts: &[Value]) {
         for (field, &part) in (0..).zip(parts) {
-            let address = self.emit_field_address(borrowed, field, false);
+            let address = self.emit_field_address(object, field, false);
             if self.types.is_loadable(self.type_of(address)) {
                 self.emit_store(part, address, StoreKind::Init);
             } else {
@@ -193,8 +214,6 @@ impl Generator<'_, '_> {
                 self.emit_destroy(part);
             }
         }
-        self.emit_end_borrow(borrowed);
-        object
     }
 }
 
@@ -284,8 +303,9 @@ impl Generator<'_, '_> {
         {
             return Some(part);
         }
-        match self.choices.below(6) {
+        match self.choices.below(7) {
             0 => Some(self.move_value(id)),
+            6 => self.cast(id),
 
             1 => Some(self.copy(id)),
             2 => {

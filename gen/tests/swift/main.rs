@@ -119,6 +119,8 @@ fn every_construct_occurs() {
         destructure_struct, destructure_tuple, fix_lifetime, load_borrow, load [take], load_weak, \
         move_value [lexical], ref_element_addr [immutable], select_enum, store_borrow, store_weak, \
         struct_extract, switch_enum, switch_value, unchecked_enum_data, unreachable, \
+        partial_apply, thin_to_thick_function, try_apply, throw %, checked_cast_br, upcast, \
+        strong_copy_unowned_value, is_unique, begin_cow_mutation, \
         sil_global [let], [readnone], [readonly], [releasenone], noescape, function_ref @helper0";
     let missing: Vec<_> = constructs.split(", ").filter(|word| !text.contains(word)).collect();
     assert_eq!(missing, [""; 0]);
