@@ -109,8 +109,7 @@ impl List<'_> {
 
     fn add_mixed(&mut self, named: &Named) {
         use Convention::*;
-        let [item, pair] = ["Item", "(Node, Node)"].map(|n| self.types.find(n).expect("declared"));
-        let Named { node, optional_node: optional, owner, .. } = *named;
+        let Named { node, optional_node: optional, item, pair, owner, .. } = *named;
         let (int, unit) = (Type::I64, Type::UNIT);
         let mut add = |name, params: &[_], result| self.add(name, params, result, Effects::Unknown);
         add("measure", &[(Guaranteed, node), (Unowned, int)], int);
@@ -133,7 +132,7 @@ impl List<'_> {
 
     fn add_closure_bodies(&mut self, named: &Named) {
         use Convention::*;
-        let [item, boxed] = ["Item", "{ var Node }"].map(|n| self.types.find(n).expect("declared"));
+        let (item, boxed) = (named.item, named.boxes[0]);
         let int = (Unowned, Type::I64);
         let mut add = |name, params: &[_]| self.add(name, params, Type::I64, Effects::Unknown);
         add("with_nothing", &[int]);

@@ -283,10 +283,13 @@ impl Generator<'_, '_> {
 
             CopyKeptInValue => self.nested(Self::copy_kept_in_value),
             CopyKeptInMemory => self.nested(Self::copy_kept_in_memory),
+            LexicalStandIn => self.nested(Self::lexical_stand_in),
             ShortLivedCopy => self.nested(Self::short_lived_copy),
             Reload => self.nested(Self::reload),
             Overwrite => self.nested(Self::overwrite),
             Temporary => self.nested(Self::temporary),
+            StagingSlot => self.nested(Self::staging_slot),
+            BoxedVariable => self.nested(Self::boxed_variable),
             Variable => self.nested(Self::variable),
             TakeNearDeadEnd => self.nested(Self::take_near_dead_end),
             ReadScope => self.nested(Self::read_scope),

@@ -30,6 +30,11 @@ pub(super) struct Named {
     pub unowned: Type,
     pub closure: Type,
     pub error: Type,
+    /// A struct of a node and an integer.
+    pub item: Type,
+    /// Two nodes.
+    pub pair: Type,
+    pub boxes: [Type; 2],
     /// A trivial struct.
     pub point: Type,
     /// The class with a weak field.
@@ -122,6 +127,7 @@ fn declare_types(types: &mut Types) -> Result<(Named, [(Type, u32); VALUE_TYPES]
     types.define_fields(leaf, vec![var("extra", node)])?;
     let closure = types.closure(Signature::new(vec![Param::new(Convention::Unowned, int)], int));
     let (unowned, error) = (types.unowned(node), types.error());
+    let boxes = [types.boxed(node), types.boxed(item)];
     let value_types = [
         (node, 16),
         (int, 8),
@@ -137,8 +143,8 @@ fn declare_types(types: &mut Types) -> Result<(Named, [(Type, u32); VALUE_TYPES]
         (record, 2),
         (leaf, 2),
         (closure, 2),
-        (types.boxed(node), 2),
-        (types.boxed(item), 1),
+        (boxes[0], 2),
+        (boxes[1], 1),
     ];
     let checked = types.tuple(&[int, Type::I1])?;
     Ok((
@@ -150,6 +156,9 @@ fn declare_types(types: &mut Types) -> Result<(Named, [(Type, u32); VALUE_TYPES]
             unowned,
             closure,
             error,
+            item,
+            pair,
+            boxes,
             point,
             owner,
             buffer,

@@ -54,10 +54,13 @@ pub(super) enum Statement {
 
     CopyKeptInValue,
     CopyKeptInMemory,
+    LexicalStandIn,
     ShortLivedCopy,
     Reload,
     Overwrite,
     Temporary,
+    StagingSlot,
+    BoxedVariable,
     Variable,
     TakeNearDeadEnd,
     ReadScope,
@@ -67,7 +70,7 @@ pub(super) enum Statement {
 }
 
 /// Without these a program would do too little to show a fault, so every program has them.
-const STAPLES: [(Statement, u32); 8] = {
+const STAPLES: [(Statement, u32); 9] = {
     use Statement::*;
     [
         (End, 12),
@@ -77,11 +80,12 @@ const STAPLES: [(Statement, u32); 8] = {
         (Store, 6),
         (If, 4),
         (CopyKeptInValue, 3),
-        (Overwrite, 3),
+        (Overwrite, 5),
+        (LexicalStandIn, 2),
     ]
 };
 
-const OPTIONAL: [(Statement, u32); 51] = {
+const OPTIONAL: [(Statement, u32); 53] = {
     use Statement::*;
     [
         (Arithmetic, 2),
@@ -130,6 +134,8 @@ const OPTIONAL: [(Statement, u32); 51] = {
         (Reload, 4),
         (Overwrite, 3),
         (Temporary, 3),
+        (StagingSlot, 2),
+        (BoxedVariable, 1),
         (Variable, 3),
         (TakeNearDeadEnd, 1),
         (ReadScope, 2),

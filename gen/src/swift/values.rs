@@ -190,7 +190,7 @@ impl Generator<'_, '_> {
     }
 
     /// A new object or box that takes over `parts`: its own fields, then its superclass's.
-    fn allocate(&mut self, ty: Type, parts: &[Value]) -> Value {
+    pub(super) fn allocate(&mut self, ty: Type, parts: &[Value]) -> Value {
         let is_box = *self.types.kind(ty) == TypeKind::Box;
         let object = self.builder.typed(if is_box { Op::AllocBox } else { Op::AllocRef }, &[], ty);
         let borrowed = self.emit_marker(Op::BeginBorrow { lexical: false }, object);
@@ -226,6 +226,10 @@ impl Generator<'_, '_> {
 
     pub(super) fn move_value(&mut self, id: Id) -> Id {
         let (value, lexical) = (self.consume(id), self.lexical());
+        self.add_moved(value, lexical)
+    }
+
+    pub(super) fn add_moved(&mut self, value: Value, lexical: bool) -> Id {
         let moved = self.emit_marker(Op::MoveValue { lexical }, value);
         if lexical {
             self.builder.inst(Op::DebugValue, &[moved]);
