@@ -15,6 +15,9 @@ use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+/// With more functions to judge, each gets fewer inputs.
+const MAX_THOROUGH_FUNCTIONS: usize = 200;
+
 pub(crate) struct Request<'a> {
     pub lifetimes: Option<Contract>,
     pub function: Option<&'a str>,
@@ -176,6 +179,14 @@ impl Version {
     }
 }
 
+fn effort(functions: usize, changed: bool) -> Effort {
+    match changed {
+        _ if functions <= MAX_THOROUGH_FUNCTIONS => Effort::Thorough,
+        true => Effort::Careful,
+        false => Effort::Quick,
+    }
+}
+
 /// Two versions to compare, and the passes between them.
 struct Comparison<'a> {
     before: &'a Version,
@@ -188,9 +199,10 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn judge_all(&self, result: &mut FileResult, jobs: usize) {
+        let functions = result.functions.len();
         threads::for_each(&mut result.functions, jobs, Oracle::new, |oracle, function| {
             if !function.verdict.is_fault()
-                && let Some(symptom) = self.judge(oracle, function)
+                && let Some(symptom) = self.judge(oracle, function, functions)
             {
                 let (before, after) = (self.before.listing(), Some(self.after.listing()));
                 let scene = Scene { before, after, entry: &function.name, contract: self.contract };
@@ -199,7 +211,12 @@ impl Comparison<'_> {
         });
     }
 
-    fn judge(&self, oracle: &mut Oracle, function: &mut FunctionResult) -> Option<Symptom> {
+    fn judge(
+        &self,
+        oracle: &mut Oracle,
+        function: &mut FunctionResult,
+        functions: usize,
+    ) -> Option<Symptom> {
         let (before, after) = (self.before, self.after);
         let Some((old, new)) = before.defined(&function.name).zip(after.defined(&function.name))
         else {
@@ -228,7 +245,7 @@ impl Comparison<'_> {
         if !changed && !self.is_final && !is_shader {
             return None;
         }
-        let options = Options::new(self.contract).effort(Effort::Thorough);
+        let options = Options::new(self.contract).effort(effort(functions, function.changed));
         let judgement = oracle.compare(&before.runnable, &after.runnable, &function.name, &options);
         function.note(judgement).map(Symptom::Execution)
     }
@@ -332,7 +349,7 @@ fn audit(
             version.defined(&function.name).filter(|&id| module.functions[id].body().is_some());
         subjects.extend(id.map(|id| (function, input::isolate(module, id, ENTRY))));
     }
-    let options = Options::new(step.contract).effort(Effort::Thorough);
+    let options = Options::new(step.contract).effort(effort(subjects.len(), true));
     for batch in subjects.chunks_mut(compiler.batch_size()) {
         let programs: Vec<Module> = batch.iter().map(|(_, program)| program.clone()).collect();
         let mut work: Vec<_> = batch.iter_mut().zip(compiler.claims(step, &programs)?).collect();

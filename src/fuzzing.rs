@@ -21,16 +21,18 @@ const PIPELINES: &str = "pipelines";
 
 type Reader = fn(&[u8]) -> Option<Module>;
 
-const READERS: [(&str, Reader); 2] = [
+const READERS: [(&str, Reader); 4] = [
     ("read_sil", |bytes| text::parse(str::from_utf8(bytes).ok()?).ok()),
+    ("read_llvm", |bytes| outlive_targets::read_llvm(str::from_utf8(bytes).ok()?)),
+    ("read_spirv", outlive_targets::read_spirv),
     ("read_case", |bytes| {
         Some(Case::parse(str::from_utf8(bytes).ok()?, Path::new("")).ok()?.program)
     }),
 ];
 
-/// How libFuzzer names what it saves.
-const ARTIFACT_PREFIXES: [&str; 6] =
-    ["crash-", "timeout-", "oom-", "leak-", "slow-unit-", "minimized-from-"];
+/// How libFuzzer names what it saves, and how the starting corpora's files are named.
+const ARTIFACT_PREFIXES: [&str; 7] =
+    ["crash-", "timeout-", "oom-", "leak-", "slow-unit-", "minimized-from-", "seed-"];
 
 /// The body of the cargo-fuzz target named `target`.
 ///

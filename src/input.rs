@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use outlive_ir::verify::verify_module;
-use outlive_ir::{Definition, Dialect, FuncId, Module, Op};
+use outlive_ir::{Definition, Dialect, FuncId, Function, Module, Op};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -53,22 +53,23 @@ pub(crate) fn subjects(module: &Module, only: Option<&str>, path: &Path) -> Resu
 pub(crate) fn isolate(module: &Module, root: FuncId, name: &str) -> Module {
     let mut kept = module.reachable_from(root);
     kept.sort();
-    let mut isolated = module.clone();
-    isolated.functions.clear();
+    let mut isolated = Module::new(module.decls.clone());
+    (isolated.stage, isolated.dialect) = (module.stage, module.dialect);
     for &old in &kept {
-        let id = isolated.add(module.functions[old].clone());
-        let function = isolated.function_mut(id);
+        let mut function = Function::clone(&module.functions[old]);
         if old == root {
             name.clone_into(&mut function.name);
         } else if function.name == name {
             function.name.push_str("_callee");
         }
-        let Some(body) = function.body_mut() else { continue };
-        for inst in body.all_insts().collect::<Vec<_>>() {
-            if let Op::FunctionRef(callee) = &mut body[inst].op {
-                *callee = FuncId::from_u32(kept.partition_point(|id| id < callee) as u32);
+        if let Some(body) = function.body_mut() {
+            for inst in body.all_insts().collect::<Vec<_>>() {
+                if let Op::FunctionRef(callee) = &mut body[inst].op {
+                    *callee = FuncId::from_u32(kept.partition_point(|id| id < callee) as u32);
+                }
             }
         }
+        isolated.add(function);
     }
     isolated
 }

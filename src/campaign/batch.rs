@@ -105,7 +105,9 @@ impl Batch {
         tally.instructions += program.instruction_count() as u64;
         let (counter, label, reason) = match conclusion {
             Conclusion::Passed | Conclusion::Failed(_) => return,
-            Conclusion::Refused(message) => (&mut tally.refused, "refused", message),
+            Conclusion::Refused(message) => {
+                (&mut tally.refused, "refused", &without_names(message))
+            }
             Conclusion::Unjudged(Verdict::Unsupported, reason) => {
                 (&mut tally.unsupported, "unsupported", reason)
             }
@@ -115,6 +117,14 @@ impl Batch {
         let obstacle = Obstacle { count: 1, first_program: index };
         tally.add_obstacle(&format!("{label}: {}", generalize(reason)), obstacle);
     }
+}
+
+/// A diagnostic without the function and the variable that it is about.
+fn without_names(diagnostic: &str) -> String {
+    let after_function = diagnostic.strip_prefix("in @").and_then(|rest| rest.split_once(": "));
+    let message = after_function.map_or(diagnostic, |(_, message)| message);
+    let after_variable = message.strip_prefix('`').and_then(|rest| rest.split_once('`'));
+    after_variable.map_or(message.to_owned(), |(_, rest)| format!("a variable{rest}"))
 }
 
 /// The first line of a message, without the numbers that differ from program to program.

@@ -15,6 +15,9 @@ use std::str::FromStr;
 /// How long drawn pipelines are, each entry being as likely as the others.
 const LENGTHS: [usize; 10] = [1, 1, 1, 1, 1, 2, 2, 2, 3, 4];
 
+/// How seldom a plan is one of the compiler's usual pipelines.
+const USUAL_ONE_IN: usize = 4;
+
 /// One of `count` disjoint parts of a campaign, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Shard {
@@ -59,6 +62,8 @@ pub(crate) struct Menu {
     is_fixed: bool,
     /// The step that a plan starts with, and the forms that it may start from.
     starts: Vec<(usize, Vec<Form>)>,
+    /// The compiler's own sequences, which chance would seldom draw.
+    usual: Vec<Plan>,
 }
 
 impl Menu {
@@ -71,7 +76,7 @@ impl Menu {
             if forms.is_empty() {
                 return Err(Error::new(format!("{} names no form of program", steps[0].name)));
             }
-            return Ok(Menu { steps, is_fixed: true, starts: vec![(0, forms)] });
+            return Ok(Menu { steps, is_fixed: true, starts: vec![(0, forms)], usual: Vec::new() });
         }
         let wanted = |candidate: &Form| form.is_none_or(|form| form == *candidate);
         let forms = all.iter().map(|step| step.forms.iter().copied().filter(wanted).collect());
@@ -80,7 +85,14 @@ impl Menu {
         if starts.is_empty() {
             return Err(Error::new(format!("no pass of {} takes that form", compiler.name())));
         }
-        Ok(Menu { steps: all, is_fixed: false, starts })
+        let plan = |names: &[&str]| {
+            let position = |name: &&str| all.iter().position(|step| step.name == *name);
+            let steps: Vec<usize> = names.iter().map(position).collect::<Option<_>>()?;
+            Some(Plan { form: all[*steps.first()?].forms.iter().copied().find(wanted)?, steps })
+        };
+        let usual = compiler.target().map(|target| target.usual_pipelines()).unwrap_or_default();
+        let usual = usual.into_iter().filter_map(plan).collect();
+        Ok(Menu { steps: all, is_fixed: false, starts, usual })
     }
 
     fn has_one_plan(&self) -> bool {
@@ -89,6 +101,9 @@ impl Menu {
 
     /// `below(n)` chooses a number under `n`.
     pub fn draw(&self, mut below: impl FnMut(usize) -> usize) -> Plan {
+        if !self.usual.is_empty() && below(USUAL_ONE_IN) == 0 {
+            return self.usual[below(self.usual.len())].clone();
+        }
         let (first, forms) = &self.starts[below(self.starts.len())];
         let form = forms[below(forms.len())];
         if self.is_fixed {

@@ -135,11 +135,22 @@ impl Look {
     /// the first of its shard, so the shards between them reduce all that a single run would.
     pub fn is_novel<'a>(&self, earlier: impl Iterator<Item = &'a Look>) -> bool {
         let (mut ever, mut always, mut kind_seen) = (0, u32::MAX, false);
+        let mut looks = 0;
         for other in earlier.filter(|other| other.group == self.group) {
+            looks += 1;
             (ever, always) = (ever | other.edit.0, always & other.edit.0);
             kind_seen |= other.kind == self.kind;
         }
-        !kind_seen || self.edit.0 & !ever != 0 || always & !self.edit.0 != 0
+        looks < self.always_reduced()
+            || !kind_seen
+            || self.edit.0 & !ever != 0
+            || always & !self.edit.0 != 0
+    }
+
+    /// LLVM's ARC passes make every class of edit in every program, so their traits tell little.
+    /// Its cases are cheap to reduce, so a larger sample makes up for that.
+    fn always_reduced(&self) -> usize {
+        if self.group.target == "llvm" { 24 } else { 0 }
     }
 }
 

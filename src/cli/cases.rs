@@ -41,7 +41,7 @@ pub(super) fn reduce(args: &args::Reduce, context: &Context) -> Result<Exit> {
         let (old, new) = (case.program.instruction_count(), example.instructions);
         tell(format_args!("{}\nreduced {old} instructions to {new}", example.render(true)));
     }
-    Ok(Exit::Fault)
+    Ok(Exit::NoFault)
 }
 
 /// None if the file does not fail.

@@ -76,7 +76,8 @@ impl Example {
             pipeline: names.into_iter().map(str::to_owned).collect(),
             tool_version: checker.compiler.version().to_owned(),
             contract: failure.contract,
-            instructions: program.instruction_count(),
+            instructions: target
+                .map_or(program.instruction_count(), |t| t.instruction_count(program)),
             reduction_seconds: None,
             files,
             command,

@@ -5,6 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use outlive_interp::{self as interp, Options, Oracle, Verdict};
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Contract, FuncId, Module, text};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 use std::fmt::Write;
@@ -33,19 +34,28 @@ impl Listing {
     /// Prints `module` below `header`. Its instructions keep their identity, which claims rely on.
     pub fn print(name: &str, header: &str, module: &Module) -> Listing {
         let text = format!("{header}{module}");
-        let parsed = text::parse(&text).unwrap_or_default();
+        let lines: Vec<(u32, &str)> = (1..).zip(text.lines()).collect();
+        let headers = lines.iter().filter(|(_, line)| line.starts_with("sil "));
+        let headers: FxHashMap<&str, u32> =
+            headers.map(|&(number, line)| (without_type(line), number)).collect();
         let mut module = module.clone();
-        let printed = parsed.functions.values().map(|f| (f.name.as_str(), f));
-        let printed: rustc_hash::FxHashMap<_, _> = printed.collect();
         for id in module.functions.keys() {
+            let printed = text::print_function(&module, id);
+            let header = printed
+                .lines()
+                .find_map(|line| headers.get(without_type(line)))
+                .copied()
+                .unwrap_or(0);
             let function = module.function_mut(id);
-            let twin = printed.get(function.name.as_str());
-            function.line = twin.map_or(0, |twin| twin.line);
-            let twin = twin.and_then(|twin| twin.body());
-            let mut lines = twin.into_iter().flat_map(|b| b.all_insts().map(|inst| b[inst].line));
+            function.line = header;
+            // An ill-formed output may not parse, so the lines are counted rather than read back.
+            let is_instruction =
+                |line: &str| line.starts_with(' ') && !line.contains(" = borrowed ");
+            let mut below =
+                lines[header as usize..].iter().filter(|(_, line)| is_instruction(line));
             if let Some(body) = function.body_mut() {
                 for inst in body.all_insts().collect::<Vec<_>>() {
-                    body[inst].line = lines.next().unwrap_or(0);
+                    body[inst].line = below.next().map_or(0, |(number, _)| *number);
                 }
             }
         }
@@ -101,7 +111,14 @@ impl Listing {
     fn code(&self, entry: &str) -> String {
         let ids = self.module.find(entry).map_or(Vec::new(), |id| self.module.reachable_from(id));
         let defined = ids.into_iter().filter(|&id| self.module.functions[id].body().is_some());
-        defined.take(MAX_SHOWN_FUNCTIONS).map(|id| text::print_function(&self.module, id)).collect()
+        let code = |id: FuncId| match self.module.functions[id].body() {
+            // The compiler's own words say more than our approximation of them.
+            Some(body) if body.is_approximate => {
+                self.function_lines(id).iter().flat_map(|line| [line.code(), "\n"]).collect()
+            }
+            _ => text::print_function(&self.module, id),
+        };
+        defined.take(MAX_SHOWN_FUNCTIONS).map(code).collect()
     }
 }
 
@@ -271,13 +288,20 @@ impl Explanation {
     }
 }
 
+impl Line {
+    /// Without its comment.
+    fn code(&self) -> &str {
+        self.text.split(" //").next().unwrap_or_default().trim_end()
+    }
+}
+
 impl Excerpt {
     fn annotate<'a>(&'a self, mut group: Group<'a>) -> Group<'a> {
         let runs = self.lines.chunk_by(|line, next| line.number + 1 == next.number);
         for run in runs.filter(|run| run.iter().any(|line| !line.notes.is_empty())) {
             let (mut source, mut annotations) = (String::new(), Vec::new());
             for line in run {
-                let code = line.text.split(" //").next().unwrap_or_default().trim_end();
+                let code = line.code();
                 let span =
                     source.len() + code.len() - code.trim_start().len()..source.len() + code.len();
                 annotations.extend(line.notes.iter().map(|note| {
@@ -297,6 +321,10 @@ impl Excerpt {
         let remark = |text: &String| Level::NOTE.message(format!("in {}: {text}", self.file));
         group.elements(self.remarks.iter().map(remark))
     }
+}
+
+fn without_type(header: &str) -> &str {
+    header.split_once(" : ").map_or(header, |(start, _)| start)
 }
 
 /// A compiler's message must not drive the user's terminal.

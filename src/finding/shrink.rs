@@ -8,6 +8,7 @@ use crate::pipeline::{Checker, Conclusion, ENTRY, Failure};
 use crate::reduce::{Limits, reduce};
 use outlive_interp::{Effort, Input, Verdict};
 use outlive_ir::{Module, text};
+use std::time::{Duration, Instant};
 
 /// A program, the pipeline that it fails, and how.
 pub(crate) struct Failing {
@@ -50,8 +51,8 @@ impl Failing {
         Ok(())
     }
 
-    /// Shrinks all there is to shrink. The effort is bounded by a count of candidates, so the
-    /// result does not depend on the machine. `stop` is asked before each batch.
+    /// Shrinks all there is to shrink. The effort is bounded by a count of candidates, so as a rule
+    /// the result does not depend on the machine. `stop` is asked before each batch.
     pub fn shrink(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
         self.on_its_input(checker, |failing, checker| {
             failing.drop_passes(checker)?;
@@ -116,9 +117,13 @@ impl Failing {
     fn shrink_program(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
         let group = self.group(checker);
         let (limits, pipeline) = (limits(checker, &self.failure), self.pipeline());
+        let (started, patience) = (Instant::now(), patience(checker));
         let mut first_failing = |candidates: &[Module]| {
             if stop() {
                 return Err(Error::interrupted());
+            }
+            if started.elapsed() > patience {
+                return Ok(None);
             }
             let conclusions = checker.check(candidates, &pipeline)?;
             Ok(conclusions.into_iter().position(|conclusion| match conclusion {
@@ -146,14 +151,20 @@ impl Failing {
     }
 }
 
+/// Far more than a reduction takes, unless its candidates run until their fuel is spent or make
+/// the tool hang. Past it, the smallest program so far must do.
+fn patience(checker: &Checker) -> Duration {
+    Duration::from_secs(checker.compiler.target().map_or(20, |_| 240))
+}
+
 fn limits(checker: &Checker, failure: &Failure) -> Limits {
     let (batch, max_candidates) = match (checker.compiler.target(), failure.symptom.verdict()) {
         // Each candidate that still hangs takes the whole time limit.
         (_, Verdict::Timeout) => (1, 12),
-        (None, _) => (1, 20_000),
+        (None, _) => (1, 5_000),
         // Each one that stops the tool costs a process of its own, so large batches only waste.
         (Some(_), _) if failure.after.is_none() => (8, 1_500),
-        (Some(_), _) => (48, 6_000),
+        (Some(_), _) => (48, 3_000),
     };
     Limits { batch: batch.min(checker.compiler.batch_size()), max_candidates }
 }

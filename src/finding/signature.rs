@@ -43,7 +43,7 @@ impl Group {
 pub(crate) struct Signature {
     #[serde(flatten)]
     pub group: Group,
-    /// The principal edit, such as "removes load", or for an audit the kind of claim.
+    /// The principal edit, such as "removes load", or else the claim or rule that was broken.
     pub edit: String,
 }
 
@@ -52,7 +52,11 @@ impl Signature {
         let edit = match &failure.symptom {
             Symptom::Compiler(..) => String::new(),
             Symptom::Claim(fault, _) => fault.kind.to_owned(),
-            _ => Edit::of(failure).parts().next().unwrap_or_else(|| "moves or rewires".to_owned()),
+            _ if lowers(failure) => String::new(),
+            symptom => Edit::of(failure).parts().next().unwrap_or_else(|| match symptom {
+                Symptom::Verifier(error) => error.rule.to_owned(),
+                _ => "moves or rewires".to_owned(),
+            }),
         };
         Signature { group: Group::of(target, pipeline, failure), edit }
     }
@@ -75,6 +79,13 @@ impl fmt::Display for Signature {
         let mut details = [cause, &self.edit].into_iter().filter(|detail| !detail.is_empty());
         details.try_for_each(|detail| write!(f, " ({detail})"))
     }
+}
+
+/// A pass that changes the program's form rewrites all of it, so its edits say nothing of a fault.
+fn lowers(failure: &Failure) -> bool {
+    let form =
+        |module: &Module| (module.stage, module.bodies().any(|(_, body)| body.has_ownership));
+    failure.after.as_ref().is_some_and(|after| form(after) != form(&failure.before))
 }
 
 /// The kinds of instruction of which a pass left fewer or more, as a set of bits.

@@ -9,7 +9,6 @@ use outlive_interp::Verdict;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::time::Duration;
 
 /// How a fault stands against what was known before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -106,13 +105,11 @@ impl Finding {
         self.first.map(|first| first.program)
     }
 
-    /// How long each of its examples took to reduce, and how small it became.
-    #[doc(hidden)]
-    pub fn reductions(&self) -> impl Iterator<Item = (Duration, usize)> {
+    /// How long each of its examples took to reduce.
+    #[cfg(feature = "planted-bugs")]
+    pub fn reduction_times(&self) -> impl Iterator<Item = std::time::Duration> {
         let all = [&self.example].into_iter().chain(&self.others);
-        all.filter_map(|e| {
-            Some((Duration::try_from_secs_f64(e.reduction_seconds?).ok()?, e.instructions))
-        })
+        all.filter_map(|example| example.reduction_seconds).map(std::time::Duration::from_secs_f64)
     }
 
     pub(super) fn new(example: Example, others: Vec<Example>, status: Status) -> Finding {
