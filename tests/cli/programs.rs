@@ -1,0 +1,113 @@
+//! `gen`, `opt`, `run`, `check` and `targets`.
+
+use crate::support::{LEAKS, Ran, SETTER, Scratch};
+use serde_json::json;
+
+#[test]
+fn a_generated_module_goes_through_opt_and_check() {
+    let scratch = Scratch::new();
+    let module = scratch.run("gen --seed 3 --count 20").exits(0).stdout;
+    assert_eq!(scratch.run("gen --seed 3 --count 20").stdout, module);
+    assert_ne!(scratch.run("gen --seed 4 --count 20").stdout, module);
+    scratch.write("a.sil", module);
+    scratch.write("b.sil", scratch.run("opt a.sil --passes destroy-hoisting").exits(0).stdout);
+
+    let pair = scratch.run("check a.sil b.sil --json").exits(0).json();
+    let direct = scratch.run("check a.sil --passes destroy-hoisting --json").exits(0).json();
+    assert_eq!(pair["functions"], direct["functions"]);
+    assert!(pair["judged"].as_u64() >= Some(20) && pair["changed"].as_u64() > Some(0), "{pair}");
+}
+
+#[test]
+fn a_fault_is_explained_with_its_input_lines_and_diff() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    scratch.write("b.sil", SETTER.replace("[assign]", "[init]"));
+    let ran = scratch.run("check a.sil b.sil").exits(1);
+    assert!(!ran.stdout.contains('\u{1b}'), "colours without a terminal");
+    ran.says("error[leak]").says("@g = object").says("a.sil:13").says("+  store %1 to [init]");
+}
+
+#[test]
+fn colours_can_be_forced_and_refused() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    scratch.write("b.sil", SETTER.replace("[assign]", "[init]"));
+    let is_coloured = |variables: &[&str]| {
+        let mut command = scratch.command("check a.sil b.sil");
+        command.env_remove("NO_COLOR").envs(variables.iter().map(|name| (name, "1")));
+        command.output().unwrap().stdout.contains(&0x1b)
+    };
+    assert!(is_coloured(&["CLICOLOR_FORCE"]));
+    assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn check_names_the_guilty_pass_of_a_pipeline() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    scratch.tool(&format!(r#"case "$*" in *-bad*) {LEAKS};; *) cat;; esac"#));
+    let command = "check a.sil --target command --tool ./tool --passes good,bad,good --json";
+    let result = scratch.run(command).exits(1).json();
+    assert_eq!(result["verdict"], "leak");
+    assert_eq!(result["functions"][0]["passes"], json!(["bad"]));
+}
+
+#[test]
+fn a_function_that_did_not_run_is_never_ok() {
+    let scratch = Scratch::new();
+    let unknown = SETTER.replace("  %6 = tuple ()", "  frobnicate %0\n  %6 = tuple ()");
+    scratch.write("a.sil", &unknown);
+    let result = scratch.run("check a.sil a.sil --json").exits(3).json();
+    assert_eq!(
+        (&result["verdict"], &result["functions"][0]["changed"]),
+        (&json!("unsupported"), &json!(false))
+    );
+    scratch.run("check a.sil a.sil").says("frobnicate");
+
+    let second = &SETTER[SETTER.find("sil [ossa]").unwrap()..];
+    scratch.write("both.sil", unknown + &second.replace("@setter", "@other"));
+    let result = scratch.run("check both.sil both.sil --json").exits(0).json();
+    assert_eq!((&result["judged"], &result["unsupported"]), (&json!(1), &json!(1)));
+    scratch.run("check both.sil both.sil --function setter").exits(3);
+}
+
+#[test]
+fn run_shows_events_and_on_request_counts() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    let plain = scratch.run("run a.sil").exits(0).says("line 11: ").says("@barrier");
+    let traced = scratch.run("run a.sil --trace").exits(0).says("line 8: ");
+    assert!(traced.stdout.len() > plain.stdout.len());
+}
+
+#[test]
+fn targets_lists_passes_with_their_contracts() {
+    let listed = Scratch::new().run("targets --target builtin --json").exits(0).json();
+    let passes = listed["targets"][0]["passes"].as_array().unwrap();
+    let contract =
+        |name: &str| &passes.iter().find(|pass| pass["name"] == name).unwrap()["contract"];
+    assert_eq!(contract("destroy-hoisting"), "strict");
+    assert_eq!(contract("copy-propagation"), "lexical");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let script = "(outlive gen --seed 1 --count 100; echo $? >status) | head -c 1";
+    let scratch = Scratch::new();
+    assert_eq!(Ran::from(scratch.shell(script)).exits(0).stderr, "");
+    assert_eq!(scratch.read("status"), "0\n");
+}
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let scratch = Scratch::new();
+    let completions = scratch.run("completions bash").exits(0).stdout;
+    for name in ["fuzz", "check", "run", "gen", "opt", "reduce", "replay", "report", "targets"] {
+        scratch
+            .run(&format!("{name} --help"))
+            .exits(0)
+            .says(&format!("Examples:\n  outlive {name}"));
+        assert!(completions.contains(name));
+    }
+}
