@@ -98,13 +98,12 @@ fn a_finished_campaign_can_be_extended() {
 }
 
 #[test]
-#[ignore = "needs python3"]
 fn the_example_filter_has_its_bug_found() {
     let scratch = Scratch::new();
-    let tool = repository("examples/dead_stores.py");
-    let arguments = "fuzz --target command --programs 100 --size 40 --seed 1 --json --tool";
+    let tool = repository("examples/hoist.awk");
+    let arguments = "fuzz --target command --lifetimes strict --programs 40 --size 30 --seed 1 --json --tool";
     let report = Ran::from(scratch.command(arguments).arg(tool).output().unwrap()).exits(1).json();
-    assert_eq!(report["findings"][0]["verdict"], "result-mismatch");
+    assert!(each(&report, "verdict").contains(&&"lifetime-shortened".into()), "{report}");
 }
 
 #[test]
