@@ -4,11 +4,14 @@ use super::case::Case;
 use super::signature::{Group, Signature};
 use crate::compiler::Step;
 use crate::error::{Error, Result};
-use crate::pipeline::{Checker, Conclusion, ENTRY, Failure};
+use crate::pipeline::{Checker, ENTRY, Failure};
 use crate::reduce::{Limits, reduce};
 use outlive_interp::{Effort, Input, Verdict};
 use outlive_ir::{Module, text};
 use std::time::{Duration, Instant};
+
+/// In instructions. No generated program comes near it.
+const LONG_RUN: u64 = 10_000;
 
 /// A program, the pipeline that it fails, and how.
 pub(crate) struct Failing {
@@ -117,6 +120,7 @@ impl Failing {
     fn shrink_program(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
         let group = self.group(checker);
         let (limits, pipeline) = (limits(checker, &self.failure), self.pipeline());
+        let was_endless = is_endless(checker, &self.program, &self.failure);
         let (started, patience) = (Instant::now(), patience(checker));
         let mut first_failing = |candidates: &[Module]| {
             if stop() {
@@ -126,11 +130,11 @@ impl Failing {
                 return Ok(None);
             }
             let conclusions = checker.check(candidates, &pipeline)?;
-            Ok(conclusions.into_iter().position(|conclusion| match conclusion {
-                Conclusion::Failed(failure) => {
+            Ok(conclusions.into_iter().zip(candidates).position(|(conclusion, candidate)| {
+                conclusion.failure().is_some_and(|failure| {
                     Group::of(&group.target, &pipeline, &failure) == group
-                }
-                _ => false,
+                        && (was_endless || !is_endless(checker, candidate, &failure))
+                })
             }))
         };
         let smallest = reduce(&self.program, ENTRY, limits, &mut first_failing)?;
@@ -149,6 +153,13 @@ impl Failing {
         }
         Ok(())
     }
+}
+
+/// Cutting a loop's exit often keeps the fault, but nobody could run that case to see it.
+fn is_endless(checker: &mut Checker, program: &Module, failure: &Failure) -> bool {
+    let run =
+        checker.oracle.run(program, ENTRY, failure.symptom.input().unwrap_or_default(), false);
+    run.is_ok_and(|run| !run.returned && run.steps > LONG_RUN)
 }
 
 /// Far more than a reduction takes, unless its candidates run until their fuel is spent or make

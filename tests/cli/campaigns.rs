@@ -101,7 +101,8 @@ fn a_finished_campaign_can_be_extended() {
 fn the_example_filter_has_its_bug_found() {
     let scratch = Scratch::new();
     let tool = repository("examples/hoist.awk");
-    let arguments = "fuzz --target command --lifetimes strict --programs 40 --size 30 --seed 1 --json --tool";
+    let arguments =
+        "fuzz --target command --lifetimes strict --programs 40 --size 30 --seed 1 --json --tool";
     let report = Ran::from(scratch.command(arguments).arg(tool).output().unwrap()).exits(1).json();
     assert!(each(&report, "verdict").contains(&&"lifetime-shortened".into()), "{report}");
 }
