@@ -82,10 +82,13 @@ fn deaths(lines: &[String]) -> Vec<(&str, usize)> {
 
 /// Objects that share a name are matched in the order of their deaths.
 fn frees_earlier(before: &[String], after: &[String]) -> bool {
+    // What the original never frees has outlived all but its last line, which is its ending.
+    let never = events(before).count().saturating_sub(1);
     let (before, after) = (deaths(before), deaths(after));
     after.chunk_by(|a, b| a.0 == b.0).any(|namesakes| {
         let originals = before.iter().filter(|death| death.0 == namesakes[0].0);
-        namesakes.iter().zip(originals).any(|(ours, theirs)| ours.1 < theirs.1)
+        let originals = originals.map(|death| death.1).chain(std::iter::repeat(never));
+        namesakes.iter().zip(originals).any(|(ours, theirs)| ours.1 < theirs)
     })
 }
 
@@ -108,6 +111,13 @@ mod tests {
         assert_eq!(symptoms(before, "input 0, call f, call g, leak #1"), [Leaks]);
         assert_eq!(symptoms(before, "input 0, call f, free #1, call h"), [Differs]);
         assert_eq!(symptoms(before, "input 0, call f, died early"), [Dies, Differs]);
+    }
+
+    #[test]
+    fn an_object_that_is_never_freed_has_outlived_every_call() {
+        let before = "input 0, call f, unreachable";
+        assert_eq!(symptoms(before, "input 0, free #1, call f, unreachable"), [FreesEarlier]);
+        assert_eq!(symptoms(before, "input 0, call f, free #1, unreachable"), []);
     }
 
     #[test]

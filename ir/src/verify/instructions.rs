@@ -148,7 +148,13 @@ fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
         Op::CondBr(_) | Op::SwitchValue(_) => {
             let plain = data.op.successors().iter().all(|&to| body.params(to).is_empty());
             require(plain, inst, "type", "a destination takes arguments")?;
-            let cases = data.args[1..].iter().copied();
+            // Swift's verifier compares the operands, and leaves equal literals to crash LLVM.
+            let cases = data.args[1..].iter().map(|&case| match cx.def_op(case) {
+                Some(&Op::IntegerLiteral(literal)) => Ok(literal),
+                _ => Err(case),
+            });
+            let literal = !cx.is_swift() || cases.clone().all(|case| case.is_ok());
+            require(literal, inst, "cases", "a case is not an `integer_literal`")?;
             require(all_distinct(cases), inst, "cases", "a case is listed twice")
         }
         Op::SwitchEnum(switch) => check_switch(cx, inst, switch, operands[0]),

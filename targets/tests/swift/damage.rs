@@ -107,8 +107,9 @@ fn the_compiler_rejects_what_we_reject() {
     for seed in seeds(100) {
         let module = damaged(seed);
         let Err(error) = verify_module(&module) else { continue };
-        // The compiler has these rules, but misses most merges and some writes to a whole.
-        if matches!(error.rule, "scope-merge" | "immutable") {
+        // The compiler has these rules, but misses most merges, some writes to a whole, and equal
+        // literals in a switch.
+        if matches!(error.rule, "scope-merge" | "immutable" | "cases") {
             continue;
         }
         let outcomes = target.optimize(std::slice::from_ref(&module), &[]).unwrap();
