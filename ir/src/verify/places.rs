@@ -114,7 +114,7 @@ pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4
         Op::Load(LoadKind::Take) => add(0, Access::Take),
         Op::Load(_) | Op::LoadBorrow => add(0, Access::Read),
         Op::Store(StoreKind::Init) | Op::StoreBorrow => add(1, Access::Initialize),
-        Op::Store(StoreKind::Assign) => add(1, Access::Assign),
+        Op::Store(StoreKind::Assign) | Op::Assign => add(1, Access::Assign),
         Op::Store(_) => add(1, Access::Overwrite),
         Op::CopyAddr { take, init } => {
             add(0, if take { Access::Take } else { Access::Read });
@@ -123,7 +123,7 @@ pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4
         Op::DestroyAddr => add(0, Access::Destroy),
         Op::DeallocStack => add(0, Access::Deallocate),
         Op::LoadWeak { take: true } => add(0, Access::OpaqueWrite),
-        Op::StoreWeak { .. } | Op::Assign => add(1, Access::OpaqueWrite),
+        Op::StoreWeak { .. } => add(1, Access::OpaqueWrite),
         Op::IsUnique => add(0, Access::Modify),
         Op::Apply | Op::TryApply(_) => {
             let signature = cx.types.signature(cx.body.ty(data.args[0]));
