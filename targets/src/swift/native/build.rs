@@ -10,6 +10,12 @@ use std::process::Command;
 
 const RUNTIME: &str = include_str!("runtime.c");
 
+/// SIL cannot make an error without a conformance to go with it.
+const SWIFT_PRELUDE: &str = r#"import Builtin
+enum OutliveError: Error { case thrown }
+@_silgen_name("outlive_make_error") public func outliveError() -> any Error { OutliveError.thrown }
+"#;
+
 /// The functions of the Swift runtime that `runtime.c` watches.
 const WRAPPED: &[&str] = &[
     "swift_allocObject",
@@ -115,8 +121,7 @@ fn run_table(closed: &Closed) -> String {
 fn declaration_lines(sil: &str) -> impl Iterator<Item = (&str, bool)> {
     let mut inside = false;
     sil.lines().map(move |line| {
-        inside |=
-            ["final class ", "class ", "struct ", "enum "].iter().any(|k| line.starts_with(k));
+        inside |= line.ends_with('{') && !line.starts_with("sil");
         let is_part = inside;
         inside &= line != "}";
         (line, is_part)
@@ -125,7 +130,7 @@ fn declaration_lines(sil: &str) -> impl Iterator<Item = (&str, bool)> {
 
 /// The types of `sil` as a Swift module, so that the compiler writes their metadata and deinits.
 fn types_in_swift(sil: &str) -> String {
-    let mut swift = "import Builtin\n".to_owned();
+    let mut swift = SWIFT_PRELUDE.to_owned();
     for (line, _) in declaration_lines(sil).filter(|(_, is_part)| *is_part) {
         let line = line.trim();
         let stored =

@@ -4,7 +4,7 @@
 //! stays external is the printing, in `runtime.c`.
 
 use super::emit::Emitter;
-use super::values::is_supported;
+use super::values::{is_error, is_supported};
 use crate::sil_text::ENTRY;
 use outlive_ir::{
     Builder, Convention, Definition, Dialect, Effects, FuncId, Function, GlobalId, IntOp, Module,
@@ -33,16 +33,14 @@ pub(super) struct Closed {
 pub(super) fn can_close(program: &Module) -> bool {
     let types = program.types();
     let crosses = |signature: &Signature| {
-        let mut crossing = signature.params.iter().map(|param| param.ty).chain([signature.result]);
+        let mut crossing = signature.types();
         let owns_result = signature.result_convention == ResultConvention::Owned;
-        crossing.all(|ty| is_supported(types, ty))
+        signature.error.is_none_or(|error| is_error(types, error))
+            && crossing.all(|ty| is_supported(types, ty))
             && (owns_result || types.is_trivial(signature.result))
     };
     let fits = |function: &Function| match function.definition {
-        Definition::Body(_) => {
-            function.name != ENTRY
-                || (crosses(&function.signature) && function.signature.error.is_none())
-        }
+        Definition::Body(_) => function.name != ENTRY || crosses(&function.signature),
         Definition::External => crosses(&function.signature),
         _ => false,
     };
@@ -65,7 +63,8 @@ pub(super) fn close(programs: &[Module], inputs: usize) -> Closed {
     }
     emitter.define(forget, |e, _| {
         let types = e.module.types();
-        let is_class = |&ty: &Type| matches!(types.kind(ty), TypeKind::Class { .. });
+        let is_class =
+            |&ty: &Type| matches!(types.kind(ty), TypeKind::Class { .. }) && !is_error(types, ty);
         for ty in types.iter().filter(is_class).collect::<Vec<_>>() {
             let latest = e.latest(ty);
             let none = e.typed(Op::Enum(0), &[], e.ty(latest).object());
@@ -224,11 +223,16 @@ impl Driver<'_> {
                 e.call(scramble, &[]);
             });
         }
+        consumed.into_iter().for_each(|value| e.release(value));
+        if let Some(error) = callee.signature.error.filter(|_| is_event) {
+            let number = e.roll(4);
+            let throws = e.with_constant(IntOp::Eq, number, 0);
+            e.throw_if(throws, |e| e.make(error));
+        }
         for (_, arg) in arguments().filter(|(passed, _)| *passed == Convention::Out) {
             let value = e.make(e.ty(arg).object());
             e.store(value, arg);
         }
-        consumed.into_iter().for_each(|value| e.release(value));
         e.make(callee.signature.result)
     }
 
@@ -294,20 +298,25 @@ impl Driver<'_> {
             let slot = e.typed(allocate, &[], param.ty.object());
             value.into_iter().for_each(|value| e.store(value, slot));
             aliasable.extend(may_alias.then_some(slot));
-            slots.push((slot, param.convention != Convention::In));
+            slots.push((slot, param.convention));
             args.push(slot);
         }
         self.lent(e).into_iter().for_each(|(position, variable)| e.store(args[position], variable));
         e.set_flag("preparing", false);
         e.set_flag("share", false);
 
-        held.push(e.call(entry, &args));
-        let returned = e.primitive("returned", &[]);
-        e.call(returned, &[]);
-        let filled = slots.iter().filter(|(_, is_filled)| *is_filled).map(|&(slot, _)| slot);
-        held.extend(filled.chain(globals).map(|address| e.load(address)));
-        held.iter().for_each(|&value| e.show(value, true));
-        held.iter().for_each(|&value| e.release(value));
+        e.try_call(entry, &args, |e, outcome| {
+            let returned = e.primitive("returned", &[]);
+            e.call(returned, &[]);
+            let filled = slots.iter().filter(|(_, passed)| match passed {
+                Convention::Out => outcome.is_ok(),
+                _ => *passed != Convention::In,
+            });
+            let mut left = [&held[..], &[outcome.unwrap_or_else(|error| error)]].concat();
+            left.extend(filled.map(|(slot, _)| slot).chain(&globals).map(|&at| e.load(at)));
+            left.iter().for_each(|&value| e.show(value, true));
+            left.iter().for_each(|&value| e.release(value));
+        });
         slots.iter().rev().for_each(|&(slot, _)| e.inst(Op::DeallocStack, &[slot]));
     }
 }

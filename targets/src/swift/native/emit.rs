@@ -66,11 +66,15 @@ impl Emitter {
 
     /// A function of `runtime.c`. To the interpreter it is an event that touches nothing.
     pub(super) fn primitive(&mut self, name: &str, params: &[Type]) -> FuncId {
+        self.primitive_giving(name, params, Type::UNIT)
+    }
+
+    pub(super) fn primitive_giving(&mut self, name: &str, params: &[Type], result: Type) -> FuncId {
         let name = format!("outlive_{name}");
         if let Some(&known) = self.functions.get(&name) {
             return known;
         }
-        let id = self.declare(name, self.signature(params, Type::UNIT));
+        let id = self.declare(name, self.signature(params, result));
         let mut global = GlobalEffects::default();
         global.deinit_barrier = true;
         self.module.function_mut(id).effects = Effects::Listed { params: Vec::new(), global };
@@ -136,9 +140,47 @@ impl Emitter {
     }
 
     pub(super) fn call(&mut self, callee: FuncId, args: &[Value]) -> Value {
-        let ty = self.type_of(callee);
-        let callee = self.typed(Op::FunctionRef(callee), &[], ty);
+        let callee = self.reference(callee);
         self.value(Op::Apply, &[&[callee], args].concat())
+    }
+
+    /// Calls a function that may throw. `after` gets the result, or the error.
+    pub(super) fn try_call(
+        &mut self,
+        callee: FuncId,
+        args: &[Value],
+        mut after: impl FnMut(&mut Emitter, Result<Value, Value>),
+    ) {
+        let Signature { result, error, .. } = self.module.functions[callee].signature;
+        let Some(error) = error else {
+            let result = self.call(callee, args);
+            return after(self, Ok(result));
+        };
+        let branch = |e: &mut Emitter, to: &[Block]| {
+            e.body.add_param(to[0], result, Ownership::None);
+            e.body.add_param(to[1], error, Ownership::None);
+            (Op::TryApply([to[0], to[1]]), [&[e.reference(callee)], args].concat())
+        };
+        self.choose((2, None), branch, |e, index| {
+            let value = e.body.params(e.block)[0];
+            after(e, if index == 0 { Ok(value) } else { Err(value) });
+            None
+        });
+    }
+
+    /// Throws what `error` gives if `condition` holds.
+    pub(super) fn throw_if(&mut self, condition: Value, error: impl FnOnce(&mut Emitter) -> Value) {
+        let [throws, goes_on] = [self.body.add_block(), self.body.add_block()];
+        self.inst(Op::CondBr([throws, goes_on]), &[condition]);
+        self.block = throws;
+        let error = error(self);
+        self.inst(Op::Throw, &[error]);
+        self.block = goes_on;
+    }
+
+    pub(super) fn reference(&mut self, function: FuncId) -> Value {
+        let ty = self.type_of(function);
+        self.typed(Op::FunctionRef(function), &[], ty)
     }
 
     pub(super) fn type_of(&mut self, function: FuncId) -> Type {

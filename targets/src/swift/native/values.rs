@@ -1,10 +1,17 @@
 //! The driver's code to make up a value of any type, and to print one.
 
 use super::emit::Emitter;
-use outlive_ir::{IntOp, Member, Op, Switch, Type, TypeKind, Types, Value};
+use outlive_ir::{Convention, IntOp, Member, Op, Switch, Type, TypeKind, Types, Value};
 
 /// Below this many objects optionals are `none`, and nothing more is printed.
 const DEPTH: i64 = 2;
+
+/// What the driver prints for an error, which it does not look into.
+const THROWN: i64 = -1;
+
+pub(super) fn is_error(types: &Types, ty: Type) -> bool {
+    types.name(ty) == "any Error"
+}
 
 /// Whether the driver can make and print every value that a `ty` leads to.
 pub(super) fn is_supported(types: &Types, ty: Type) -> bool {
@@ -12,6 +19,15 @@ pub(super) fn is_supported(types: &Types, ty: Type) -> bool {
     while let Some(ty) = work.pop() {
         let parts: Vec<Type> = match types.kind(ty) {
             TypeKind::Int(_) => Vec::new(),
+            _ if is_error(types, ty) => Vec::new(),
+            TypeKind::Closure(signature) if !types.is_trivial(ty) && signature.error.is_none() => {
+                let borrows =
+                    |passed| matches!(passed, Convention::Unowned | Convention::Guaranteed);
+                if !signature.params.iter().all(|param| borrows(param.convention)) {
+                    return false;
+                }
+                vec![signature.result]
+            }
             TypeKind::Weak(optional) => vec![*optional],
             TypeKind::Class { .. } | TypeKind::Box => {
                 types.instance_members(ty).map(|field| field.ty).collect()
@@ -46,7 +62,7 @@ impl Emitter {
     }
 
     /// A number under `bound`, from Knuth's linear congruential generator.
-    fn roll(&mut self, bound: usize) -> Value {
+    pub(super) fn roll(&mut self, bound: usize) -> Value {
         let signature = self.signature(&[], Type::I64);
         let next = self.function("outlive_roll".into(), signature, |e, _| {
             let state = e.variable("dice", Type::I64);
@@ -97,6 +113,18 @@ impl Emitter {
         let types = self.module.types();
         let members = types.members(ty).to_vec();
         match types.kind(ty) {
+            _ if is_error(types, ty) => {
+                let make = self.primitive_giving("make_error", &[], ty);
+                let error = self.call(make, &[]);
+                self.show(error, false);
+                return error;
+            }
+            TypeKind::Closure(signature) => {
+                let (name, result) = (format!("outlive_closure_{}", ty.index()), signature.result);
+                let code = self.function(name, (**signature).clone(), |e, _| Some(e.make(result)));
+                let code = self.reference(code);
+                return self.typed(Op::ThinToThick, &[code], ty);
+            }
             TypeKind::Class { .. } => return self.make_reference(ty, depth),
             // Swift has no optional box, in which the latest one could be kept.
             TypeKind::Box => return self.new_object(ty, depth),
@@ -232,7 +260,13 @@ impl Emitter {
     fn write_printer(&mut self, value: Value, depth: Value) {
         let (types, ty) = (self.module.types(), self.ty(value));
         let members = types.members(ty).to_vec();
-        if types.is_reference(ty) {
+        if is_error(types, ty) {
+            let thrown = self.int(THROWN);
+            self.show_integer(thrown);
+        } else if matches!(types.kind(ty), TypeKind::Closure(_)) {
+            self.retain(value);
+            self.release(value);
+        } else if types.is_reference(ty) {
             self.show_object(value, depth);
         } else if types.is_aggregate(ty) {
             for index in 0..members.len() as u32 {
