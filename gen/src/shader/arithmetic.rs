@@ -4,6 +4,9 @@ use super::function::{FunctionGen, Operand};
 use outlive_ir::IntOp::{self, *};
 use outlive_ir::{Op, Type, Value, sign_extend};
 
+/// How many edges of its range an integer type has.
+pub(super) const EDGES: usize = 8;
+
 const COMPARISONS: &[IntOp] = &[Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge];
 
 impl FunctionGen<'_, '_> {
@@ -19,17 +22,30 @@ impl FunctionGen<'_, '_> {
         }
         let top = 1u64 << (bits - 1);
         let power = 1u64 << self.choices.below(bits.into());
-        let edges = [0, 1, u64::MAX, u64::MAX - 1, top, top, top - 1, top + 1];
+        let edges: [u64; EDGES] = [0, 1, u64::MAX, u64::MAX - 1, top, top, top - 1, top + 1];
         let masks = [power, power - 1, power.wrapping_neg()];
         let number = match self.choices.chance(65) {
+            // Meeting the same constant twice is an edge case of its own.
+            true if self.choices.chance(40) => edges[self.program.profile.favourite_edge],
             true => self.choices.pick(&edges),
             false => self.choices.pick(&masks),
         };
         sign_extend(number, bits)
     }
 
-    /// One operation on `base`. Half have a constant operand, as folding rules like.
+    /// An operation on `base`. Half have a constant operand and some are negated, as folding
+    /// rules like.
     pub(super) fn arithmetic(&mut self, base: Operand, defined: bool, depth: usize) -> Operand {
+        let result = self.operation(base, defined, depth);
+        let ty = self.body.ty(result.value);
+        if ty == Type::I1 || !self.choices.chance(self.program.profile.negation_percent) {
+            return result;
+        }
+        let zero = self.literal(ty, 0);
+        Operand { value: self.binary(Sub, zero, result.value), ..result }
+    }
+
+    fn operation(&mut self, base: Operand, defined: bool, depth: usize) -> Operand {
         let ty = self.body.ty(base.value);
         let op = match ty {
             Type::I1 => self.choices.pick(&[And, Or, Xor, Eq, Ne]),
@@ -38,10 +54,6 @@ impl FunctionGen<'_, '_> {
         let value = match op {
             SDiv | UDiv | SRem | URem => self.divide(op, base),
             Shl | LShr | AShr => return self.shift(op, base, defined),
-            Sub if self.choices.chance(35) => {
-                let zero = self.literal(ty, 0);
-                self.binary(Sub, zero, base.value)
-            }
             Xor if self.choices.chance(35) => {
                 let ones = self.literal(ty, -1);
                 self.binary(Xor, base.value, ones)
@@ -64,24 +76,29 @@ impl FunctionGen<'_, '_> {
 
     fn divide(&mut self, op: IntOp, base: Operand) -> Value {
         let ty = self.body.ty(base.value);
-        let largest = i64::MAX >> (64 - self.bits(ty));
-        let (mut dividend, mut number) = (base.value, self.number(ty));
-        if op == SRem {
-            // Vulkan leaves the remainder of a negative number undefined.
-            let mask = self.literal(ty, largest);
-            dividend = self.binary(And, dividend, mask);
-            number &= largest;
-        } else if base.defined && self.choices.chance(25) {
-            // A constant over a variable, whose divisor is made neither 0 nor -1.
+        let number = self.number(ty);
+        let (dividend, divisor) = if base.defined && self.choices.chance(30) {
+            // A constant over a variable, which is made neither 0 nor -1.
             let (mask, one) = (self.literal(ty, 14), self.literal(ty, 1));
             let even = self.binary(And, base.value, mask);
-            let divisor = self.binary(Or, even, one);
-            let dividend = self.literal(ty, number);
-            return self.binary(op, dividend, divisor);
-        }
-        let overflows = number == -1 && op == SDiv;
-        let divisor = self.literal(ty, if number == 0 || overflows { 3 } else { number });
-        self.binary(op, dividend, divisor)
+            (self.literal(ty, number), self.binary(Or, even, one))
+        } else {
+            let is_unsafe = number == 0 || (number == -1 && matches!(op, SDiv | SRem));
+            let dividend = if self.choices.chance(30) { self.constant(ty, true) } else { base };
+            (dividend.value, self.literal(ty, if is_unsafe { 3 } else { number }))
+        };
+        let result = self.binary(op, dividend, divisor);
+        if op == SRem && self.choices.chance(60) { self.modulo(result, divisor) } else { result }
+    }
+
+    /// Gives a remainder the sign of its divisor, which makes it an `OpSMod`.
+    fn modulo(&mut self, remainder: Value, divisor: Value) -> Value {
+        let zero = self.literal(self.body.ty(divisor), 0);
+        let signs = self.binary(Xor, remainder, divisor);
+        let (differ, inexact) = (self.binary(Slt, signs, zero), self.binary(Ne, remainder, zero));
+        let (adjust, adjusted) =
+            (self.binary(And, differ, inexact), self.binary(Add, remainder, divisor));
+        self.at_cursor().value(Op::Int(Select), &[adjust, adjusted, remainder])
     }
 
     fn shift(&mut self, op: IntOp, base: Operand, defined: bool) -> Operand {

@@ -285,17 +285,25 @@ impl FunctionGen<'_, '_> {
         let has_default = cases == 0 || self.choices.flip();
         let arms: SmallVec<[Block; 4]> =
             (0..cases + usize::from(has_default)).map(|_| self.body.add_block()).collect();
-        let first_label = self.choices.below(4);
-        let mut operands = Arguments::from_slice(&[selector]);
-        operands
-            .extend((0..cases).map(|n| self.literal(Type::I32, ((first_label + n) % 4) as i64)));
         let args = if has_default { Arguments::new() } else { self.arguments(&merge) };
-        let mut edges: SmallVec<[(Block, &[Value]); 5]> =
+        let mut edges: SmallVec<[(Block, &[Value]); 6]> =
             arms.iter().map(|&arm| (arm, &[][..])).collect();
         edges.extend((!has_default).then_some((merge.block, &args[..])));
+        let mut merges = !has_default;
+        // One more label, for an arm that has one already or for the merge block.
+        if self.choices.chance(30) {
+            let position = self.choices.below(arms.len());
+            edges.insert(position, edges[position]);
+        } else if merge.phis.is_empty() && self.choices.chance(30) {
+            edges.insert(0, (merge.block, &[]));
+            merges = true;
+        }
+        let first_label = self.choices.below(4);
+        let mut operands = Arguments::from_slice(&[selector]);
+        let labels = (1..edges.len()).map(|n| ((first_label + n) % 4) as i64);
+        operands.extend(labels.map(|label| self.literal(Type::I32, label)));
         self.branch(Op::SwitchValue(edges.iter().map(|edge| edge.0).collect()), &operands, &edges);
 
-        let mut merges = !has_default;
         for (number, &arm) in arms.iter().enumerate() {
             let following = arms.get(number + 1).map(|&block| Join { block, phis: Phis::new() });
             // Unless something branches past it, the last case reads as the merge block itself,

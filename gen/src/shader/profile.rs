@@ -1,5 +1,6 @@
 //! The random subset of features that one program draws on.
 
+use super::arithmetic::EDGES;
 use crate::Choices;
 use outlive_ir::IntOp;
 
@@ -109,6 +110,10 @@ pub(super) struct Profile {
     pub(super) null_percent: u32,
     /// Of integer constants: those at the edge of a range.
     pub(super) boundary_percent: u32,
+    /// The edge that such constants have most often.
+    pub(super) favourite_edge: usize,
+    /// Of arithmetic results: those that are negated.
+    pub(super) negation_percent: u32,
     /// Of conditions and selectors: those that are constant.
     pub(super) constant_condition_percent: u32,
     /// Of joins: those that have phis.
@@ -155,8 +160,8 @@ impl Profile {
             (Add, 3),
             (Sub, 3),
             (Mul, 2),
-            (SDiv, 2),
-            (SRem, 1),
+            (SDiv, 3),
+            (SRem, 2),
             (UDiv, 3 * u32::from(unsigned)),
             (URem, u32::from(unsigned)),
             (And, 2),
@@ -195,6 +200,8 @@ impl Profile {
             pointer_copy_percent: choices.pick(&[0, 0, 0, 20]),
             null_percent: choices.pick(&[0, 0, 0, 0, 10, 40]),
             boundary_percent: choices.pick(&[0, 20, 60]),
+            favourite_edge: choices.below(EDGES),
+            negation_percent: choices.pick(&[0, 10, 30]),
             constant_condition_percent: choices.pick(&[0, 0, 20, 50]),
             phi_percent: choices.pick(&[0, 0, 40, 80]),
             jump_percent: choices.pick(&[0, 20, 50]),
@@ -212,7 +219,7 @@ impl Profile {
     /// independently seldom come together in so few instructions.
     fn focus(&mut self, choices: &mut Choices) {
         use {Source as S, Statement::*};
-        match choices.below(10) {
+        match choices.below(11) {
             // Promotion to registers: few scalar variables, and much control flow between their uses.
             0..=2 => {
                 (self.composite_types, self.private_variables, self.expression_depth) = (0, 0, 0);
@@ -236,7 +243,7 @@ impl Profile {
                 );
             }
             // Folding.
-            5 => {
+            5 | 6 => {
                 self.composite_types = usize::from(self.vectors);
                 self.expression_depth = choices.between(2, 3);
                 self.boundary_percent = choices.pick(&[40, 80]);
@@ -246,7 +253,7 @@ impl Profile {
                 );
             }
             // Pointers into composites, and copies of them.
-            6 => {
+            7 => {
                 self.composite_types = choices.between(2, 4);
                 self.expression_depth = choices.below(2);
                 (self.initializer_percent, self.read_only_percent) = (100, choices.pick(&[20, 70]));
@@ -256,7 +263,7 @@ impl Profile {
                 );
             }
             // State that outlives a call.
-            7 => {
+            8 => {
                 self.private_variables = choices.between(1, 3);
                 (self.local_variables, self.calls) = (choices.below(2), true);
                 self.favour(&[(Call, 80), (Update, 60)], &[(S::Load, 100)]);

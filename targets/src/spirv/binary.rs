@@ -22,9 +22,8 @@ pub(super) struct Binary {
 
 impl Binary {
     pub(super) fn parse(bytes: &[u8]) -> Result<Binary, ParseState> {
-        screen(bytes)?;
         let mut binary = Binary::default();
-        rspirv::binary::parse_bytes(bytes, &mut binary)?;
+        rspirv::binary::parse_words(screen(bytes)?, &mut binary)?;
         Ok(binary)
     }
 
@@ -101,23 +100,37 @@ impl Binary {
     }
 }
 
-/// Rejects the two things on which rspirv's parser panics: an instruction that runs past the end,
-/// and an `OpSpecConstantOp` of an opcode whose literals depend on a type.
-fn screen(bytes: &[u8]) -> Result<(), ParseState> {
+/// The module without what rspirv's parser cannot take. It rejects debug strings that are not
+/// UTF-8, which glslang makes of any non-ASCII path, so those go. It panics on an instruction that
+/// runs past the end, and on an `OpSpecConstantOp` of an opcode whose literals depend on a type.
+fn screen(bytes: &[u8]) -> Result<Vec<u32>, ParseState> {
     const HEADER_WORDS: usize = 5;
-    let word = |at: usize| bytes.as_chunks().0.get(at).map(|&word| u32::from_le_bytes(word));
-    let (mut at, mut number) = (HEADER_WORDS, 1);
-    while let Some(first) = word(at) {
-        let (length, opcode) = ((first >> 16).max(1) as usize, first & 0xffff);
-        let nested = word(at + 3).filter(|_| opcode == Op::SpecConstantOp as u32);
-        let typed = [Op::Constant, Op::SpecConstant, Op::SpecConstantOp, Op::Switch];
-        if nested.is_some_and(|nested| typed.iter().any(|&op| op as u32 == nested & 0xffff)) {
-            return Err(ParseState::SpecConstantOpIntegerIncorrect(4 * at, number));
+    let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&w| u32::from_le_bytes(w)).collect();
+    let (header, mut rest) =
+        words.split_at_checked(HEADER_WORDS).ok_or(ParseState::HeaderIncorrect)?;
+    let (mut screened, mut number) = (header.to_vec(), 0);
+    while let Some(&first) = rest.first() {
+        number += 1;
+        let offset = 4 * (words.len() - rest.len());
+        let split = rest.split_at_checked((first >> 16).max(1) as usize);
+        let (instruction, following) = split.ok_or(ParseState::OperandExpected(offset, number))?;
+        rest = following;
+        let opcode = |position: usize| Op::from_u32(instruction.get(position)? & 0xffff);
+        match (opcode(0), opcode(3)) {
+            (
+                Some(Op::SpecConstantOp),
+                Some(Op::Constant | Op::SpecConstant | Op::SpecConstantOp | Op::Switch),
+            ) => {
+                return Err(ParseState::SpecConstantOpIntegerIncorrect(offset, number));
+            }
+            // An `OpNop` keeps the instructions in step with the lines of their text.
+            (Some(Op::String | Op::Source | Op::SourceContinued | Op::ModuleProcessed), _) => {
+                screened.push(1 << 16 | Op::Nop as u32);
+            }
+            _ => screened.extend_from_slice(instruction),
         }
-        word(at + length - 1).ok_or(ParseState::OperandExpected(4 * at, number))?;
-        (at, number) = (at + length, number + 1);
     }
-    Ok(())
+    Ok(screened)
 }
 
 impl Consumer for Binary {

@@ -38,6 +38,7 @@ pub(super) enum Idiom {
         op: IntOp,
         operands: [Value; 2],
     },
+    Modulo([Value; 2]),
     Negate(Value),
     Not(Value),
 }
@@ -104,9 +105,9 @@ fn for_each_operand(idiom: &Idiom, plain: &[Value], mut visit: impl FnMut(Value)
         | Idiom::Negate(value)
         | Idiom::Not(value) => visit(value),
         Idiom::Insert { whole, part, .. } => [whole, part].into_iter().for_each(visit),
-        Idiom::Shuffle { sources: pair, .. } | Idiom::Lanewise { operands: pair, .. } => {
-            pair.into_iter().for_each(visit)
-        }
+        Idiom::Shuffle { sources: pair, .. }
+        | Idiom::Lanewise { operands: pair, .. }
+        | Idiom::Modulo(pair) => pair.into_iter().for_each(visit),
     }
 }
 
@@ -154,6 +155,7 @@ impl Finder<'_> {
             Op::ElementAddr(_) | Op::IndexAddr => self.chain(inst, earlier),
             Op::Extract(_) => self.extract(inst, earlier),
             Op::Aggregate => self.composite(inst).unwrap_or_default(),
+            Op::Int(IntOp::Select) => self.modulo(args).map_or(Idiom::Plain, Idiom::Modulo),
             Op::Int(IntOp::Sub) if literal(body, args[0]) == Some(0) => Idiom::Negate(args[1]),
             Op::Int(IntOp::Xor) if literal(body, args[1]) == Some(-1) => Idiom::Not(args[0]),
             Op::Int(op) if op.is_conversion() && self.result_type(inst) == body.ty(args[0]) => {
@@ -161,6 +163,26 @@ impl Finder<'_> {
             }
             _ => Idiom::Plain,
         }
+    }
+
+    /// The dividend and divisor, if a select gives a remainder the sign of its divisor.
+    fn modulo(&self, select: &[Value]) -> Option<[Value; 2]> {
+        let operands = |op, value| {
+            let data = &self.body[self.body.def_inst(value)?];
+            <[Value; 2]>::try_from(&data.args[..]).ok().filter(|_| data.op == Op::Int(op))
+        };
+        let against_zero = |op, value| {
+            operands(op, value)
+                .filter(|pair| literal(self.body, pair[1]) == Some(0))
+                .map(|pair| pair[0])
+        };
+        let &[adjust, adjusted, remainder] = select else { return None };
+        let [dividend, divisor] = operands(IntOp::SRem, remainder)?;
+        let [differ, inexact] = operands(IntOp::And, adjust)?;
+        let fits = operands(IntOp::Add, adjusted)? == [remainder, divisor]
+            && operands(IntOp::Xor, against_zero(IntOp::Slt, differ)?)? == [remainder, divisor]
+            && against_zero(IntOp::Ne, inexact)? == remainder;
+        fits.then_some([dividend, divisor])
     }
 
     fn result_type(&self, inst: Inst) -> Type {

@@ -32,6 +32,7 @@ impl FunctionLowering<'_, '_> {
                 let lane = self.program.module.types().members(self.body.ty(operands[0]))[0].ty;
                 (operators::opcode(*op, lane == Type::I1).ok_or(NO_COUNTERPART)?, operands, &[])
             }
+            Idiom::Modulo(operands) => (spirv::Op::SMod, operands, &[]),
             Idiom::Negate(value) if self.body.ty(*value) == Type::I1 => return Err(NO_COUNTERPART),
             Idiom::Negate(value) => (spirv::Op::SNegate, &[*value], &[]),
             Idiom::Not(value) if self.body.ty(*value) == Type::I1 => {
