@@ -1,6 +1,7 @@
 //! Sequences of statements, selections and jumps.
 
 use super::function::{FunctionGen, Operand, Place};
+use super::loops::MAX_ROUNDS;
 use super::profile::Statement;
 use outlive_ir::{Block, Op, Ownership, Type, Value};
 use smallvec::SmallVec;
@@ -68,6 +69,8 @@ impl FunctionGen<'_, '_> {
             Statement::Copy => self.copy(),
             Statement::Compute => self.compute(),
             Statement::Point => self.point(),
+            // The callee's loops multiply with those around the call.
+            Statement::Call if self.repetitions > MAX_ROUNDS * MAX_ROUNDS => {}
             Statement::Call => {
                 if let Some(&callee) = self.choices.choose(self.program.callees.iter()) {
                     self.call(callee);
@@ -127,11 +130,11 @@ impl FunctionGen<'_, '_> {
     }
 
     fn nested(&mut self, construct: impl FnOnce(&mut Self)) {
-        let outer = (self.exits.clone(), self.repeats, self.counter);
+        let outer = (self.exits.clone(), self.repetitions, self.counter);
         self.depth += 1;
         construct(self);
         self.depth -= 1;
-        (self.exits, self.repeats, self.counter) = outer;
+        (self.exits, self.repetitions, self.counter) = outer;
     }
 
     pub(super) fn phis(&mut self) -> Phis {

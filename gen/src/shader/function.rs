@@ -1,7 +1,7 @@
 //! The state of the function being generated, its prologue and its epilogue.
 
 use super::control::Exits;
-use super::loops::Counter;
+use super::loops::{Counter, MAX_ROUNDS};
 use super::profile::Profile;
 use super::types::Palette;
 use crate::Choices;
@@ -81,8 +81,8 @@ pub(super) struct FunctionGen<'a, 'bytes> {
     pub(super) exits: Exits,
     /// How many constructs enclose the cursor.
     pub(super) depth: usize,
-    /// Whether the code at the cursor may run more than once.
-    pub(super) repeats: bool,
+    /// How often the code at the cursor may run; a callee is taken to run a loop's worth of times.
+    pub(super) repetitions: usize,
     /// That of the innermost loop.
     pub(super) counter: Option<Counter>,
     block: Block,
@@ -124,7 +124,7 @@ impl<'a, 'bytes> FunctionGen<'a, 'bytes> {
             places,
             exits: Exits::default(),
             depth: 0,
-            repeats: false,
+            repetitions: 1,
             counter: None,
             block,
             layout: vec![block],
@@ -133,7 +133,7 @@ impl<'a, 'bytes> FunctionGen<'a, 'bytes> {
     }
 
     pub(super) fn callee(mut self, budget: usize) -> Body {
-        self.repeats = true;
+        self.repetitions = MAX_ROUNDS;
         self.declare_variables();
         self.statements(budget);
         self.finish()

@@ -5,6 +5,10 @@ use super::function::{FunctionGen, Operand};
 use super::profile::{LoopTest, Statement};
 use outlive_ir::{Block, IntOp, Op, Ownership, Type, Value};
 
+pub(super) const MAX_ROUNDS: usize = 3;
+/// Loops that are nested deeper than this allows go round once, so that no program runs out of fuel.
+const MAX_REPETITIONS: usize = MAX_ROUNDS.pow(3);
+
 /// Where the number of finished rounds is kept. Only the latch changes it.
 #[derive(Clone, Copy)]
 pub(super) enum Counter {
@@ -65,8 +69,10 @@ impl FunctionGen<'_, '_> {
 
     /// Starts the counter and moves the cursor to the header.
     fn open_loop(&mut self) -> Loop {
+        self.repetitions = self.repetitions.saturating_mul(MAX_ROUNDS);
         let rounds = match self.choices.pick(&[0, 0, 1, 2, 2, 3, 3, 3]) {
-            0 => self.index(4),
+            _ if self.repetitions > MAX_REPETITIONS => self.literal(Type::I32, 1),
+            0 => self.index(MAX_ROUNDS + 1),
             rounds => self.literal(Type::I32, rounds),
         };
         let phis = self.phis();
@@ -85,7 +91,7 @@ impl FunctionGen<'_, '_> {
         };
         self.at_cursor().inst(Op::Br(header.block), &args);
         self.enter(&header);
-        (self.repeats, self.counter) = (true, Some(counter));
+        self.counter = Some(counter);
         Loop { header, merge, counter, rounds }
     }
 

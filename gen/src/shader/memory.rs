@@ -236,7 +236,7 @@ impl FunctionGen<'_, '_> {
         let mut word = self.convert(scalar.value, Type::I32);
         let address = self.buffer_word(self.program.output, self.program.published % OUTPUT_WORDS);
         // Adding keeps what an earlier iteration, call or statement wrote in sight.
-        let overwrites = self.repeats || self.program.published >= OUTPUT_WORDS;
+        let overwrites = self.repetitions > 1 || self.program.published >= OUTPUT_WORDS;
         if overwrites && self.choices.chance(70) {
             let earlier = self.load(address);
             word = self.binary(IntOp::Add, earlier, word);
