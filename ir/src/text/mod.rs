@@ -1,6 +1,6 @@
 //! SIL text, in and out.
 //!
-//! [`parse`] reads what `sil-opt` prints and what people write for it. [`print`] writes what
+//! [`parse`] reads what `sil-opt` prints and what people write for it. [`print()`] writes what
 //! `sil-opt` reads, and printing what was parsed from that gives the same text. A [`Batch`] takes
 //! many programs through one run of the compiler.
 

@@ -30,7 +30,7 @@ pub fn print(module: &Module) -> String {
     print_as(module, Syntax::default())
 }
 
-/// [`print`], for a given compiler version.
+/// [`print()`], for a given compiler version.
 pub fn print_as(module: &Module, syntax: Syntax) -> String {
     let mut out = String::with_capacity(1024 + 64 * module.instruction_count());
     write_header(&mut out, module);
