@@ -45,7 +45,7 @@ pub(crate) struct Object {
     pub label: Option<u32>,
     /// The last walk of the outside world that reached it.
     pub walk: u32,
-    /// It is under `mark_uninitialized`.
+    /// It is under `mark_uninitialized`, so destroying it destroys just what is initialized.
     pub marked: bool,
     start: u32,
     pub len: u32,
@@ -66,8 +66,6 @@ pub(crate) struct Heap {
     pub labelled: Vec<ObjectId>,
     /// How many events have started.
     pub clock: u32,
-    /// Raw SIL: destroying memory destroys just what is initialized.
-    pub raw: bool,
     /// Never-written fields that deinits came across.
     pub unset_destroyed: Vec<Address>,
     pub log: Log,
@@ -214,12 +212,12 @@ impl Heap {
     // A work list rather than recursion, so that a long chain cannot overflow the stack.
     fn run_deinits(&mut self) -> Step {
         while let Some(id) = self.dying.pop() {
-            let Object { start, len, .. } = self[id];
+            let Object { start, len, marked, .. } = self[id];
             for offset in 0..len {
                 match self.scalars[(start + offset) as usize] {
                     Scalar::Ref(field) => self.decrement(field)?,
-                    Scalar::Taken if !self.raw => return Err(MemoryError::TakenRead.at(id)),
-                    Scalar::Unset if !self.raw => {
+                    Scalar::Taken if !marked => return Err(MemoryError::TakenRead.at(id)),
+                    Scalar::Unset if !marked => {
                         self.unset_destroyed.push(Address::new(id, offset));
                     }
                     _ => {}
@@ -268,12 +266,12 @@ impl Heap {
     }
 
     /// Marks memory as moved out. Trivial scalars stay readable, as they do in a real run and as
-    /// passes assume; raw SIL is stricter, since definite initialization tracks them too.
+    /// passes assume; marked memory is stricter, since definite initialization tracks them too.
     #[inline]
     pub fn take(&mut self, span: Span) -> Step {
-        let raw = self.raw;
+        let marked = self[span.object].marked;
         for scalar in self.write(span)? {
-            if raw || matches!(scalar, Scalar::Ref(_) | Scalar::Weak(_)) {
+            if marked || matches!(scalar, Scalar::Ref(_) | Scalar::Weak(_)) {
                 *scalar = Scalar::Taken;
             }
         }

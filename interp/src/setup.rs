@@ -248,7 +248,7 @@ fn literal(body: &Body, value: Value) -> Option<u64> {
 
 /// The argument that the entry block marks as an initializer's `self`, directly or by storing it
 /// in marked memory.
-fn uninitialized_self(body: &Body) -> Option<usize> {
+pub(crate) fn uninitialized_self(body: &Body) -> Option<usize> {
     let marks_self =
         |op: &Op| matches!(op, Op::MarkUninitialized(kind) if *kind != UninitializedKind::Var);
     let is_self_storage = |mut address: Value| {

@@ -3,8 +3,9 @@
 use super::{Frame, Machine};
 use crate::log::Site;
 use crate::scalar::Scalar;
+use crate::setup::uninitialized_self;
 use crate::stop::{Step, Stop};
-use outlive_ir::{Block, Dialect, FuncId, Inst, InstData, Op};
+use outlive_ir::{Block, Dialect, FuncId, Inst, InstData, Op, Stage};
 
 const MAX_CALL_DEPTH: usize = 512;
 const MAX_REGISTERS: usize = 1 << 22;
@@ -86,6 +87,13 @@ impl<'a> Machine<'a> {
         self.world.state.trace.steps += plan.size as u64 / 16;
         let frame = Frame { function, body, plan, base, block: body.entry(), next: 0 };
         self.scatter(&frame, body.params(body.entry()));
+        // A derived initializer marks only the slot that holds its `self`.
+        if self.program.module.stage == Stage::Raw
+            && let Some(index) = uninitialized_self(body)
+            && let Scalar::Ref(object) = self.get(&frame, body.params(body.entry())[index])
+        {
+            self.world.state.heap[object].marked = true;
+        }
         Ok(frame)
     }
 

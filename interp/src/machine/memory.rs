@@ -8,8 +8,8 @@ use crate::scalar::{Address, ObjectId, Scalar, Span};
 use crate::state::EventKind;
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
-    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, LoadKind, Op, StoreKind, Type,
-    TypeKind, Types, Value, sign_extend,
+    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, LoadKind, Op, Stage, StoreKind,
+    Type, TypeKind, Types, UninitializedKind, Value, sign_extend,
 };
 
 /// Whether destroying a `ty` has to look at the scalar at `offset`.
@@ -76,8 +76,7 @@ impl Machine<'_> {
                 self.world.state.locks.open(address, len, LockKind::Shared, frame.at(result(data)));
             }
             Op::Store(_) | Op::Assign => {
-                let overwrites = data.op != Op::Assign;
-                self.save_old_value(frame, args[1], overwrites)?;
+                self.save_old_value(frame, args[1])?;
                 self.store(frame, args[0], args[1])?;
                 self.world.state.heap.release_all(&self.buffers.scratch)?;
             }
@@ -88,8 +87,8 @@ impl Machine<'_> {
             Op::CopyAddr { take, init } => self.copy_addr(frame, data, take, init)?,
             Op::DestroyAddr => {
                 let ty = frame.body.ty(args[0]).object();
-                if self.world.state.heap.raw || !self.types.is_trivial(ty) {
-                    let span = self.save_old_value(frame, args[0], true)?;
+                if self.program.module.stage == Stage::Raw || !self.types.is_trivial(ty) {
+                    let span = self.save_old_value(frame, args[0])?;
                     self.world.state.heap.take(span)?;
                     self.world.state.heap.release_all(&self.buffers.scratch)?;
                 }
@@ -129,16 +128,30 @@ impl Machine<'_> {
                 let value = &self.buffers.registers[frame.range(args[0])];
                 self.world.state.heap.require_all_alive(value)?;
             }
-            Op::MarkUninitialized(_) => {
-                if let Scalar::Ref(object) | Scalar::Address(Address { object, .. }) =
-                    self.get(frame, args[0])
-                {
-                    self.world.state.heap[object].marked = true;
-                }
-                self.copy(frame, args[0], 0, result(data));
-            }
+            Op::MarkUninitialized(kind) => self.mark_uninitialized(frame, data, kind)?,
             _ => self.execute_reference(frame, inst, data)?,
         }
+        Ok(())
+    }
+
+    fn mark_uninitialized(
+        &mut self,
+        frame: &Frame,
+        data: &InstData,
+        kind: UninitializedKind,
+    ) -> Step {
+        let span = match self.get(frame, data.args[0]) {
+            Scalar::Ref(object) => self.world.state.heap.whole(object),
+            _ => self.span_of(frame, data.args[0], false)?,
+        };
+        let heap = &mut self.world.state.heap;
+        heap[span.object].marked = true;
+        // An initializer's `self` may have the fields that a subclass has set.
+        if kind == UninitializedKind::Var && heap.read_any(span)?.iter().any(|s| s.is_initialized())
+        {
+            return Err(Stop::Undefined("memory that holds a value is marked uninitialized"));
+        }
+        self.copy(frame, data.args[0], 0, result(data));
         Ok(())
     }
 
@@ -216,11 +229,11 @@ impl Machine<'_> {
     }
 
     /// Copies the value that is about to be destroyed into the scratch buffer. Its trivial parts
-    /// need not be initialized; in raw SIL, or unless `required`, no part need be.
-    fn save_old_value(&mut self, frame: &Frame, address: Value, required: bool) -> Step<Span> {
+    /// need not be initialized; under `mark_uninitialized` no part need be.
+    fn save_old_value(&mut self, frame: &Frame, address: Value) -> Step<Span> {
         let span = self.span_of(frame, address, true)?;
         let heap = &mut self.world.state.heap;
-        let required = required && !heap.raw;
+        let required = !heap[span.object].marked;
         self.buffers.scratch.clear();
         self.buffers.scratch.extend_from_slice(heap.read_any(span)?);
         let ty = frame.body.ty(address).object();
@@ -241,7 +254,7 @@ impl Machine<'_> {
         let target = self.span_of(frame, data.args[1], true)?;
         self.buffers.scratch.clear();
         if !init {
-            self.save_old_value(frame, data.args[1], true)?;
+            self.save_old_value(frame, data.args[1])?;
         }
         let (heap, scratch) = (&mut self.world.state.heap, &mut self.buffers.scratch);
         let old_len = scratch.len();

@@ -23,7 +23,7 @@ use crate::stop::{Step, Stop};
 use crate::world::World;
 use control::Flow;
 use holders::Holders;
-use outlive_ir::{Block, Body, FuncId, GlobalId, Inst, InstData, Stage, Types, Value};
+use outlive_ir::{Block, Body, FuncId, GlobalId, Inst, InstData, Types, Value};
 use plan::Plan;
 use std::ops::Range;
 use std::rc::Rc;
@@ -113,7 +113,6 @@ impl<'a> Machine<'a> {
         buffers.holders.clear();
         buffers.globals.clear();
         buffers.closures.clear();
-        world.state.heap.raw = program.module.stage == Stage::Raw;
         let watching = settings.track_lexical || world.state.heap.log.enabled;
         let types = program.module.types();
         let callers = Vec::new();

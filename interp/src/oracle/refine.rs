@@ -59,7 +59,7 @@ pub(super) fn disqualify(run: &State, setup: &Setup, optimized: &Module) -> Opti
         {
             // An external initializer would have set the fields of an object that it was given.
             let object = &run.heap[id];
-            let tracked = object.marked || (object.kind == Kind::Instance && object.walk == 0);
+            let tracked = object.marked && (object.kind != Kind::Instance || object.walk == 0);
             Some(match tracked {
                 true => Refinement::Fails(Defect::AcceptedUnsetRead(id)),
                 false => Refinement::Unknown(stop),
