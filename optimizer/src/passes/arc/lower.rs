@@ -94,6 +94,11 @@ fn lower(original: &Body, rewriter: &mut Rewriter, inst: Inst) {
                 rewriter.replace(param, value);
             }
         }
+        // Nor does a failed cast hand on its operand.
+        (&Op::CheckedCastBr([_, failed]), &[value], _) => {
+            rewriter.body.remove_param(failed, 0);
+            rewriter.replace(original.params(failed)[0], value);
+        }
         _ => {}
     }
 }
