@@ -24,6 +24,8 @@ fn line_endings_tabs_comments_and_a_byte_order_mark_make_no_difference() {
     let saved = EVERY_INSTRUCTION.replace("  ", "\t/* ü */ ").replace('\n', " // é }\r\n");
     let saved = format!("\u{feff}{}", saved.trim_end());
     assert_eq!(print(&verified(&saved)), EVERY_INSTRUCTION);
+    let pasted = saved.replace("\r\n", "\r").replace(' ', "\u{a0}");
+    assert_eq!(print(&verified(&pasted)), EVERY_INSTRUCTION);
 }
 
 #[test]

@@ -5,15 +5,15 @@ use crate::text::ParseError;
 use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\x0c]+")]
-#[logos(skip(r"//[^\n]*", allow_greedy = true))]
+#[logos(skip r"[\s--[\r\n]]+")]
+#[logos(skip(r"//[^\r\n]*", allow_greedy = true))]
 pub(super) enum Token {
-    #[regex(r"[A-Za-z_\x{80}-\x{10FFFF}][A-Za-z0-9_$\x{80}-\x{10FFFF}]*|`[^`\n]+`")]
+    #[regex(r"[A-Za-z_[\x{80}-\x{10FFFF}--\s]][A-Za-z0-9_$[\x{80}-\x{10FFFF}--\s]]*|`[^`\n]+`")]
     Word,
-    #[regex(r"%[A-Za-z0-9_$\x{80}-\x{10FFFF}]+")]
+    #[regex(r"%[A-Za-z0-9_$[\x{80}-\x{10FFFF}--\s]]+")]
     Value,
     /// An attribute, or the name of a function or global.
-    #[regex(r#"@[A-Za-z0-9_$\x{80}-\x{10FFFF}]+|@"[^"\n]*""#)]
+    #[regex(r#"@[A-Za-z0-9_$[\x{80}-\x{10FFFF}--\s]]+|@"[^"\n]*""#)]
     At,
     #[regex(r"-?[0-9][0-9A-Za-z_]*")]
     Number,
@@ -21,7 +21,7 @@ pub(super) enum Token {
     String,
     #[token("->")]
     Arrow,
-    #[token("\n")]
+    #[regex(r"\r\n|\r|\n")]
     Newline,
     #[token("/*")]
     CommentStart,

@@ -139,7 +139,7 @@ fn digest(mut cursor: Cursor) -> u64 {
 }
 
 fn dialect(text: &str) -> Read<Dialect> {
-    for (line, number) in text.lines().zip(1..) {
+    for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
         if let Some(name) = line.trim_start().strip_prefix(DIALECT_COMMENT).map(str::trim) {
             let unknown = || invalid(number, format!("`{name}` is no dialect: use objc or shader"));
             return Dialect::from_word(name).map_or_else(unknown, Ok);

@@ -68,7 +68,8 @@ impl<'s> Outline<'s> {
                 }
                 _ => outline.declarations.read(cursor)?,
             }
-            outline.is_printed |= cursor.since(start) == "import SwiftShims";
+            outline.is_printed |=
+                cursor.since(start).split_whitespace().eq(["import", "SwiftShims"]);
             outline.items.push(cursor.since(start));
         }
         Ok(outline)
