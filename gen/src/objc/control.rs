@@ -81,7 +81,7 @@ impl Generator<'_, '_> {
         self.each_arm(&mut arms, |this| {
             if objects.len() == with_object {
                 this.statements(2);
-                objects.push(this.surrender());
+                objects.push(this.surrender_object());
             } else {
                 objects.push(this.null());
             }

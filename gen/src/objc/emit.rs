@@ -183,9 +183,11 @@ impl Generator<'_, '_> {
 
     /// A +1 object or null, for the caller to pass on.
     pub(super) fn surrender(&mut self) -> Value {
-        if self.choices.chance(self.profile.nulls) {
-            return self.null();
-        }
+        if self.choices.chance(self.profile.nulls) { self.null() } else { self.surrender_object() }
+    }
+
+    /// [`Generator::surrender`], where a null would leave nothing to optimize.
+    pub(super) fn surrender_object(&mut self) -> Value {
         if self.choices.chance(60)
             && let Some(register) = self.spare()
         {

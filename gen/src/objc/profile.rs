@@ -89,6 +89,21 @@ const ACTIONS: [(Action, u32); 33] = [
     (Action::Leave, 2),
 ];
 
+/// The actions that bear on one part of an ARC optimizer. Half of the programs dwell on one part.
+const THEMES: [&[Action]; 6] = {
+    use Action::*;
+    [
+        // Pairs around what may free their object.
+        &[Bracket, Use, Peek, Clobber, Emit, Loop, If],
+        // Counts that rise and fall across control flow.
+        &[Retain, Release, Load, Use, Clobber, Consume, Loop, If, Leave],
+        &[Setter, Take, Load, StoreStrong, Retain, Release, Use, Emit, Clobber],
+        &[StoreWeak, LoadWeak, LoadWeakRetained, New, Release, Use, Take],
+        &[PushPool, PopPool, Autorelease, RetainAutorelease, New, Get, StoreWeak, LoadWeakRetained],
+        &[Optional, Select, Loop, Release, Autorelease, InlinedReturn, Use],
+    ]
+};
+
 /// One program's mix. Faults hide behind combinations of a few features, and an opaque call stops
 /// most optimizations, so a program that has everything finds next to nothing.
 pub(super) struct Profile {
@@ -115,7 +130,8 @@ pub(super) struct Profile {
 
 impl Profile {
     pub(super) fn draw(choices: &mut Choices) -> Profile {
-        let keep_percent = choices.pick(&[25, 35, 50, 75]);
+        let theme = choices.flip().then(|| choices.pick(&THEMES));
+        let keep_percent = choices.pick(if theme.is_some() { &[8, 20] } else { &[25, 35, 50, 75] });
         let mut profile = Profile {
             actions: choices.swarm(&ACTIONS, keep_percent),
             imprecise: choices.pick(&[0, 50, 50, 80, 100, 100]),
@@ -129,6 +145,11 @@ impl Profile {
             skips_null: choices.flip(),
             bundles: choices.chance(40),
         };
+        for (action, weight) in &mut profile.actions {
+            if theme.is_some_and(|theme| theme.contains(action)) && choices.chance(90) {
+                *weight = choices.pick(&[8, 16, 32]);
+            }
+        }
         profile.weak_local &= profile.allows(Action::StoreWeak);
         // The first action is always possible, which guarantees progress.
         profile.actions[0].1 = profile.actions[0].1.max(1);

@@ -78,7 +78,7 @@ impl Generator<'_, '_> {
                 self.scope.adopt(Handle::owned(object));
             }
             Action::Consume => {
-                let object = self.surrender();
+                let object = self.surrender_object();
                 self.external(External::Consume, &[object]);
             }
             Action::Get => {
@@ -89,7 +89,7 @@ impl Generator<'_, '_> {
                 self.call_helper()?.map(|object| self.receive(object, self.profile.bundles))?;
             }
             Action::InlinedReturn => {
-                let object = self.surrender();
+                let object = self.surrender_object();
                 let returned = self.runtime(Runtime::AutoreleaseRv, &[object]);
                 if self.choices.chance(15) {
                     self.perform(Action::Compute);
@@ -124,7 +124,9 @@ impl Generator<'_, '_> {
             }
             Action::StoreWeak => self.store_weak(),
             Action::LoadWeakRetained | Action::LoadWeak => {
-                self.load_weak(action == Action::LoadWeakRetained);
+                let local = self.weak_local.filter(|_| self.scope.weak_local_is_live);
+                let slot = local.unwrap_or_else(|| self.global(self.prelude.weak));
+                self.load_weak(slot, action == Action::LoadWeakRetained);
             }
             Action::Select => self.select(),
             Action::If => self.nested(Self::conditional)?,
@@ -159,15 +161,31 @@ impl Generator<'_, '_> {
     }
 
     fn bracket(&mut self) -> Option<()> {
-        let register = match self.choices.chance(35) {
-            true => self.load_strong(),
-            false => self.retainable()?,
+        let register = match self.choices.below(8) {
+            // Globals are soon all null, so one gets an object that nothing else owns.
+            0..=2 => {
+                let (slot, new) = (self.strong_slot(), self.external(External::New, &[]));
+                let old = self.exchange(slot, new);
+                self.release_value(old);
+                self.load_from(slot)
+            }
+            3 | 4 => self.load_strong(),
+            _ => self.retainable()?,
         };
-        let root = self.scope[register].root;
-        self.retain(register);
-        self.nested(|this| this.statements(4));
-        if self.scope.root(register) == Some(root) && self.has_spare_count(register) {
-            if self.choices.flip() {
+        let (root, pairs) = (self.scope[register].root, self.choices.pick(&[1, 1, 2]));
+        (0..pairs).for_each(|_| self.retain(register));
+        let control = self.choices.pick(&[Action::Loop, Action::If]);
+        if self.profile.allows(control) && self.has_budget() && self.choices.chance(40) {
+            self.make_room();
+            self.perform(control);
+        } else {
+            self.nested(|this| this.statements(4));
+        }
+        for _ in 0..pairs {
+            if self.scope.root(register) != Some(root) || !self.has_spare_count(register) {
+                break;
+            }
+            if self.choices.chance(30) {
                 let external = self.choices.pick(&[External::Use, External::Touch, External::Peek]);
                 let name = self.name(register);
                 self.external(external, &[name]);
@@ -228,6 +246,10 @@ impl Generator<'_, '_> {
 
     fn load_strong(&mut self) -> usize {
         let slot = self.strong_slot();
+        self.load_from(slot)
+    }
+
+    fn load_from(&mut self, slot: Value) -> usize {
         let object = self.load(slot);
         self.scope.adopt(Handle::covered(object, Cover::Fragile))
     }
@@ -284,22 +306,27 @@ impl Generator<'_, '_> {
 
     fn store_weak(&mut self) {
         let object = self.borrow_or_null();
-        match self.weak_local.filter(|_| self.choices.chance(60)) {
-            Some(slot) if !self.scope.weak_local_is_live => {
-                self.runtime(Runtime::InitWeak, &[slot, object]);
-                self.scope.weak_local_is_live = true;
-            }
-            Some(_) if self.choices.chance(30) => self.set_weak_local(false),
-            local => {
-                let slot = local.unwrap_or_else(|| self.global(self.prelude.weak));
-                self.runtime(Runtime::StoreWeak, &[slot, object]);
+        let source = self.scope.focus;
+        let local = self.weak_local.filter(|_| self.choices.chance(60));
+        if local.is_some() && self.scope.weak_local_is_live && self.choices.chance(30) {
+            return self.set_weak_local(false);
+        }
+        let slot = local.unwrap_or_else(|| self.global(self.prelude.weak));
+        let is_new =
+            local.is_some() && !std::mem::replace(&mut self.scope.weak_local_is_live, true);
+        self.runtime(if is_new { Runtime::InitWeak } else { Runtime::StoreWeak }, &[slot, object]);
+        // A load that can be forwarded, after which the stored value may be done with.
+        let load = self.choices.pick(&[Action::LoadWeak, Action::LoadWeakRetained]);
+        if self.profile.allows(load) && self.choices.chance(40) {
+            self.perturb();
+            self.load_weak(slot, load == Action::LoadWeakRetained);
+            if self.has_spare_count(source) && self.choices.flip() {
+                self.release(source);
             }
         }
     }
 
-    fn load_weak(&mut self, retained: bool) {
-        let local = self.weak_local.filter(|_| self.scope.weak_local_is_live);
-        let slot = local.unwrap_or_else(|| self.global(self.prelude.weak));
+    fn load_weak(&mut self, slot: Value, retained: bool) {
         let handle = match retained {
             true => Handle::owned(self.runtime(Runtime::LoadWeakRetained, &[slot])),
             false => {
@@ -327,7 +354,7 @@ impl Generator<'_, '_> {
     pub(super) fn leave_function(&mut self) {
         let returns_object = self.result == self.prelude.object;
         // A result is either held through the clean-up or produced after it.
-        let held = (returns_object && self.choices.chance(60)).then(|| self.surrender());
+        let held = (returns_object && self.choices.chance(60)).then(|| self.surrender_object());
         self.settle(&Default::default(), 0, false);
         if let Some(slot) = self.strong_local {
             let null = self.null();
