@@ -55,8 +55,12 @@ pub(super) fn check(program: &Module) -> Result<(), Violation> {
     for (id, body) in program.bodies() {
         // A caller may drop its count around a call, and expects the callee to retain what it needs.
         let params = if is_called[id.as_u32() as usize] { Cover::Argument } else { Cover::Caller };
-        let mut walk = Walk::new(program, body);
-        walk.run(params).map_err(|rule| Violation {
+        let cfg = Cfg::new(body);
+        let mut walk = Walk::new(program, body, &cfg);
+        // Counts need not balance on a path that never returns, so such a case would be in doubt.
+        let returns = cfg.reverse_postorder().iter().all(|&block| !cfg.is_dead_end(block));
+        let checked = require(returns, "a path never returns").and_then(|()| walk.run(params));
+        checked.map_err(|rule| Violation {
             function: program.functions[id].name.clone(),
             line: walk.line,
             rule,
@@ -81,7 +85,7 @@ struct Walk<'a> {
 
 /// Control flow.
 impl<'a> Walk<'a> {
-    fn new(program: &'a Module, body: &'a Body) -> Walk<'a> {
+    fn new(program: &'a Module, body: &'a Body, cfg: &Cfg) -> Walk<'a> {
         let allocations = body.all_insts().filter(|&i| matches!(body[i].op, Op::AllocStack { .. }));
         let locals: Vec<Value> = allocations.filter_map(|inst| body.result(inst)).collect();
         let globals = program.decls.globals.values().map(|global| match () {
@@ -90,7 +94,7 @@ impl<'a> Walk<'a> {
             () => Slot::Owning(None),
         });
         let state = State::new(globals.chain(locals.iter().map(|_| Slot::Vacant)));
-        let live = live::live_in(body, &Cfg::new(body), |value| is_object(program, body.ty(value)));
+        let live = live::live_in(body, cfg, |value| is_object(program, body.ty(value)));
         let (names, seen, work) = Default::default();
         Walk { program, body, live, locals, names, state, seen, work, line: 0 }
     }
@@ -224,7 +228,6 @@ impl Walk<'_> {
                     Name::NULL
                 });
             }
-            (Op::Unreachable, _) => return Err("a path ends in `unreachable`"),
             (op, _) if op.is_terminator() => return self.branch(inst),
             (Op::Enum(_) | Op::EnumData(_) | Op::RefCast | Op::Upcast, &[value]) => {
                 self.name(value)

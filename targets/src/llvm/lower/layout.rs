@@ -2,12 +2,15 @@
 //!
 //! Our conditional branches carry no arguments, objects have no `select`, and a function has one
 //! `return`. So empty blocks stand for what LLVM writes directly, and are folded away here: an
-//! empty arm is a plain edge, two empty arms to one join are a `select`, and an empty shared exit
+//! empty arm is a plain edge, two empty arms to one join are a `select`, and an empty exit
 //! is a `ret` in each predecessor.
 
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Cfg, Inst, Op, Type, Value};
 use smallvec::SmallVec;
+
+/// Empty blocks may form a cycle, so a search for the `return` behind them gives up here.
+const MAX_EMPTY_CHAIN: usize = 32;
 
 /// How a block's terminator is written.
 #[derive(Clone, Default)]
@@ -140,14 +143,17 @@ impl Graph<'_> {
         (is_diamond && !body.params(join).is_empty()).then_some(([first, second], join))
     }
 
-    /// The value that a `return` gives, or a branch to an empty shared exit.
+    /// The value that a `return` gives, or a branch that leads to one through empty blocks.
     fn returned(&self, last: Inst) -> Option<Value> {
+        self.returned_within(last, MAX_EMPTY_CHAIN)
+    }
+
+    fn returned_within(&self, last: Inst, blocks: usize) -> Option<Value> {
         let (body, data) = (self.body, &self.body[last]);
         match data.op {
             Op::Return => Some(data.args[0]),
-            Op::Br(exit) if self.cfg.predecessors(exit).len() > 1 => {
-                let exit_last = self.sole_terminator(exit).filter(|&i| body[i].op == Op::Return)?;
-                let result = body[exit_last].args[0];
+            Op::Br(exit) if blocks > 0 => {
+                let result = self.returned_within(self.sole_terminator(exit)?, blocks - 1)?;
                 match body.params(exit).iter().position(|&param| param == result) {
                     Some(position) => Some(data.args[position]),
                     None if body.ty(result) == Type::UNIT => Some(result),

@@ -66,7 +66,7 @@ pub(super) fn run_all(
         link(&mut text, program, &suffix)?;
         for (number, input) in inputs.iter().enumerate() {
             let driver = format!("@rt.run{suffix}.{number}");
-            main += &format!("  call void {driver}()\n");
+            main += &format!("  call void @rt.bounded(ptr {driver})\n");
             write_driver(&mut text, &driver, program, &suffix, input).expect("writing to a string");
         }
     }
@@ -99,7 +99,7 @@ fn find_lli(toolchain: &Toolchain) -> Result<Tool, TargetError> {
     Tool::find(beside.exists().then_some(&beside), &[&versioned, "lli"], ADVICE)
 }
 
-/// Appends a program whose globals are defined and whose calls go to the runtime.
+/// Appends a program whose globals are defined, whose calls go to the runtime, and whose loops end.
 fn link(text: &mut String, program: &Module, suffix: &str) -> Result<(), TargetError> {
     let mut file = lower::File::default();
     file.add(program, suffix).map_err(|error| TargetError::Tool(error.to_string()))?;
@@ -113,7 +113,12 @@ fn link(text: &mut String, program: &Module, suffix: &str) -> Result<(), TargetE
         *text += &format!("{} = global {ty} zeroinitializer\n", symbol(&global.name, suffix));
     }
     let is_code = |line: &&str| !line.starts_with("declare") && !line.starts_with(['@', '!']);
-    code.lines().filter(is_code).for_each(|line| text.extend([line, "\n"]));
+    for line in code.lines().filter(is_code) {
+        if line.starts_with("  br ") || line.starts_with("  switch ") {
+            *text += "  call void @rt.tick()\n";
+        }
+        text.extend([line, "\n"]);
+    }
     Ok(())
 }
 

@@ -10,12 +10,16 @@
 declare ptr @calloc(i64, i64)
 declare i32 @printf(ptr, ...)
 declare i32 @fflush(ptr)
+declare i32 @_setjmp(ptr) returns_twice
+declare void @_longjmp(ptr, i32) noreturn
 
 @rt.objects = internal global ptr null      ; a list of (object, next), newest first
 @rt.held = internal global ptr null         ; the same, of the parameters
 @rt.slots = internal global ptr null        ; the same, of the strong globals
 @rt.pool = internal global ptr null         ; the same, of all open pools; a token is a null entry
 @rt.created = internal global i64 0
+@rt.fuel = internal global i64 0
+@rt.escape = internal global [128 x i64] zeroinitializer, align 16
 
 @.plain = private constant [4 x i8] c"%s\0A\00"
 @.object = private constant [10 x i8] c"%s #%lld\0A\00"
@@ -27,6 +31,7 @@ declare i32 @fflush(ptr)
 @.global = private constant [7 x i8] c"global\00"
 @.return = private constant [7 x i8] c"return\00"
 @.dead = private constant [26 x i8] c"died on using dead object\00"
+@.endless = private constant [25 x i8] c"died of running too long\00"
 @.new = private constant [4 x i8] c"new\00"
 @.get = private constant [4 x i8] c"get\00"
 @.use = private constant [4 x i8] c"use\00"
@@ -324,6 +329,34 @@ null:
 }
 
 ;;; The caller
+
+; Calls %driver, and gives it up after a number of branches.
+define internal void @rt.bounded(ptr %driver) {
+  store i64 10000, ptr @rt.fuel
+  %escaped = call i32 @_setjmp(ptr @rt.escape) returns_twice
+  %first = icmp eq i32 %escaped, 0
+  br i1 %first, label %run, label %exit
+run:
+  call void %driver()
+  br label %exit
+exit:
+  ret void
+}
+
+; A program calls this before each branch.
+define internal void @rt.tick() {
+  %fuel = load i64, ptr @rt.fuel
+  %rest = sub i64 %fuel, 1
+  store i64 %rest, ptr @rt.fuel
+  %empty = icmp eq i64 %rest, 0
+  br i1 %empty, label %escape, label %exit
+escape:
+  call void @rt.say(ptr @.endless)
+  call void @_longjmp(ptr @rt.escape, i32 1)
+  unreachable
+exit:
+  ret void
+}
 
 ; Starts a run in which the first object made by a call gets this number.
 define internal ptr @rt.begin(i64 %created) {

@@ -59,7 +59,7 @@ fn opt_accepts_generated_programs_and_prints_the_same_ones() {
             assert_eq!(outcomes.len(), programs.len());
             for (program, outcome) in programs.iter().zip(outcomes) {
                 let Outcome::Optimized { module, changed: false, .. } = outcome else {
-                    panic!("{outcome:?}\n{}", lower(program).unwrap());
+                    panic!("not printed as it was:\n{}", lower(program).unwrap());
                 };
                 let verdict = verdict(program, &module, Contract::Strict, Effort::Careful);
                 assert_eq!(verdict, Verdict::Ok, "{}", lower(program).unwrap());
@@ -86,8 +86,10 @@ fn a_batch_gives_what_each_program_gives_alone() {
 }
 
 /// The input that the interpreter describes, for the native runtime.
-fn native_input(run: &Run) -> native::Input {
-    let mut input = native::Input::default();
+fn native_input(program: &Module, run: &Run) -> native::Input {
+    let globals = &program.decls.globals;
+    let mut input =
+        native::Input { globals: vec![Given::Null; globals.len()], ..Default::default() };
     for (place, value) in run.input.iter().filter_map(|line| line.split_once(" = ")) {
         let given = match value.split_once('#') {
             Some((_, number)) => Given::Object(number.parse().unwrap()),
@@ -97,7 +99,10 @@ fn native_input(run: &Run) -> native::Input {
         match place.split_once('#') {
             Some((_, number)) => input.first_created = number.parse::<u32>().unwrap() + 1,
             None if place.starts_with('%') => input.arguments.push(given),
-            None => input.globals.push(given),
+            None => {
+                let position = globals.values().position(|global| global.name == place[1..]);
+                input.globals[position.unwrap()] = given;
+            }
         }
     }
     input
@@ -132,8 +137,10 @@ fn the_interpreter_agrees_with_native_runs() {
             (0..INPUTS).map(|i| oracle.run(program, "test", Input(i), true).unwrap()).collect()
         };
         let runs: Vec<Vec<Run>> = programs.iter().map(&mut interpret).collect();
-        let inputs: Vec<Vec<_>> =
-            runs.iter().map(|r| r.iter().map(native_input).collect()).collect();
+        let pairs = programs.iter().zip(&runs);
+        let inputs: Vec<Vec<_>> = pairs
+            .map(|(program, runs)| runs.iter().map(|r| native_input(program, r)).collect())
+            .collect();
         let cases: Vec<(&Module, &[_])> =
             programs.iter().zip(inputs.iter().map(|i| &i[..])).collect();
         let (traces, died) = native::run_all(&toolchain, &cases).unwrap();

@@ -1,6 +1,9 @@
 //! Tests of the whole folder. Those that need LLVM are ignored by default.
 
+mod assumptions;
 mod generated;
+mod reader;
+mod tool;
 
 use outlive_gen::{Config, from_seed};
 use outlive_interp::{Effort, Options, Oracle, Verdict};

@@ -1,0 +1,121 @@
+//! Driving `opt`: versions, failures and users' files.
+
+use super::programs;
+use crate::llvm::read::read;
+use crate::llvm::toolchain::Toolchain;
+use crate::llvm::{Llvm, open};
+use crate::process::mock::Mock;
+use crate::{Outcome, Symptom, Target, TargetError};
+use std::path::Path;
+
+/// An `opt` of this version that runs `script` on a module.
+fn mock(version: &str, script: &str) -> Mock {
+    Mock::new(&format!(
+        "case $1 in
+           --version) echo 'Debian LLVM version {version}' ;;
+           --print-passes) printf 'Function passes:\\n  objc-arc\\nFunction analyses:\\n  aa\\n' ;;
+           *) {script} ;;
+         esac"
+    ))
+}
+
+fn target(mock: &Mock) -> Result<Llvm, TargetError> {
+    let mut tool = mock.tool.clone();
+    tool.patience *= 20;
+    Toolchain::probe(tool).map(|toolchain| Llvm { toolchain })
+}
+
+#[test]
+fn the_version_decides_the_flags_and_the_tool_the_passes() {
+    let command = |version| target(&mock(version, "cat")).unwrap().command("a b.ll", &["objc-arc"]);
+    assert!(command("14.0.6").contains("-opaque-pointers"));
+    assert!(!command("22.0.0git").contains("-opaque-pointers"));
+    assert!(command("15.0.7").ends_with("'a b.ll'"));
+    let error = target(&mock("13.0.1", "cat")).err().unwrap().to_string();
+    assert!(error.contains("is LLVM 13.0.1"), "{error}");
+
+    let llvm = target(&mock("22.1.8", "cat")).unwrap();
+    assert_eq!(llvm.passes().iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["objc-arc"]);
+    assert!(matches!(llvm.pass("aa"), Err(TargetError::UnknownPass { .. })));
+}
+
+#[test]
+fn a_failure_costs_only_the_program_that_causes_it() {
+    let script = r#"text=$(cat); case $text in
+        *@crashes*) kill -SEGV $$ ;;
+        *@breaks*) printf 'Instruction does not dominate all uses!\nBroken module found' >&2; exit 1 ;;
+        *) echo "$text" ;;
+      esac"#;
+    let calling = |callee: &str, argument: &str| {
+        let body = format!("call void @{callee}(ptr {argument}) ret void");
+        read(&format!("define void @test() {{ {body} }}\ndeclare void @{callee}(ptr)")).unwrap()
+    };
+    let mut batch = programs(0..3, 40);
+    batch.extend([calling("crashes", "null"), calling("use", "undef"), calling("breaks", "null")]);
+    let mock = mock("22.1.8", script);
+    let outcomes = target(&mock).unwrap().optimize(&batch, &["objc-arc"]).unwrap();
+    let [passed @ .., Outcome::Crash(_), Outcome::Refused(_), Outcome::InvalidIr(_)] =
+        &outcomes[..]
+    else {
+        panic!("{outcomes:?}");
+    };
+    assert_eq!(passed.len(), 3);
+    assert!(passed.iter().all(|o| matches!(o, Outcome::Optimized { changed: false, .. })));
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_users_file_is_optimized_as_it_stands() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("my file.ll");
+    let typed = "\u{feff}declare i8* @llvm.objc.retain(i8*)\r\ndeclare void @llvm.objc.release(i8*)\r\n\
+        define void @f(i8* %a) {\r\n  call i8* @llvm.objc.retain(i8* %a)\r\n  \
+        call void @llvm.objc.release(i8* %a)\r\n  ret void\r\n}";
+    for tool in ["opt", "opt-14"] {
+        let llvm = open(Some(Path::new(tool))).unwrap();
+        for text in [typed.to_owned(), typed.replace("i8*", "ptr")] {
+            std::fs::write(&path, text).unwrap();
+            let (before, outcome) = llvm.optimize_file(&path, &["objc-arc"]).unwrap();
+            let Outcome::Optimized { module, changed: true, .. } = outcome else {
+                panic!("{outcome:?}");
+            };
+            assert!(module.instruction_count() < before.instruction_count());
+        }
+        // Our reader stops at the first unsupported instruction, and LLVM's does not.
+        std::fs::write(&path, "define void @f() {\n  fence acquire\n  nonsense\n}").unwrap();
+        let error = llvm.optimize_file(&path, &["objc-arc"]).unwrap_err();
+        assert!(matches!(error, TargetError::BadInput { line: Some(3), .. }), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_native_run_shows_each_kind_of_fault() {
+    let pairs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/pairs/llvm");
+    let llvm = open(None).unwrap();
+    let symptoms = [Symptom::Dies, Symptom::Leaks, Symptom::Differs, Symptom::FreesEarlier];
+    for (case, expected) in [
+        ("retain-sunk-past-clobber-on-one-branch", Some(Symptom::Dies)),
+        ("release-lost-when-arguments-alias", Some(Symptom::Leaks)),
+        ("fused-across-pool-push", Some(Symptom::Differs)),
+        ("precise-release-above-event", Some(Symptom::FreesEarlier)),
+        ("setter-and-return-contracted", None),
+    ] {
+        let [before, after] = ["before.ll", "after.ll"].map(|side| {
+            let program = crate::load(&pairs.join(case).join(side)).unwrap();
+            llvm.run_native(&program).unwrap().unwrap()
+        });
+        assert_eq!(symptoms.into_iter().find(|&s| after.shows(s, &before)), expected, "{case}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn an_endless_input_costs_a_native_run_only_that_input() {
+    let text =
+        "define void @test(i1 %c) { br label %l l: br i1 %c, label %l, label %e e: ret void }";
+    let run = open(None).unwrap().run_native(&read(text).unwrap()).unwrap().unwrap();
+    let mut runs: Vec<String> = run.lines.chunks(2).map(|lines| lines.join(": ")).collect();
+    runs.sort();
+    assert_eq!(runs, ["input (0): return", "input (1): died of running too long"]);
+}
