@@ -286,15 +286,14 @@ impl Recovery<'_> {
         if end > outer.end || self.is_switch(latch) {
             return Err(UNSTRUCTURED);
         }
-        let mut leaving =
-            inside.clone().flat_map(|node| self.targets(node)).filter(|to| !inside.contains(to));
-        let exit = leaving.next();
+        let targets = inside.clone().flat_map(|node| self.targets(node));
+        let leaving: SmallVec<[usize; 4]> = targets.filter(|to| !inside.contains(to)).collect();
+        let exit = leaving.first().copied();
         let is_legal =
             |to| (end <= to && to < outer.end) || outer.follow == Some(to) || outer.is_exit(to);
-        if leaving.any(|other| Some(other) != exit) || !exit.is_none_or(is_legal) {
+        if leaving.iter().any(|&other| Some(other) != exit) || !exit.is_none_or(is_legal) {
             return Err(UNSTRUCTURED);
         }
-        drop(leaving);
         let next_is_merge =
             end < outer.end && exit.map_or(self.predecessors[end] == 0, |exit| exit == end);
         let merge = if next_is_merge { end } else { self.add_merge(inside, exit) };
