@@ -35,7 +35,7 @@ pub fn open(name: &str, tool: Option<&Path>) -> Result<Box<dyn Target>, TargetEr
 /// The program in a file, whose extension gives its language. Anything but SIL text needs that
 /// language's compiler on `PATH`.
 pub fn load(path: &Path) -> Result<Module, TargetError> {
-    match path.extension().and_then(OsStr::to_str) {
+    match extension(path).as_deref() {
         Some("sil") => sil_text::load(path),
         Some("spv" | "spvasm") => spirv::load(path),
         Some("swift" | "sib" | "swiftmodule") => swift::load(path),
@@ -46,6 +46,11 @@ pub fn load(path: &Path) -> Result<Module, TargetError> {
             message: "unknown kind of file; expected .sil, .swift, .ll, .spv or .spvasm".into(),
         }),
     }
+}
+
+/// A file's extension, in lower case.
+fn extension(path: &Path) -> Option<String> {
+    path.extension().and_then(OsStr::to_str).map(str::to_ascii_lowercase)
 }
 
 /// The program in LLVM IR text, if it is well formed. For fuzzing the reader.

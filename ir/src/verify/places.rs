@@ -131,7 +131,10 @@ pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4
             for (index, param) in params.iter().enumerate() {
                 match param.convention {
                     Convention::In => add(index + 1, Access::Take),
-                    Convention::InGuaranteed => add(index + 1, Access::Read),
+                    // An aliasable argument may be memory that its callee only reads.
+                    Convention::InGuaranteed | Convention::InoutAliasable => {
+                        add(index + 1, Access::Read)
+                    }
                     Convention::Inout => add(index + 1, Access::Modify),
                     Convention::Out => add(index + 1, Access::Initialize),
                     Convention::ErrorOut => add(index + 1, Access::OpaqueWrite),

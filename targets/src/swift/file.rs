@@ -4,10 +4,9 @@ use super::toolchain::Toolchain;
 use super::{failure, passes};
 use crate::process::{Finished, io_error};
 use crate::sil_text::{self, unreadable};
-use crate::{Outcome, Source, TargetError};
+use crate::{Outcome, Source, TargetError, extension};
 use outlive_ir::Module;
 use outlive_ir::text::{self, Syntax};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
@@ -33,7 +32,7 @@ pub(super) fn optimize(
     passes: &[&str],
 ) -> Result<(Module, Outcome), TargetError> {
     // Lines in reports must be those of the user's own text, if there is one.
-    let written = (path.extension() == Some(OsStr::new("sil"))).then(|| sil_text::load(path));
+    let written = (extension(path).as_deref() == Some("sil")).then(|| sil_text::load(path));
     let written = written.transpose()?;
     let input = Input::new(toolchain, path)?;
     let before = input.print_unchanged()?;
@@ -74,7 +73,7 @@ impl<'a> Input<'a> {
         let path = std::path::absolute(original).map_err(io_error(what()))?;
         let mut input =
             Input { toolchain, original, path, module_name: None, size, _scratch: None };
-        match original.extension().and_then(OsStr::to_str) {
+        match extension(original).as_deref() {
             Some("sil") => {}
             Some("swift") => input.compile()?,
             Some("sib" | "swiftmodule") => {
