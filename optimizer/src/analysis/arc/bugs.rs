@@ -10,12 +10,9 @@ crate::planted::bugs! {
         "a loaded reference is never an argument or an allocation",
     CALL_USES_NOTHING "call-uses-nothing" ["audit-arc-dependence"]:
         "a call does not use its arguments",
-    ENTRY_IS_NO_DEPENDENCE "entry-is-no-dependence": "a path to the function's entry is dropped",
     POST_DOMINANCE_UNCHECKED "post-dominance-unchecked": "paths that leave the region are ignored",
     LOOP_REPEATS_DEPENDENCE "loop-repeats-dependence":
         "a dependence that a loop repeats counts as post-dominated",
-    LOOP_REPEATS_START "loop-repeats-start" ["arc-contract"]:
-        "a search that comes round to its own start goes on",
     POOL_IS_NO_BOUNDARY "pool-is-no-boundary": "an autorelease moves across a pool's push or pop",
     FUSES_ACROSS_POOLS "fuses-across-pools" ["arc-contract"]:
         "a retain fuses with an autorelease in another pool",

@@ -1,8 +1,7 @@
 //! The backward search for what an operation depends on.
 
 use super::bugs::{
-    ENTRY_IS_NO_DEPENDENCE, FUSES_ACROSS_POOLS, LOOP_REPEATS_DEPENDENCE, LOOP_REPEATS_START,
-    POOL_IS_NO_BOUNDARY, POST_DOMINANCE_UNCHECKED,
+    FUSES_ACROSS_POOLS, LOOP_REPEATS_DEPENDENCE, POOL_IS_NO_BOUNDARY, POST_DOMINANCE_UNCHECKED,
 };
 use super::{ArcAnalysis, ArcClass};
 use outlive_ir::{Block, Inst, Value, ValueDef};
@@ -43,8 +42,8 @@ pub(crate) struct Dependencies {
 impl Dependencies {
     /// The dependences, if each run of the start pairs up with exactly one run of one of them.
     pub(crate) fn partners(&self) -> Option<&[Inst]> {
-        let open = self.reaches_entry && !ENTRY_IS_NO_DEPENDENCE.is_active();
-        (!open && !self.not_post_dominated && !self.insts.is_empty()).then_some(&self.insts)
+        (!self.reaches_entry && !self.not_post_dominated && !self.insts.is_empty())
+            .then_some(&self.insts)
     }
 
     /// The one instruction that the start pairs up with.
@@ -97,7 +96,7 @@ impl ArcAnalysis<'_> {
             let stop = above.find(|&&inst| {
                 budget = budget.saturating_sub(1);
                 budget == 0
-                    || (inst == start && !LOOP_REPEATS_START.is_active())
+                    || inst == start
                     || self.body.def(root) == ValueDef::Result(inst)
                     || (self.class(inst) != ArcClass::None && is_barrier(inst))
             });
