@@ -8,7 +8,7 @@ use super::toolchain::Toolchain;
 use crate::sil_text::ENTRY;
 use crate::{Outcome, TargetError};
 use outlive_ir::text::Batch;
-use outlive_ir::{Body, Claim, Inst, Module, Value};
+use outlive_ir::{Body, Claim, Inst, Module, Uses, Value};
 use rustc_hash::FxHashSet;
 
 pub(super) fn claims(
@@ -48,23 +48,26 @@ fn read_dumps(batch: &Batch, programs: &[&Module], dumps: &str) -> Result<Vec<Ve
     Ok(claims)
 }
 
-/// The analysis speaks of accesses: an address through which nothing is accessed aliases nothing,
-/// not even itself. That is no claim about where it points.
+/// The analyses speak of accesses: an address through which nothing is accessed aliases nothing,
+/// not even itself, and nothing touches it. That is no claim about where it points.
 fn drop_idle_addresses(claims: &mut Vec<Claim>) {
     let idle = claims.iter().filter_map(|claim| match claim {
         Claim::NoAlias(a, b) if a == b => Some(*a),
         _ => None,
     });
     let idle: FxHashSet<Value> = idle.collect();
-    claims.retain(
-        |claim| !matches!(claim, Claim::NoAlias(a, b) if idle.contains(a) || idle.contains(b)),
-    );
+    claims.retain(|claim| match claim {
+        Claim::NoAlias(a, b) => !idle.contains(a) && !idle.contains(b),
+        Claim::NoRead(_, address) | Claim::NoWrite(_, address) => !idle.contains(address),
+        _ => true,
+    });
 }
 
 /// What the printer's `%n` stands for. Each block argument and result has a number, and so has an
 /// instruction without results.
 struct Numbering<'a> {
     body: &'a Body,
+    uses: Uses,
     nodes: Vec<(Option<Inst>, Option<Value>)>,
 }
 
@@ -89,7 +92,7 @@ impl<'a> Numbering<'a> {
                 }
             }
         }
-        Some(Numbering { body, nodes })
+        Some(Numbering { body, uses: Uses::new(body), nodes })
     }
 
     fn read_entry(&self, first: &str, second: &str, answer: &str, claims: &mut Vec<Claim>) {
@@ -104,8 +107,10 @@ impl<'a> Numbering<'a> {
         }
     }
 
+    /// The address that a line defines. The analyses promise nothing about an unused one.
     fn address(&self, line: &str) -> Option<Value> {
-        self.node(line)?.1.filter(|&value| self.body.ty(value).is_address())
+        let is_used = |value| !self.uses.of(value).is_empty();
+        self.node(line)?.1.filter(|&value| self.body.ty(value).is_address() && is_used(value))
     }
 
     /// What a printed line defines: `%n = ...`, `(%n, %m) = ...` or `... // id: %n`.
