@@ -6,7 +6,7 @@ use crate::locks::LockKind;
 use crate::log::Site;
 use crate::scalar::Scalar;
 use crate::stop::{Step, Stop};
-use crate::world::{Callee, ExternalCall, is_event};
+use crate::world::{Callee, ExternalCall, is_deinit_barrier};
 use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Op, Type, Value};
 
 impl<'a> Machine<'a> {
@@ -113,7 +113,7 @@ impl<'a> Machine<'a> {
         let (setup, module) = (self.world.setup, self.program.module);
         let original = setup.original_type(module, ty).and_then(|ty| setup.types().signature(ty));
         self.lend_arguments(frame, ty)?;
-        if self.settings.track_lexical && is_event(effects) {
+        if self.settings.track_lexical && is_deinit_barrier(effects) {
             self.note_holders();
         }
         let Some(signature) = original else {

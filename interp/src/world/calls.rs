@@ -93,8 +93,16 @@ struct ArgumentPower {
     deep: bool,
 }
 
+/// Whether lexical lifetimes must last across a call. Listed effects make it one only by saying so.
+pub(crate) fn is_deinit_barrier(effects: &Effects) -> bool {
+    match effects {
+        Effects::Listed { global, .. } => global.deinit_barrier,
+        _ => is_event(effects),
+    }
+}
+
 /// Whether the outside world can tell that a function with these effects was called.
-pub(crate) fn is_event(effects: &Effects) -> bool {
+fn is_event(effects: &Effects) -> bool {
     match effects {
         Effects::ReadNone | Effects::ReadOnly => false,
         Effects::Listed { global, .. } => global.write || global.destroy || global.deinit_barrier,

@@ -13,7 +13,7 @@ mod observe;
 mod uniqueness;
 mod values;
 
-pub(crate) use calls::{Callee, ExternalCall, is_event};
+pub(crate) use calls::{Callee, ExternalCall, is_deinit_barrier};
 pub use input::Input;
 pub(crate) use input::mix;
 

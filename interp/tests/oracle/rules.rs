@@ -19,6 +19,12 @@ final class H {
 }
 sil_global @g : $C
 sil @barrier : $@convention(thin) () -> ()
+sil @writer : $@convention(thin) () -> () {
+[global: write]
+}
+sil @listed_barrier : $@convention(thin) () -> () {
+[global: deinit_barrier]
+}
 sil @make : $@convention(thin) () -> @owned C
 sil [readonly] @look : $@convention(thin) (@guaranteed C) -> Builtin.Int64
 ";
@@ -218,5 +224,18 @@ fn an_audit_contradicts_a_wrong_claim_only() {
                 Oracle::new().audit(&module, "test", &[claim], &Options::new(Contract::Any));
             assert_eq!(judgement.verdict, expected);
         }
+    }
+}
+
+#[test]
+fn listed_effects_hold_lexical_values_only_if_they_name_a_deinit_barrier() {
+    let (header, destroy) = ("(@owned C) -> () {\nbb0(%x : @owned $C):", "destroy_value %x");
+    for (callee, expected) in
+        [("@writer", Verdict::Ok), ("@listed_barrier", Verdict::LifetimeShortened)]
+    {
+        let call = BARRIER.replace("@barrier", callee);
+        let (before, after) = ([&call, destroy, RETURN], [destroy, &call, RETURN]);
+        assert_eq!(verdict(Contract::Lexical, header, &before, &after), expected);
+        assert_eq!(verdict(Contract::Strict, header, &before, &after), Verdict::LifetimeShortened);
     }
 }
