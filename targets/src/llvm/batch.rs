@@ -21,7 +21,7 @@ pub(super) fn optimize(
     let mut accepted = Vec::new();
     let mut refusals = Vec::new();
     for program in programs {
-        let lowered = lower::lower(program).map_err(|error| error.to_string());
+        let lowered = toolchain.file().holding(program).map_err(|error| error.to_string());
         let checked = lowered.and_then(|text| {
             assumptions::check(program).map(|()| text).map_err(|error| error.to_string())
         });
@@ -44,7 +44,7 @@ fn attempt(
     let text = match group {
         [only] => only.text.clone(),
         _ => {
-            let mut file = lower::File::default();
+            let mut file = toolchain.file();
             for (member, suffix) in group.iter().zip(&suffixes) {
                 file.add(member.program, suffix).expect("it has been lowered alone");
             }

@@ -67,7 +67,19 @@ impl Target for Llvm {
             return Err(TargetError::UnknownPass { target, name: name.into() });
         }
         let known = PASSES.iter().find(|pass| pass.0 == name);
-        Ok(PassInfo::new(name, known.map_or(Contract::Lexical, |pass| pass.1), &[Form::Objc]))
+        let contract = known.map_or(Contract::Lexical, |pass| pass.1);
+        let mut pass = PassInfo::new(name, contract, &[Form::Objc]);
+        // Contraction lowers a program for code generation. It erases the use markers that other
+        // passes must respect, so none of them may be drawn to follow it.
+        pass.output_form = (name == "objc-arc-contract").then_some(Form::Lowered);
+        Ok(pass)
+    }
+
+    fn usual_pipelines(&self) -> Vec<&'static [&'static str]> {
+        vec![
+            &["objc-arc", "objc-arc-contract"],
+            &["objc-arc-expand", "objc-arc", "objc-arc-contract"],
+        ]
     }
 
     fn batch_size(&self) -> usize {
@@ -122,7 +134,8 @@ impl Target for Llvm {
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
-        let text = lower::lower(program).map_err(|error| TargetError::Tool(error.to_string()))?;
+        let text = self.toolchain.file().holding(program);
+        let text = text.map_err(|error| TargetError::Tool(error.to_string()))?;
         Ok(Source::new(EXTENSION, text))
     }
 

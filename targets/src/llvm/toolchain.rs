@@ -1,5 +1,6 @@
 //! Finding LLVM's `opt`, asking it what it is, and running it.
 
+use super::lower::File;
 use crate::process::{Finished, Tool, anonymize};
 use crate::{Outcome, TargetError};
 use std::path::Path;
@@ -57,6 +58,11 @@ impl Toolchain {
     pub(super) fn has_pass(&self, name: &str) -> bool {
         let base = name.split_once('<').map_or(name, |(base, _)| base);
         name.starts_with("default<") || self.passes.iter().any(|pass| pass == base)
+    }
+
+    /// An empty file, in which programs reach every pass of this version.
+    pub(super) fn file(&self) -> File {
+        if self.has_pass("objc-arc-apelim") { File::with_constructors() } else { File::default() }
     }
 
     /// What makes this version's tools read `ptr`. Later versions reject the flag.

@@ -174,6 +174,14 @@ impl<'a> Writer<'a> {
             }
         }
         self.file.text += "}\n\n";
+        let has_pool =
+            || body.all_insts().any(|inst| self.runtime(inst) == Some(Runtime::PoolPush));
+        if layout.heads.len() == 1
+            && has_pool()
+            && let Some(constructors) = &mut self.file.constructors
+        {
+            constructors.push(self.symbols.functions[id.as_u32() as usize].clone());
+        }
         Ok(())
     }
 

@@ -10,6 +10,9 @@ use outlive_ir::{
 };
 use std::fmt::{self, Write};
 
+/// The type of an entry of `@llvm.global_ctors`.
+const ENTRY_TYPE: &str = "{ i32, ptr, ptr }";
+
 /// What a program holds that LLVM IR for ARC has no word for.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot lower {0} to LLVM IR")]
@@ -25,9 +28,7 @@ type Lowered<T = ()> = Result<T, Unlowerable>;
 
 /// One program as a file.
 pub(super) fn lower(program: &Module) -> Lowered<String> {
-    let mut file = File::default();
-    file.add(program, "")?;
-    Ok(file.finish())
+    File::default().holding(program)
 }
 
 /// A file that holds any number of programs.
@@ -36,38 +37,25 @@ pub(super) struct File {
     text: String,
     /// By position in [`Runtime::ALL`].
     called: [bool; Runtime::ALL.len()],
+    /// If wanted, the functions to list as global constructors.
+    constructors: Option<Vec<String>>,
 }
 
 impl File {
+    /// A file that lists its straight-line functions with a pool as global constructors, which are
+    /// all that `objc-arc-apelim` looks at. Nothing runs them as such.
+    pub(super) fn with_constructors() -> File {
+        File { constructors: Some(Vec::new()), ..File::default() }
+    }
+
+    /// The text of this file with one program in it.
+    pub(super) fn holding(mut self, program: &Module) -> Lowered<String> {
+        self.add(program, "")?;
+        Ok(self.finish())
+    }
+
     /// Appends a program, with `suffix` on the name of each of its globals and functions.
-    /// A failure leaves the file as it was.
     pub(super) fn add(&mut self, program: &Module, suffix: &str) -> Lowered {
-        let start = self.text.len();
-        self.write_program(program, suffix).inspect_err(|_| self.text.truncate(start))
-    }
-
-    /// The text, with the declarations of the intrinsics that the programs call.
-    pub(super) fn finish(mut self) -> String {
-        let imprecise = std::mem::take(&mut self.called[Runtime::ReleaseImprecise as usize]);
-        self.called[Runtime::Release as usize] |= imprecise;
-        for &runtime in Runtime::ALL.iter().filter(|&&runtime| self.called[runtime as usize]) {
-            // Any type but `()` stands for a pointer here.
-            let signature = runtime.signature(Type::RAW_POINTER);
-            let result = if signature.result == Type::UNIT { "void" } else { "ptr" };
-            let params = match runtime {
-                Runtime::Use | Runtime::NoopUse => "...".into(),
-                _ => vec!["ptr"; signature.params.len()].join(", "),
-            };
-            let (prefix, name) = (names::INTRINSIC, names::intrinsic(runtime));
-            self.text += &format!("declare {result} @{prefix}{name}({params})\n");
-        }
-        if imprecise {
-            self.text += "\n!0 = !{}\n";
-        }
-        self.text
-    }
-
-    fn write_program(&mut self, program: &Module, suffix: &str) -> Lowered {
         if program.dialect != Dialect::Objc {
             return Err(Unlowerable("a program that is not in the objc dialect".into()));
         }
@@ -106,6 +94,34 @@ impl File {
             }
         }
         Ok(())
+    }
+
+    /// The text, with the declarations of the intrinsics that the programs call.
+    pub(super) fn finish(mut self) -> String {
+        let imprecise = std::mem::take(&mut self.called[Runtime::ReleaseImprecise as usize]);
+        self.called[Runtime::Release as usize] |= imprecise;
+        for &runtime in Runtime::ALL.iter().filter(|&&runtime| self.called[runtime as usize]) {
+            // Any type but `()` stands for a pointer here.
+            let signature = runtime.signature(Type::RAW_POINTER);
+            let result = if signature.result == Type::UNIT { "void" } else { "ptr" };
+            let params = match runtime {
+                Runtime::Use | Runtime::NoopUse => "...".into(),
+                _ => vec!["ptr"; signature.params.len()].join(", "),
+            };
+            let (prefix, name) = (names::INTRINSIC, names::intrinsic(runtime));
+            self.text += &format!("declare {result} @{prefix}{name}({params})\n");
+        }
+        if let Some(functions) = self.constructors.filter(|functions| !functions.is_empty()) {
+            let entry = |function| format!("{ENTRY_TYPE} {{ i32 0, ptr {function}, ptr null }}");
+            let entries: Vec<String> = functions.iter().map(entry).collect();
+            let ty = format!("[{} x {ENTRY_TYPE}]", entries.len());
+            let entries = entries.join(", ");
+            self.text += &format!("\n@llvm.global_ctors = appending global {ty} [{entries}]\n");
+        }
+        if imprecise {
+            self.text += "\n!0 = !{}\n";
+        }
+        self.text
     }
 
     fn declare(&mut self, types: &Types, function: &Function, symbol: &str) -> Lowered {

@@ -38,6 +38,7 @@ pub(super) fn lift<'t, 's>(
         slots: Vec::new(),
         phis: Vec::new(),
         exits: Vec::new(),
+        diamond: None,
     };
     for &(ty, name) in &header.params {
         let ty = function.lifter.ty(ty);
@@ -84,6 +85,8 @@ pub(super) struct FunctionLifter<'f, 'a, 't, 's> {
     pub phis: Vec<Phi>,
     /// Each LLVM block with its terminator.
     exits: Vec<(Block, Inst)>,
+    /// The condition of the last `select` of objects, and the branches that pass its operands.
+    pub diamond: Option<(Value, [Inst; 2])>,
 }
 
 /// Building.

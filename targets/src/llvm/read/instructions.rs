@@ -5,7 +5,7 @@ use super::lexer::Kind;
 use super::{Problem, Read};
 use crate::llvm::lower::Spelling;
 use crate::llvm::names;
-use outlive_ir::{Block, IntOp, LoadKind, Op, Ownership, StoreKind, Type, Value};
+use outlive_ir::{Block, Inst, IntOp, LoadKind, Op, Ownership, StoreKind, Type, Value, ValueDef};
 use smallvec::SmallVec;
 
 /// LLVM's instructions that are outside the subset.
@@ -157,14 +157,30 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
         if [first, second].map(|value| self.body.ty(value)) != [object; 2] {
             return self.compute(Op::Int(IntOp::Select), &[condition, first, second], None);
         }
+        // Selects in a row on one condition share their branch, which keeps them correlated.
+        let is_earlier = |value| self.body.def(value) != ValueDef::Param(self.block);
+        let shared = self.diamond.filter(|&(tested, [branch, _])| {
+            let follows = self.body[branch].op == Op::Br(self.block);
+            let is_next = follows && self.body.insts(self.block).is_empty();
+            tested == condition && is_next && is_earlier(first) && is_earlier(second)
+        });
+        let branches =
+            shared.map_or_else(|| self.open_diamond(condition), |shared| Ok(shared.1))?;
+        self.body[branches[0]].args.push(first);
+        self.body[branches[1]].args.push(second);
+        Ok(self.body.add_param(self.block, object, Ownership::None))
+    }
+
+    /// Branches to two empty arms, continues at their join, and gives the arms' branches.
+    fn open_diamond(&mut self, condition: Value) -> Read<[Inst; 2]> {
         let [yes, no, join] = [(); 3].map(|()| self.body.add_block());
         self.emit(Op::CondBr([yes, no]), &[condition], None)?;
-        for (arm, value) in [(yes, first), (no, second)] {
+        let [first, second] = [yes, no].map(|arm| {
             self.enter(arm);
-            self.emit(Op::Br(join), &[value], None)?;
-        }
+            self.emit(Op::Br(join), &[], None)
+        });
         self.enter(join);
-        Ok(self.body.add_param(join, object, Ownership::None))
+        Ok(self.diamond.insert((condition, [first?, second?])).1)
     }
 
     fn alloca(&mut self) -> Read<Value> {

@@ -152,3 +152,13 @@ fn the_interpreter_agrees_with_native_runs() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs LLVM"]
+fn pool_elimination_gets_functions_to_work_on() {
+    let outcomes =
+        batch::optimize(&toolchain("opt-14"), &programs(0..500, 30), &["objc-arc-apelim"]);
+    let is_changed =
+        |outcome: &Outcome| matches!(outcome, Outcome::Optimized { changed: true, .. });
+    assert!(outcomes.unwrap().into_iter().filter(is_changed).count() >= 5);
+}

@@ -13,7 +13,7 @@ fn mock(version: &str, script: &str) -> Mock {
     Mock::new(&format!(
         "case $1 in
            --version) echo 'Debian LLVM version {version}' ;;
-           --print-passes) printf 'Function passes:\\n  objc-arc\\nFunction analyses:\\n  aa\\n' ;;
+           --print-passes) printf 'Function passes:\\n  objc-arc\\n  objc-arc-contract\\nFunction analyses:\\n  aa\\n' ;;
            *) {script} ;;
          esac"
     ))
@@ -35,7 +35,8 @@ fn the_version_decides_the_flags_and_the_tool_the_passes() {
     assert!(error.contains("is LLVM 13.0.1"), "{error}");
 
     let llvm = target(&mock("22.1.8", "cat")).unwrap();
-    assert_eq!(llvm.passes().iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["objc-arc"]);
+    let names: Vec<String> = llvm.passes().into_iter().map(|pass| pass.name).collect();
+    assert_eq!(names, ["objc-arc", "objc-arc-contract"]);
     assert!(matches!(llvm.pass("aa"), Err(TargetError::UnknownPass { .. })));
 }
 
@@ -118,4 +119,12 @@ fn an_endless_input_costs_a_native_run_only_that_input() {
     let mut runs: Vec<String> = run.lines.chunks(2).map(|lines| lines.join(": ")).collect();
     runs.sort();
     assert_eq!(runs, ["input (0): return", "input (1): died of running too long"]);
+}
+
+#[test]
+fn no_pass_takes_what_contraction_leaves() {
+    let mock = mock("22.1.8", "cat");
+    let llvm = target(&mock).unwrap();
+    let contracted = llvm.pass("objc-arc-contract").unwrap().output_form.unwrap();
+    assert!(llvm.passes().iter().all(|pass| !pass.forms.contains(&contracted)));
 }
