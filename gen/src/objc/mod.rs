@@ -29,6 +29,9 @@ use smallvec::SmallVec;
 /// Instructions that a function's clean-up typically adds after its budget is spent.
 const EPILOGUE: usize = 14;
 
+/// Helpers stay small, or the steps that a program takes would grow with the cube of its size.
+const MAX_HELPER_SIZE: usize = 50;
+
 /// A program of about `size` instructions on average.
 pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
     let prelude = Prelude::get();
@@ -36,10 +39,11 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
     let mut program = Program::new(prelude);
     let size = choices.between(size / 4, size + size * 3 / 4);
     if profile.allows(Action::CallHelper) {
+        let helper_size = MAX_HELPER_SIZE.min(size / 4);
         for index in 0..choices.between(1, 2) {
             let (signature, ty) = &prelude.helpers[choices.below(prelude.helpers.len())];
             let body =
-                Generator::new(choices, &profile, &mut program).function(signature, size / 4);
+                Generator::new(choices, &profile, &mut program).function(signature, helper_size);
             let helper = Function::defined(format!("helper{index}"), signature.clone(), body);
             let id = program.module.add(helper);
             program.helpers.push((id, *ty));

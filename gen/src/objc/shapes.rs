@@ -212,6 +212,10 @@ impl Generator<'_, '_> {
 
     /// Calls a helper, if there is one, and gives its result, if that is an object.
     fn call_helper(&mut self) -> Option<Option<Value>> {
+        // Loops in a helper multiply with those around its call.
+        if self.exits.len() > 1 {
+            return None;
+        }
         let (helper, ty) = self.choices.choose(self.program.helpers.iter().copied())?;
         let args = [self.borrow(), self.any_number()];
         self.scope.expire();
