@@ -94,18 +94,23 @@ impl Generator<'_, '_> {
 
     pub(super) fn copy_elsewhere(&mut self, source: Id) -> Option<()> {
         let ty = self.pool[source].ty;
-        let destination = self.keeping(source, |g| g.destination(ty, source.into()))?;
+        let destination = if self.choices.chance(12) {
+            source
+        } else {
+            self.keeping(source, |g| g.destination(ty, source.into()))?
+        };
         let take = self.choices.chance(35);
         self.copy_addr(source, destination, take)
     }
 
     /// Copies between two addresses of one type, with a take if that is wanted and allowed.
+    /// They may be the same, as in `x = x`.
     pub(super) fn copy_addr(&mut self, source: Id, destination: Id, take: bool) -> Option<()> {
         let from = self.content(source, Rights::Read)?;
         let (read, written) = (self.pool[source].memory, self.pool[destination].memory);
         let is_same = read.root == written.root && read.leaves & written.leaves != 0;
-        (!is_same && self.pool.allows(destination, Rights::Write)).then_some(())?;
-        let take = take && self.pool.allows(source, Rights::Take);
+        self.pool.allows(destination, Rights::Write).then_some(())?;
+        let take = take && !is_same && self.pool.allows(source, Rights::Take);
         let init = self.prepare_write(destination);
         self.builder.inst(Op::CopyAddr { take, init }, &[from, self.pool[destination].value]);
         if take {

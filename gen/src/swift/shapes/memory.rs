@@ -134,11 +134,12 @@ impl Generator<'_, '_> {
         self.subject(place);
         let touch = |g: &mut Self| {
             let place = g.roughly(place)?;
-            match g.choices.below(6) {
+            match g.choices.below(7) {
                 0 => g.store(place),
                 1 => g.destroy_content(place),
                 2 => g.pass_address(place),
                 3 => g.load(place).and_then(|value| g.show(value)),
+                4 => g.copy_elsewhere(place),
                 _ => g.take(place).and_then(|value| g.show(value)),
             }
         };
