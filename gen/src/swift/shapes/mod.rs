@@ -26,14 +26,23 @@ impl Generator<'_, '_> {
     /// Something that may disturb `id`, directly or on some paths only; or something random.
     /// Gives `None` if that leaves the pool too full to go on.
     fn gap(&mut self, id: Id) -> Option<()> {
-        match self.choices.below(16) {
+        match self.choices.below(17) {
             0..=3 => {}
             4..=7 => self.random_statement(),
             8..=12 => _ = self.disturb(id),
             13 => _ = self.counted_loop(&mut |g| _ = g.disturb(id)),
-            _ => self.on_some_path(|g| _ = g.disturb(id)),
+            14 | 15 => self.on_some_path(|g| _ = g.disturb(id)),
+            _ => _ = self.dead_end(|g| g.end_or_disturb(id)),
         }
         self.pool.has_room().then_some(())
+    }
+
+    fn end_or_disturb(&mut self, id: Id) {
+        if self.pool.needing_an_end().has(id) && self.choices.chance(70) {
+            self.try_end(id);
+        } else {
+            self.disturb(id);
+        }
     }
 
     fn on_some_path(&mut self, mut code: impl FnMut(&mut Self)) {
