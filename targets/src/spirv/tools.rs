@@ -119,11 +119,13 @@ pub(super) fn validate(
 }
 
 /// The module, or the assembler's line and complaint.
+type Assembly = Result<Vec<u8>, (Option<u32>, String)>;
+
 pub(super) fn assemble(
     assembler: &Tool,
     text: &str,
     environment: &str,
-) -> Result<Result<Vec<u8>, (Option<u32>, String)>, TargetError> {
+) -> Result<Assembly, TargetError> {
     let mut command = assembler.command();
     command.args(["--target-env", environment, "-", "-o", "-"]);
     let finished = assembler.run(command, text.as_bytes())?;

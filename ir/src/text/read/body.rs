@@ -226,7 +226,7 @@ impl<'s> BodyReader<'_, '_, 's> {
                 .push(Suspended { block: self.block, cursor: start });
             // Blocks are only resumed after all labels have been read.
             let is_resumed = self.layout.last() != Some(&self.block);
-            while !is_resumed && !(self.cursor.starts_line() && self.at_block_end()) {
+            while !(is_resumed || self.cursor.starts_line() && self.at_block_end()) {
                 self.cursor.skip_group()?;
             }
             return Ok(());
