@@ -224,7 +224,8 @@ impl<'a> Doomed<'a> {
     }
 
     fn allocation_of(&self, mut address: Value) -> Option<Inst> {
-        loop {
+        // Bounded, since an earlier step of the edit may have made a value its own operand.
+        for _ in 0..self.body.value_slots() {
             let def = self.body.def_inst(address)?;
             match self.body[def].op {
                 Op::AllocStack { .. } | Op::AllocBox | Op::AllocRef => return Some(def),
@@ -232,6 +233,7 @@ impl<'a> Doomed<'a> {
                 _ => address = *self.body[def].args.first()?,
             }
         }
+        None
     }
 
     /// What has to be done in place of a removed use of an operand that stays.

@@ -42,7 +42,7 @@ impl Identities {
         a & b != 0 || (unknown && a != 0 && b != 0)
     }
 
-    /// Says whether any block argument's provenance grew.
+    /// Says whether any provenance grew.
     fn sweep(&mut self, types: &Types, body: &Body, cfg: &Cfg, classes: &[ArcClass]) -> bool {
         let counts = |value: &Value| !types.is_trivial(body.ty(*value));
         let mut next_allocation = ARGUMENT << 1;
@@ -51,8 +51,7 @@ impl Identities {
             for (index, &param) in body.params(block).iter().enumerate().filter(|(_, p)| counts(p))
             {
                 let provenance = self.of_param(body, cfg, block, index);
-                grew |=
-                    std::mem::replace(&mut self.provenance[slot(param)], provenance) != provenance;
+                grew |= self.update(param, provenance);
             }
             for &inst in body.insts(block) {
                 let data = &body[inst];
@@ -61,7 +60,7 @@ impl Identities {
                     if let Some(same) = same_references(types, body, inst, forwards) {
                         self.roots[slot(result)] = self.root(same);
                     }
-                    self.provenance[slot(result)] = match data.op {
+                    let provenance = match data.op {
                         Op::AllocRef | Op::AllocBox if next_allocation != 0 => {
                             let this = next_allocation;
                             next_allocation <<= 1;
@@ -72,10 +71,15 @@ impl Identities {
                         }
                         _ => ANYWHERE,
                     };
+                    grew |= self.update(result, provenance);
                 }
             }
         }
         grew
+    }
+
+    fn update(&mut self, value: Value, provenance: Provenance) -> bool {
+        std::mem::replace(&mut self.provenance[slot(value)], provenance) != provenance
     }
 
     fn of_param(&mut self, body: &Body, cfg: &Cfg, block: Block, index: usize) -> Provenance {

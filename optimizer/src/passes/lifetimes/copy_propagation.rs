@@ -174,7 +174,11 @@ impl<'a> Planner<'a> {
             };
             group.users.extend(self.interior.users.iter().copied().filter(|&inst| !is_copy(inst)));
         }
-        Some(())
+        // A dead end need not end a lexical borrow, which then holds its own copy to the very end.
+        let is_lexical_borrow =
+            |&inst: &Inst| facts.body[inst].op == Op::BeginBorrow { lexical: true };
+        let ends_in_dead_end = group.consumers.iter().any(|end| facts.is_in_dead_end(end.inst));
+        (!(ends_in_dead_end && group.users.iter().any(is_lexical_borrow))).then_some(())
     }
 
     /// Whether `borrowed` is a guaranteed value whose scope holds every use of the group.
