@@ -4,6 +4,7 @@ use outlive_gen::{Config, from_seed};
 use outlive_interp::{Effort, Options, Oracle};
 use outlive_ir::text::print_function;
 use outlive_ir::{Contract, Form, Module};
+use outlive_optimizer::planted;
 use outlive_targets::Outcome;
 
 const PROGRAMS: u64 = 1000;
@@ -28,6 +29,17 @@ fn is_unsound(oracle: &mut Oracle, program: &Module, hoisted: &Module) -> bool {
     })
 }
 
+/// Whether all that holds our pass back is that a lexical value would pass an event with no lexical
+/// holder in its place. Swift allows that, and the `hoist-lexical-*` pairs show where it leads.
+fn needs_the_unsound_lexical_rule(program: &Module) -> bool {
+    let mut bugs = planted::all();
+    bugs.retain(|bug| bug.name == "ignores-lexical");
+    planted::activate(&bugs);
+    let hoisted = ours("destroy-hoisting", program);
+    planted::activate(&[]);
+    entry_text(&hoisted) != entry_text(program)
+}
+
 #[test]
 #[ignore = "needs sil-opt 6.2"]
 fn ours_moves_a_destroy_nearly_wherever_the_real_one_does() {
@@ -48,7 +60,7 @@ fn ours_moves_a_destroy_nearly_wherever_the_real_one_does() {
     let outputs = real(&generated, &["destroy-hoisting"]);
 
     let mut oracle = Oracle::new();
-    let (mut both, mut unsound, mut missed) = (0, 0, Vec::new());
+    let (mut both, mut unsound, mut unheld, mut missed) = (0, 0, 0, Vec::new());
     for (seed, (program, output)) in programs.iter().zip(&outputs).enumerate() {
         let original = entry_text(program);
         if entry_text(output) == original {
@@ -58,12 +70,15 @@ fn ours_moves_a_destroy_nearly_wherever_the_real_one_does() {
             unsound += 1;
         } else if entry_text(&ours("destroy-hoisting", program)) != original {
             both += 1;
+        } else if needs_the_unsound_lexical_rule(program) {
+            unheld += 1;
         } else {
             missed.push(seed);
         }
     }
     let sound = both + missed.len();
-    println!("ours acts on {both} of {sound} functions; {unsound} more are hoisted unsoundly");
+    println!("ours acts on {both} of {sound} functions");
+    println!("left aside: {unsound} that show a fault, {unheld} that lose a lexical holder");
     println!("missed seeds: {missed:?}");
     assert!(sound as u64 >= PROGRAMS / 5, "too few functions to judge by");
     assert!(both * 100 >= sound * 95);
