@@ -111,3 +111,10 @@ fn every_command_has_examples_and_completions() {
         assert!(completions.contains(name));
     }
 }
+
+#[test]
+fn an_initializer_in_which_no_access_is_permitted_still_ends() {
+    let command = "gen --seed 3608932715 --form raw --skip 884096 --count 128";
+    let module = Scratch::new().run(command).exits(0).stdout;
+    assert_eq!(module.matches("sil [ossa] @test").count(), 128);
+}

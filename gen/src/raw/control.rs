@@ -52,6 +52,17 @@ pub(super) struct Loop {
 }
 
 impl Writer<'_, '_, '_> {
+    /// Emits statements up to the budget. The tries are bounded, since a statement emits nothing
+    /// if no access is permitted, and a program's features can make that so for good.
+    pub(super) fn spend_budget(&mut self) {
+        for _ in 0..4 * self.program.budget {
+            if self.spent() >= self.program.budget {
+                return;
+            }
+            self.statement();
+        }
+    }
+
     pub(super) fn statement(&mut self) {
         let may_nest = self.nesting < MAX_NESTING;
         // Whatever the weights, a third of all statements are accesses.

@@ -73,9 +73,7 @@ impl Writer<'_, '_, '_> {
         let mut writer = Writer::new(self.program, signature);
         writer.initializer = Some(Initializer { is_failable, keeps_constants_in_step, next });
         writer.declare_self(ty, kind);
-        while writer.spent() < writer.program.budget {
-            writer.statement();
-        }
+        writer.spend_budget();
         writer.leave(false);
         // In a SIL file, the real pass knows `self.init` and `super.init` by this prefix. It also
         // takes `superinit`, but only as a whole name, which one function of a batch can have.

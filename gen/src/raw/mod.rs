@@ -48,9 +48,7 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
     };
     let mut test = Writer::new(&mut program, &catalog.entry);
     test.declare();
-    while test.spent() < test.program.budget {
-        test.statement();
-    }
+    test.spend_budget();
     test.leave(false);
     test.finish("test".into(), &catalog.entry);
     program.module
