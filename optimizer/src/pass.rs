@@ -24,6 +24,28 @@ pub trait Pass: Send + Sync {
     fn run(&self, module: &mut Module) -> Result<bool, Diagnostic>;
 }
 
+impl<P: Pass + ?Sized> Pass for &P {
+    fn name(&self) -> &str {
+        P::name(self)
+    }
+
+    fn contract(&self) -> Contract {
+        P::contract(self)
+    }
+
+    fn forms(&self) -> &[Form] {
+        P::forms(self)
+    }
+
+    fn output_form(&self, input: Form) -> Form {
+        P::output_form(self, input)
+    }
+
+    fn run(&self, module: &mut Module) -> Result<bool, Diagnostic> {
+        P::run(self, module)
+    }
+}
+
 /// An analysis whose answers are checked against execution.
 pub trait Audit: Send + Sync {
     /// The name that `--passes` takes.
