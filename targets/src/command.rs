@@ -30,7 +30,7 @@ impl Filter {
         if !finished.succeeded() {
             return Ok(finished.failure());
         }
-        Ok(sil_text::outcome(String::from_utf8_lossy(&finished.stdout).into_owned(), program))
+        Ok(sil_text::outcome(finished.printed().into_owned(), program))
     }
 }
 
@@ -64,7 +64,7 @@ impl Target for Filter {
         path: &Path,
         passes: &[&str],
     ) -> Result<(Module, Outcome), TargetError> {
-        let input = sil_text::read_file(path)?;
+        let input = crate::read_text(path)?;
         let program = sil_text::parse_file(path, &input)?;
         let outcome = self.run(&program, &input, passes)?;
         Ok((program, outcome))

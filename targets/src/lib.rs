@@ -1,5 +1,6 @@
 //! The drivers that connect outlive to real compilers.
 
+mod batch;
 mod command;
 mod llvm;
 mod native_run;
@@ -8,15 +9,21 @@ mod sil_text;
 mod spirv;
 mod swift;
 mod target;
+mod user_file;
 
+pub use batch::Batch;
 pub use native_run::{NativeRun, Symptom};
 pub use process::{interrupt, is_interrupted};
 pub use spirv::read_spirv;
 pub use target::{Outcome, PassInfo, Source, Target, TargetError};
+pub use user_file::{read_bytes, read_text};
 
 use outlive_ir::Module;
-use std::ffi::OsStr;
 use std::path::Path;
+use user_file::extension;
+
+/// The name of a program's entry point.
+const ENTRY: &str = "test";
 
 /// The names that [`open`] takes.
 pub const NAMES: &[&str] = &["swift", "llvm", "spirv", "command"];
@@ -35,22 +42,17 @@ pub fn open(name: &str, tool: Option<&Path>) -> Result<Box<dyn Target>, TargetEr
 /// The program in a file, whose extension gives its language. Anything but SIL text needs that
 /// language's compiler on `PATH`.
 pub fn load(path: &Path) -> Result<Module, TargetError> {
+    user_file::check_size(path)?;
     match extension(path).as_deref() {
         Some("sil") => sil_text::load(path),
         Some("spv" | "spvasm") => spirv::load(path),
         Some("swift" | "sib" | "swiftmodule") => swift::load(path),
         Some("ll") => llvm::load(path),
-        _ => Err(TargetError::BadInput {
-            path: path.into(),
-            line: None,
-            message: "unknown kind of file; expected .sil, .swift, .ll, .spv or .spvasm".into(),
-        }),
+        _ => {
+            let message = "unknown kind of file; expected .sil, .swift, .ll, .spv or .spvasm";
+            Err(TargetError::bad_input(path, None, message))
+        }
     }
-}
-
-/// A file's extension, in lower case.
-fn extension(path: &Path) -> Option<String> {
-    path.extension().and_then(OsStr::to_str).map(str::to_ascii_lowercase)
 }
 
 /// The program in LLVM IR text, if it is well formed. For fuzzing the reader.

@@ -1,19 +1,17 @@
 //! Reading SIL, from a user's file or from a tool.
 
-use crate::process::io_error;
 use crate::{Outcome, Source, TargetError};
 use outlive_ir::{Module, text};
 use std::path::Path;
 
-/// The name of a program's entry point.
-pub(crate) const ENTRY: &str = "test";
+pub(crate) const ENTRY: &str = crate::ENTRY;
 
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
     parse_file(path, &read_file(path)?)
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<String, TargetError> {
-    std::fs::read_to_string(path).map_err(io_error(format!("cannot read {}", path.display())))
+    crate::read_text(path)
 }
 
 pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError> {
@@ -59,5 +57,5 @@ fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
 
 /// The outcome of a run that succeeded, but whose output is of no use.
 pub(crate) fn unreadable(why: &str) -> Outcome {
-    Outcome::Crash(format!("printed something unreadable\n{why}"))
+    Outcome::unreadable(why)
 }

@@ -1,6 +1,7 @@
 //! What every compiler under test provides.
 
 use crate::NativeRun;
+use crate::batch::{Batch, Unprepared};
 use outlive_ir::{Claim, Contract, Form, Module};
 use std::path::{Path, PathBuf};
 
@@ -31,6 +32,11 @@ pub trait Target: Send + Sync {
     /// for each program: a crash or a hang costs only the guilty one.
     fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError>;
 
+    /// Makes `programs` ready for several runs, each of which is like one of [`Target::optimize`].
+    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
+        Box::new(Unprepared { target: self, programs })
+    }
+
     /// Runs `passes` on a user's file as it stands, and gives the file's own program too.
     fn optimize_file(&self, path: &Path, passes: &[&str])
     -> Result<(Module, Outcome), TargetError>;
@@ -57,7 +63,7 @@ pub trait Target: Send + Sync {
         _programs: &[Module],
         name: &str,
     ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
-        Err(TargetError::UnknownPass { target: self.name().into(), name: name.into() })
+        Err(TargetError::unknown_pass(self, name))
     }
 
     /// Compiles `program` and runs it on the real runtime, under a driver and inputs that depend
@@ -83,7 +89,7 @@ pub struct PassInfo {
 
 impl PassInfo {
     /// A pass that keeps the form of its input.
-    pub fn new(name: impl Into<String>, contract: Contract, forms: &[Form]) -> PassInfo {
+    pub(crate) fn new(name: impl Into<String>, contract: Contract, forms: &[Form]) -> PassInfo {
         PassInfo { name: name.into(), contract, forms: forms.to_vec(), output_form: None }
     }
 }
@@ -118,6 +124,8 @@ pub enum Outcome {
         /// The tool's own text. Always present for a batch of one.
         output: Option<Source>,
     },
+    /// The passes ran, and there was nothing new to read back. Only a [`Batch`] says so.
+    Unchanged,
     /// The tool declined the program with a diagnostic, which is not a fault.
     Refused(String),
     /// The tool's own verifier rejects the output, with this message.
@@ -127,6 +135,13 @@ pub enum Outcome {
     Crash(String),
     /// The tool hung.
     Timeout,
+}
+
+impl Outcome {
+    /// The outcome of a run that succeeded, but whose output is of no use.
+    pub(crate) fn unreadable(why: impl std::fmt::Display) -> Outcome {
+        Outcome::Crash(format!("printed something unreadable\n{why}"))
+    }
 }
 
 /// A target cannot be used at all, or a user's file is bad.
@@ -181,4 +196,15 @@ pub enum TargetError {
     /// The user asked to stop.
     #[error("interrupted")]
     Interrupted,
+}
+
+impl TargetError {
+    pub(crate) fn bad_input(path: &Path, line: Option<u32>, message: impl Into<String>) -> Self {
+        TargetError::BadInput { path: path.into(), line, message: message.into() }
+    }
+
+    pub(crate) fn unknown_pass(target: &(impl Target + ?Sized), name: &str) -> Self {
+        let target = format!("{} {}", target.name(), target.version());
+        TargetError::UnknownPass { target, name: name.into() }
+    }
 }

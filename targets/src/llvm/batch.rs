@@ -1,9 +1,8 @@
 //! Running passes on many programs in one process.
 
 use super::toolchain::{Failure, Toolchain};
-use super::{EXTENSION, assumptions, lower, names, read};
+use super::{EXTENSION, assumptions, lower, read};
 use crate::process::{Attempt, bisect};
-use crate::sil_text::unreadable;
 use crate::{Outcome, Source, TargetError};
 use outlive_ir::{Definition, Module, Op, text};
 
@@ -64,12 +63,12 @@ fn attempt(
     };
     let modules = match modules {
         Ok(modules) => modules,
-        Err(problem) => return failed(unreadable(&problem.to_string()), Vec::new()),
+        Err(problem) => return failed(Outcome::unreadable(problem), Vec::new()),
     };
     let mut output = (group.len() == 1).then(|| Source::new(EXTENSION, printed));
     let outcomes = group.iter().zip(modules).map(|(member, mut module)| {
-        if member.program.find(names::ENTRY).is_some() && module.find(names::ENTRY).is_none() {
-            return unreadable(&format!("it lacks @{}", names::ENTRY));
+        if member.program.find(crate::ENTRY).is_some() && module.find(crate::ENTRY).is_none() {
+            return Outcome::unreadable(format!("it lacks @{}", crate::ENTRY));
         }
         restore_globals(&mut module, member.program);
         let changed = differs(&member.text, &module);

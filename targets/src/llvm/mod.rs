@@ -11,8 +11,7 @@ mod tests;
 mod toolchain;
 
 use crate::process::shell_line;
-use crate::sil_text::{read_file, unreadable};
-use crate::{NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+use crate::{NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text};
 use outlive_ir::{Contract, Form, Module};
 use std::path::Path;
 use toolchain::Toolchain;
@@ -35,7 +34,7 @@ pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> 
 
 /// Reads LLVM IR text, which takes no LLVM.
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
-    read::read(&read_file(path)?).map_err(|problem| problem.in_file(path))
+    read::read(&read_text(path)?).map_err(|problem| problem.in_file(path))
 }
 
 struct Llvm {
@@ -63,8 +62,7 @@ impl Target for Llvm {
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
         if !self.toolchain.has_pass(name) {
-            let target = format!("llvm {}", self.version());
-            return Err(TargetError::UnknownPass { target, name: name.into() });
+            return Err(TargetError::unknown_pass(self, name));
         }
         let known = PASSES.iter().find(|pass| pass.0 == name);
         let contract = known.map_or(Contract::Lexical, |pass| pass.1);
@@ -97,13 +95,12 @@ impl Target for Llvm {
         passes: &[&str],
     ) -> Result<(Module, Outcome), TargetError> {
         self.check_names(passes)?;
-        let bad_input = |line, message| TargetError::BadInput { path: path.into(), line, message };
-        if path.extension().is_none_or(|extension| extension != EXTENSION) {
+        if extension(path).as_deref() != Some(EXTENSION) {
             let program = crate::load(path)?;
             let outcome = self.optimize(std::slice::from_ref(&program), passes)?.remove(0);
             return Ok((program, outcome));
         }
-        let text = read_file(path)?;
+        let text = read_text(path)?;
         let program = read::read(&text).map_err(|problem| problem.in_file(path))?;
         let (text, opaque) =
             (text.trim_start_matches('\u{feff}'), read::has_opaque_pointers(&text));
@@ -117,7 +114,7 @@ impl Target for Llvm {
                         output: Some(Source::new(EXTENSION, printed)),
                     }
                 }
-                Err(problem) => unreadable(&problem.to_string()),
+                Err(problem) => Outcome::unreadable(problem),
             },
             Err(failure) if failure.input_is_broken() => {
                 return Err(TargetError::Invalid {
@@ -126,7 +123,7 @@ impl Target for Llvm {
                 });
             }
             Err(failure) => match failure.parse_error() {
-                Some((line, message)) => return Err(bad_input(line, message)),
+                Some((line, message)) => return Err(TargetError::bad_input(path, line, message)),
                 None => failure.outcome(),
             },
         };

@@ -2,9 +2,6 @@
 
 use outlive_ir::{IntOp, Runtime};
 
-/// The name of a program's entry point.
-pub(super) const ENTRY: &str = "test";
-
 /// What the name of each ARC intrinsic starts with.
 pub(super) const INTRINSIC: &str = "llvm.objc.";
 

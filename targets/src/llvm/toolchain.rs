@@ -29,14 +29,8 @@ impl Toolchain {
     }
 
     pub(super) fn probe(opt: Tool) -> Result<Toolchain, TargetError> {
-        let ask = |question: &str| {
-            let mut command = opt.command();
-            command.arg(question);
-            opt.run(command, b"").map(|answer| String::from_utf8_lossy(&answer.stdout).into_owned())
-        };
-        let (banner, path) = (ask("--version")?, opt.path.display());
-        let after_label = banner.split_once("LLVM version ").map(|(_, rest)| rest);
-        let version = after_label.and_then(|rest| rest.split_whitespace().next()).unwrap_or("");
+        let path = opt.path.display();
+        let version = opt.version(&["--version"], "LLVM version ")?.unwrap_or_default();
         let major = match version.split('.').next().and_then(|major| major.parse().ok()) {
             Some(major @ OLDEST..) => major,
             Some(_) => {
@@ -47,11 +41,11 @@ impl Toolchain {
                 return Err(TargetError::Tool(format!("{path} names no LLVM version; {ADVICE}")));
             }
         };
-        let passes = listed_passes(&ask("--print-passes")?);
+        let passes = listed_passes(&opt.ask(&["--print-passes"])?.printed());
         if passes.is_empty() {
             return Err(TargetError::Tool(format!("{path} lists no passes, so it is not `opt`")));
         }
-        Ok(Toolchain { version: version.into(), major, passes, opt })
+        Ok(Toolchain { version, major, passes, opt })
     }
 
     /// Whether `name` is a pass, with or without `<parameters>`, or a standard pipeline.
@@ -95,7 +89,7 @@ impl Toolchain {
         command.args(self.arguments(passes, opaque_pointers));
         let finished = self.opt.run(command, text.as_bytes())?;
         Ok(match finished.succeeded() {
-            true => Ok(String::from_utf8_lossy(&finished.stdout).into_owned()),
+            true => Ok(finished.printed().into_owned()),
             false => Err(Failure { finished }),
         })
     }

@@ -57,6 +57,25 @@ impl Tool {
         command
     }
 
+    /// Runs the tool with `arguments` alone, as for its version or its help.
+    pub(crate) fn ask(&self, arguments: &[&str]) -> Result<Finished, TargetError> {
+        let mut command = self.command();
+        command.args(arguments);
+        self.run(command, b"")
+    }
+
+    /// The word that follows `label` in the answer to `arguments`, on either stream.
+    pub(crate) fn version(
+        &self,
+        arguments: &[&str],
+        label: &str,
+    ) -> Result<Option<String>, TargetError> {
+        let answer = self.ask(arguments)?;
+        let banner = answer.printed() + answer.stderr.as_str();
+        let word = banner.split_once(label).and_then(|(_, rest)| rest.split_whitespace().next());
+        Ok(word.map(str::to_owned))
+    }
+
     /// Runs `command` on `stdin` until it ends, hangs or prints too much.
     pub(crate) fn run(&self, command: Command, stdin: &[u8]) -> Result<Finished, TargetError> {
         self.run_sized(command, stdin, stdin.len() as u64)

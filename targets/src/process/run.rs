@@ -6,6 +6,7 @@
 use super::io_error;
 use crate::TargetError;
 use rustix::process::{Pid, Signal, kill_process_group};
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -67,6 +68,13 @@ pub(crate) struct Finished {
 impl Finished {
     pub(crate) fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
+    }
+
+    /// Standard output as text.
+    pub(crate) fn printed(&self) -> Cow<'_, str> {
+        // The lossy conversion alone is several times slower on valid text.
+        str::from_utf8(&self.stdout)
+            .map_or_else(|_| String::from_utf8_lossy(&self.stdout), Cow::from)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::binary::{Binary, instruction_lines};
 use super::{lift, tools};
-use crate::TargetError;
-use crate::process::{Tool, io_error};
+use crate::process::Tool;
+use crate::{TargetError, extension, read_bytes, read_text};
 use outlive_ir::Module;
 use std::path::Path;
 
@@ -24,17 +24,16 @@ pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
 
 /// Uses the tools that come with `optimizer`.
 pub(super) fn read(path: &Path, optimizer: Option<&Tool>) -> Result<ShaderFile, TargetError> {
-    let bad = |line, message| TargetError::BadInput { path: path.into(), line, message };
-    let unreadable = io_error(format!("cannot read {}", path.display()));
-    let (bytes, lines) = if path.extension().is_some_and(|e| e.eq_ignore_ascii_case("spvasm")) {
-        let text = std::fs::read_to_string(path).map_err(unreadable)?;
+    let bad = |line, message: String| TargetError::bad_input(path, line, message);
+    let (bytes, lines) = if extension(path).as_deref() == Some("spvasm") {
+        let text = read_text(path)?;
         let text = text.trim_start_matches('\u{feff}');
         let environment = tools::environment(minor_version(text), false);
         let assembled =
             tools::assemble(&tools::companion(optimizer, "spirv-as")?, text, &environment)?;
         (assembled.map_err(|(line, message)| bad(line, message))?, instruction_lines(text))
     } else {
-        (std::fs::read(path).map_err(unreadable)?, Vec::new())
+        (read_bytes(path)?, Vec::new())
     };
     if !tools::is_module(&bytes) {
         return Err(bad(None, "not a SPIR-V module".into()));

@@ -166,7 +166,7 @@ fn empty_program() -> Module {
     let unit = builder.unit();
     builder.inst(outlive_ir::Op::Return, &[unit]);
     let signature = outlive_ir::Signature::new(Vec::new(), Type::UNIT);
-    module.add(outlive_ir::Function::defined("test", signature, body));
+    module.add(outlive_ir::Function::defined(crate::ENTRY, signature, body));
     module
 }
 
@@ -190,10 +190,7 @@ impl Target for SpirvOpt {
         let contract = match passes::KNOWN.contains(&name) {
             true => Contract::Any,
             false if self.accepts(name)? => Contract::Lexical,
-            false => {
-                let target = format!("spirv-opt {}", self.version);
-                return Err(TargetError::UnknownPass { target, name: name.into() });
-            }
+            false => return Err(TargetError::unknown_pass(self, name)),
         };
         Ok(PassInfo::new(name, contract, &[Form::Shader]))
     }

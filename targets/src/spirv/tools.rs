@@ -40,15 +40,9 @@ pub(super) fn file_name(tool: &Tool) -> String {
 
 /// `2026.4`, from `SPIRV-Tools v2026.4 …`.
 pub(super) fn version(optimizer: &Tool) -> Result<String, TargetError> {
-    let mut command = optimizer.command();
-    command.arg("--version");
-    let Finished { stdout, stderr, .. } = optimizer.run(command, b"")?;
-    // The stream differs between versions.
-    let banner = String::from_utf8_lossy(&stdout).into_owned() + &stderr;
-    let version =
-        banner.strip_prefix("SPIRV-Tools v").and_then(|rest| rest.split_whitespace().next());
     let complaint = || format!("`{}` is not a spirv-opt", optimizer.path.display());
-    version.map(str::to_owned).ok_or_else(|| TargetError::Tool(complaint()))
+    let version = optimizer.version(&["--version"], "SPIRV-Tools v")?;
+    version.ok_or_else(|| TargetError::Tool(complaint()))
 }
 
 /// The oldest environment that has this minor version of SPIR-V 1.
@@ -146,7 +140,7 @@ pub(super) fn disassemble(
     let mut command = disassembler.command();
     command.args(["--no-color", "-"]);
     let finished = disassembler.run(command, module)?;
-    Ok(finished.succeeded().then(|| String::from_utf8_lossy(&finished.stdout).into_owned()))
+    Ok(finished.succeeded().then(|| finished.printed().into_owned()))
 }
 
 /// The broken rule on a line that is the same for every program, then the tool's own words.

@@ -52,7 +52,7 @@ impl Input {
 /// point's signature and the globals alone, so a program gets the same ones after a pass.
 pub(super) fn standard(program: &Module) -> Option<Vec<Input>> {
     let spell = |ty| spell(program.types(), ty).ok();
-    let params = &program.functions[program.find(names::ENTRY)?].signature.params;
+    let params = &program.functions[program.find(crate::ENTRY)?].signature.params;
     let mut places = Vec::new();
     for param in params {
         places.push((spell(param.ty)?, false));

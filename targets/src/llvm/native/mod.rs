@@ -140,7 +140,7 @@ fn write_driver(
         Given::Object(number) => format!("%o{number}"),
         Given::Number(number) => number.to_string(),
     };
-    let Some(entry) = program.find(names::ENTRY).map(|id| &program.functions[id].signature) else {
+    let Some(entry) = program.find(crate::ENTRY).map(|id| &program.functions[id].signature) else {
         return Ok(());
     };
     writeln!(text, "define internal void {name}() {{")?;
@@ -168,7 +168,7 @@ fn write_driver(
         writeln!(text, "  call void @objc_release(ptr %o{number})")?;
     }
     let result = spell(entry.result);
-    let call = format!("call {result} {}({})", symbol(names::ENTRY, suffix), arguments.join(", "));
+    let call = format!("call {result} {}({})", symbol(crate::ENTRY, suffix), arguments.join(", "));
     match result {
         Spelling::Void => writeln!(text, "  {call}\n  call void @rt.returned.void()")?,
         Spelling::Pointer => {

@@ -13,7 +13,6 @@ mod lexer;
 mod poison;
 
 use super::lower::Spelling;
-use super::names;
 use crate::TargetError;
 use items::{Header, ItemKind, Items};
 use outlive_ir::{
@@ -190,7 +189,7 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
         let (name, item) = (self.name(index), &self.items.list[index]);
         let is_defined = matches!(item.kind, ItemKind::Function { body: Some(_), .. });
         let convention = match (name, is_defined) {
-            (names::ENTRY, true) => Convention::Guaranteed,
+            (crate::ENTRY, true) => Convention::Guaranteed,
             ("consume", false) => Convention::Owned,
             _ => Convention::Unowned,
         };

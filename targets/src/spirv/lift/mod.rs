@@ -63,7 +63,7 @@ pub(super) fn program(binary: &Binary, entry_point: &str, buffers: &[String]) ->
     let is_wanted = |declaration| entry_point_name(declaration) == Some(entry_point);
     let (position, _) = binary.entry_points().find(|&(_, declaration)| is_wanted(declaration))?;
     let mut lifter = Lifter::new(binary, buffers);
-    let name = lifter.unique("test");
+    let name = lifter.unique(crate::ENTRY);
     lifter.entry_point(position, name);
     Some(lifter.finish())
 }

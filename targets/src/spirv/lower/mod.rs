@@ -8,13 +8,11 @@ mod instructions;
 mod program;
 mod structure;
 
+use crate::ENTRY;
 use outlive_ir::{FuncId, Module};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{AddressingModel, Capability, MemoryModel, Op, Word};
 use rustc_hash::FxHashMap;
-
-/// The name of a program's entry point in the IR.
-const ENTRY: &str = "test";
 
 /// Why a program has no valid SPIR-V form, or none whose meaning is certain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,0 +1,58 @@
+//! Programs that go through a tool together, once for each step of a pipeline.
+
+use crate::{Outcome, Target, TargetError};
+use outlive_ir::Module;
+
+/// Programs that have been written in a tool's language, to be optimized more than once.
+pub trait Batch {
+    /// Runs `passes` on the programs at `positions`, as they were before any pass.
+    ///
+    /// `receive` gets each position once and in order, with its outcome. That is
+    /// [`Outcome::Unchanged`] if the tool gave the same code as in the program's previous run or,
+    /// in its first, as it was given. A batch of one program never says so.
+    fn optimize(
+        &mut self,
+        positions: &[usize],
+        passes: &[&str],
+        receive: &mut dyn FnMut(usize, Outcome),
+    ) -> Result<(), TargetError>;
+}
+
+/// One run of `batch` on all of its `programs`, as [`Target::optimize`] gives it.
+pub(crate) fn optimize_all(
+    mut batch: impl Batch,
+    programs: &[Module],
+    passes: &[&str],
+) -> Result<Vec<Outcome>, TargetError> {
+    let mut outcomes = Vec::with_capacity(programs.len());
+    batch.optimize(&Vec::from_iter(0..programs.len()), passes, &mut |position, outcome| {
+        outcomes.push(match outcome {
+            Outcome::Unchanged => {
+                let module = programs[position].clone();
+                Outcome::Optimized { module, changed: false, output: None }
+            }
+            other => other,
+        });
+    })?;
+    Ok(outcomes)
+}
+
+/// The batch of a target that keeps nothing from one run to the next.
+pub(crate) struct Unprepared<'a, T: ?Sized> {
+    pub(crate) target: &'a T,
+    pub(crate) programs: &'a [Module],
+}
+
+impl<T: Target + ?Sized> Batch for Unprepared<'_, T> {
+    fn optimize(
+        &mut self,
+        positions: &[usize],
+        passes: &[&str],
+        receive: &mut dyn FnMut(usize, Outcome),
+    ) -> Result<(), TargetError> {
+        let programs: Vec<Module> = positions.iter().map(|&at| self.programs[at].clone()).collect();
+        let outcomes = self.target.optimize(&programs, passes)?;
+        positions.iter().zip(outcomes).for_each(|(&position, outcome)| receive(position, outcome));
+        Ok(())
+    }
+}
