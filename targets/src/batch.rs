@@ -1,7 +1,7 @@
 //! Programs that go through a tool together, once for each step of a pipeline.
 
 use crate::{Outcome, Target, TargetError};
-use outlive_ir::Module;
+use outlive_ir::{Definition, Module, text};
 
 /// Programs that have been written in a tool's language, to be optimized more than once.
 pub trait Batch {
@@ -37,10 +37,18 @@ pub(crate) fn optimize_all(
     Ok(outcomes)
 }
 
-/// The batch of a target that keeps nothing from one run to the next.
+/// The batch of a target that has nothing to prepare.
 pub(crate) struct Unprepared<'a, T: ?Sized> {
-    pub(crate) target: &'a T,
-    pub(crate) programs: &'a [Module],
+    target: &'a T,
+    programs: &'a [Module],
+    /// Each program's latest output, once a pass has changed it.
+    latest: Vec<Option<Module>>,
+}
+
+impl<'a, T: ?Sized> Unprepared<'a, T> {
+    pub(crate) fn new(target: &'a T, programs: &'a [Module]) -> Self {
+        Unprepared { target, programs, latest: vec![None; programs.len()] }
+    }
 }
 
 impl<T: Target + ?Sized> Batch for Unprepared<'_, T> {
@@ -52,7 +60,29 @@ impl<T: Target + ?Sized> Batch for Unprepared<'_, T> {
     ) -> Result<(), TargetError> {
         let programs: Vec<Module> = positions.iter().map(|&at| self.programs[at].clone()).collect();
         let outcomes = self.target.optimize(&programs, passes)?;
-        positions.iter().zip(outcomes).for_each(|(&position, outcome)| receive(position, outcome));
+        for (&position, mut outcome) in positions.iter().zip(outcomes) {
+            if let Outcome::Optimized { module, changed, .. } = &mut outcome {
+                if let Some(latest) = &self.latest[position] {
+                    *changed = !same_code(latest, module);
+                }
+                if *changed {
+                    self.latest[position] = Some(module.clone());
+                }
+            }
+            receive(position, outcome);
+        }
         Ok(())
     }
+}
+
+/// Whether two modules that one reader made define the same functions.
+pub(crate) fn same_code(old: &Module, new: &Module) -> bool {
+    fn code(module: &Module) -> impl Iterator<Item = String> {
+        module.functions.iter().filter_map(|(id, function)| match &function.definition {
+            Definition::Body(_) => Some(text::print_function(module, id)),
+            Definition::Unsupported(unsupported) => Some(unsupported.digest.to_string()),
+            _ => None,
+        })
+    }
+    code(old).eq(code(new))
 }

@@ -32,9 +32,20 @@ pub trait Target: Send + Sync {
     /// for each program: a crash or a hang costs only the guilty one.
     fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError>;
 
+    /// The position of an early one of `programs` on which the tool fails with an outcome that is
+    /// `wanted`. A target that can tell from one failed run need not try the others.
+    fn find_failing(
+        &self,
+        programs: &[Module],
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, TargetError> {
+        Ok(self.optimize(programs, passes)?.iter().position(wanted))
+    }
+
     /// Makes `programs` ready for several runs, each of which is like one of [`Target::optimize`].
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
-        Box::new(Unprepared { target: self, programs })
+        Box::new(Unprepared::new(self, programs))
     }
 
     /// Runs `passes` on a user's file as it stands, and gives the file's own program too.
@@ -119,7 +130,8 @@ pub enum Outcome {
     Optimized {
         /// The output. Functions and globals have the names that they have in the input.
         module: Module,
-        /// Whether it differs from what the tool prints when it runs no pass.
+        /// Whether it differs from what the tool prints when it runs no pass or, in a [`Batch`],
+        /// from what the program's previous run gave.
         changed: bool,
         /// The tool's own text. Always present for a batch of one.
         output: Option<Source>,

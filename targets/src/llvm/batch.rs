@@ -4,7 +4,7 @@ use super::toolchain::{Failure, Toolchain};
 use super::{EXTENSION, assumptions, lower, read};
 use crate::process::{Attempt, bisect};
 use crate::{Outcome, Source, TargetError};
-use outlive_ir::{Definition, Module, Op, text};
+use outlive_ir::{Module, Op};
 
 /// A program that may be tested, with its text.
 struct Accepted<'a> {
@@ -119,18 +119,4 @@ pub(super) fn differs(input: &str, output: &Module) -> bool {
 fn suspects(failure: &Failure) -> Vec<usize> {
     let named = failure.finished.stderr.split("on function \"").skip(1);
     named.filter_map(|rest| rest.split('"').next()?.rsplit('.').next()?.parse().ok()).collect()
-}
-
-/// Whether a pass changed a user's file, which may hold functions that cannot be lowered.
-pub(super) fn changes(input: &Module, output: &Module) -> bool {
-    let code = |module: &Module| -> Vec<String> {
-        let functions = module.functions.iter();
-        let defined = functions.filter_map(|(id, function)| match &function.definition {
-            Definition::Body(_) => Some(text::print_function(module, id)),
-            Definition::Unsupported(unsupported) => Some(unsupported.digest.to_string()),
-            _ => None,
-        });
-        defined.collect()
-    };
-    code(input) != code(output)
 }

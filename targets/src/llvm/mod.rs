@@ -107,7 +107,7 @@ impl Target for Llvm {
         let outcome = match self.toolchain.run(text, passes, opaque)? {
             Ok(printed) => match read::read(&printed) {
                 Ok(module) => {
-                    let changed = batch::changes(&program, &module);
+                    let changed = !crate::batch::same_code(&program, &module);
                     Outcome::Optimized {
                         module,
                         changed,
