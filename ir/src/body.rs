@@ -12,6 +12,7 @@ pub struct InstData {
     /// What it does.
     pub op: Op,
     /// Its operands, in the order that [`Op`] documents.
+    #[doc(hidden)]
     pub args: SmallVec<[Value; 4]>,
     /// Its line in the source, or 0.
     pub line: u32,
@@ -32,6 +33,17 @@ impl InstData {
     #[inline]
     pub fn results(&self) -> ValueRange {
         self.results
+    }
+
+    /// Its operands, in the order that [`Op`] documents.
+    #[inline]
+    pub fn operands(&self) -> &[Value] {
+        &self.args
+    }
+
+    /// Replaces its operands.
+    pub fn set_operands(&mut self, operands: &[Value]) {
+        self.args = SmallVec::from_slice(operands);
     }
 }
 
@@ -78,6 +90,7 @@ pub struct Body {
     /// Whether the body stands for compiler-written SIL that the IR cannot state exactly. It runs
     /// as the original does, but operands match their uses only in layout, and the rules of
     /// ownership and initialization need not hold. It is not for passes to edit.
+    #[doc(hidden)]
     pub is_approximate: bool,
     layout: Vec<Block>,
     blocks: PrimaryMap<Block, BlockData>,
@@ -224,6 +237,7 @@ impl Body {
     }
 
     /// The `undef` values that have been asked for.
+    #[doc(hidden)]
     pub fn undefs(&self) -> &[Value] {
         &self.undefs
     }
@@ -255,6 +269,7 @@ impl Body {
     }
 
     /// Like [`Body::new`], with room for about this many instructions.
+    #[doc(hidden)]
     pub fn with_capacity(has_ownership: bool, instructions: usize) -> Body {
         let mut body = Body {
             has_ownership,
@@ -307,6 +322,7 @@ impl Body {
     }
 
     /// Marks a function argument `@_eagerMove`.
+    #[doc(hidden)]
     pub fn set_eager_move(&mut self, param: Value) {
         self.values[param].eager_move = true;
     }

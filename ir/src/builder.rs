@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 /// # Panics
 ///
 /// Its methods panic on operands of the wrong type, which is a bug in the calling pass or
-/// generator. Readers of users' files call [`result_types`] and [`Body::create`] instead.
+/// generator. [`Body::create`] checks nothing.
 #[derive(Debug)]
 pub struct Builder<'a> {
     /// The declarations that the body's types belong to.

@@ -63,6 +63,7 @@ impl Dominators {
 
     /// The index of `inst` in its block when this table was computed.
     #[inline]
+    #[doc(hidden)]
     pub fn position(&self, inst: Inst) -> usize {
         self.positions[inst.as_u32() as usize] as usize
     }

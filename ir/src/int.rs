@@ -90,6 +90,7 @@ impl IntOp {
     /// Applies the builtin to zero-extended operands; `bits` is the width of the first.
     /// Operands that the builtin does not have are ignored.
     #[inline]
+    #[doc(hidden)]
     pub fn evaluate(self, bits: u8, [a, b, c]: [u64; 3]) -> IntResult {
         use IntOp::*;
         let (sa, sb) = (sign_extend(a, bits), sign_extend(b, bits));

@@ -4,6 +4,9 @@
 //! [`Body`] is a set of dense tables indexed by [`Block`], [`Inst`] and [`Value`]. Facts derived
 //! from a body ([`Cfg`], [`Dominators`], [`Uses`], [`Ownerships`]) are side tables, which an edit
 //! makes stale.
+//!
+//! This crate is internal. The types that `outlive::ir` re-exports are promised to its users, with
+//! all their public members but those marked `#[doc(hidden)]`.
 
 mod body;
 mod builder;

@@ -46,6 +46,7 @@ pub struct Global {
 
 impl Global {
     /// A public, mutable global.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>, ty: Type) -> Global {
         Global { name: name.into(), ty, is_let: false, is_private: false }
     }
@@ -58,7 +59,16 @@ pub struct Decls {
     /// The types.
     pub types: Types,
     /// The globals.
+    #[doc(hidden)]
     pub globals: PrimaryMap<GlobalId, Global>,
+}
+
+impl Decls {
+    /// A global variable.
+    #[inline]
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.globals[id]
+    }
 }
 
 /// A construct outside the subset that outlive models.
@@ -120,8 +130,10 @@ pub struct Function {
     /// What it promises.
     pub effects: Effects,
     /// Its code.
+    #[doc(hidden)]
     pub definition: Definition,
     /// Set if the source has no such function.
+    #[doc(hidden)]
     pub stand_in: Option<StandIn>,
     /// The line of its header in the source, or 0.
     pub line: u32,
@@ -185,8 +197,10 @@ pub struct Module {
     /// Whose conventions it follows.
     pub dialect: Dialect,
     /// Its types and globals.
+    #[doc(hidden)]
     pub decls: Arc<Decls>,
     /// Its functions, declarations included.
+    #[doc(hidden)]
     pub functions: PrimaryMap<FuncId, Arc<Function>>,
     /// Where functions were when the module was read. An edit may have moved them since.
     pub(crate) name_hints: Option<Arc<FxHashMap<String, FuncId>>>,
@@ -194,6 +208,7 @@ pub struct Module {
 
 impl Module {
     /// A canonical Swift module without functions.
+    #[doc(hidden)]
     pub fn new(decls: Arc<Decls>) -> Module {
         let functions = PrimaryMap::new();
         Module {
@@ -211,6 +226,12 @@ impl Module {
         &self.decls.types
     }
 
+    /// The module's types and globals.
+    #[inline]
+    pub fn decls(&self) -> &Decls {
+        &self.decls
+    }
+
     /// The declarations, for editing. Copies them if they are shared.
     pub fn decls_mut(&mut self) -> &mut Decls {
         Arc::make_mut(&mut self.decls)
@@ -219,6 +240,24 @@ impl Module {
     /// Adds a function.
     pub fn add(&mut self, function: impl Into<Arc<Function>>) -> FuncId {
         self.functions.push(function.into())
+    }
+
+    /// The functions that there are now, declarations included. It does not borrow the module.
+    pub fn function_ids(&self) -> impl Iterator<Item = FuncId> + use<> {
+        self.functions.keys()
+    }
+
+    /// A function.
+    #[inline]
+    pub fn function(&self, id: FuncId) -> &Function {
+        &self.functions[id]
+    }
+
+    /// A function's body for editing, if it has one, with the declarations that a
+    /// [`Builder`](crate::Builder) needs. Copies the function if it is shared.
+    pub fn edit(&mut self, id: FuncId) -> Option<(&Decls, &mut Body)> {
+        self.functions[id].body()?;
+        Some((&self.decls, Arc::make_mut(&mut self.functions[id]).body_mut()?))
     }
 
     /// A function, for editing. Copies it if it is shared.

@@ -4,7 +4,7 @@ use crate::{Block, FuncId, GlobalId, IntOp, Intrinsic, Type};
 
 /// An operation and its immediates. Each variant lists its operands in order.
 ///
-/// Result types are in [`result_types`](crate::result_types), ownership in
+/// A [`Builder`](crate::Builder) infers result types. Ownership is in
 /// [`operand_use`](crate::operand_use) and [`Ownerships`](crate::Ownerships), and effects in
 /// [`Op::memory_effect`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -170,15 +170,19 @@ pub enum Op {
     EndCowMutation,
 
     /// Any cast that leaves the scalars as they are (value or address).
+    #[doc(hidden)]
     Reinterpret {
         /// The result takes over the operand's ownership, rather than having none of its own.
         forwards: bool,
     },
     /// A `builtin` on vectors, floating-point numbers or bits (operands).
+    #[doc(hidden)]
     Intrinsic(Intrinsic),
     /// `builtin "assume"` (condition): undefined behaviour if it is false.
+    #[doc(hidden)]
     Assume,
     /// `init_enum_data_addr` or `unchecked_take_enum_data_addr` (address): the payload's address.
+    #[doc(hidden)]
     EnumDataAddr {
         /// The case.
         case: u32,
@@ -186,16 +190,22 @@ pub enum Op {
         init: bool,
     },
     /// `inject_enum_addr` (address): sets the case.
+    #[doc(hidden)]
     InjectEnumAddr(u32),
     /// The index of the case that an enum in memory holds (address), as a `Builtin.Int32`.
+    #[doc(hidden)]
     EnumTag,
     /// `init_existential_addr` (address): stores a new box there, and gives its content's address.
+    #[doc(hidden)]
     InitExistential,
     /// The content's address again (address that [`Op::InitExistential`] filled).
+    #[doc(hidden)]
     ExistentialContent,
     /// `alloc_ref [tail_elems]` (count): an object with room for elements behind its fields.
+    #[doc(hidden)]
     AllocRefWithTail(Type),
     /// `ref_tail_addr` (reference).
+    #[doc(hidden)]
     RefTailAddr,
 
     /// `br` (block arguments).
@@ -238,6 +248,7 @@ impl Op {
     }
 
     /// Whether the instruction occurs only in [approximate](crate::Body::is_approximate) bodies.
+    #[doc(hidden)]
     pub fn is_approximate(&self) -> bool {
         matches!(
             self,

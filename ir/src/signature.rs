@@ -28,6 +28,7 @@ pub enum Convention {
 
 impl Convention {
     /// Every convention of a function that does not throw.
+    #[doc(hidden)]
     pub const ALL: &[Convention] = &[
         Convention::Unowned,
         Convention::Owned,
@@ -40,6 +41,7 @@ impl Convention {
     ];
 
     /// The attribute that spells this convention; empty for `Unowned`.
+    #[doc(hidden)]
     pub fn attribute(self) -> &'static str {
         match self {
             Convention::Unowned => "",
@@ -130,11 +132,13 @@ impl Signature {
     }
 
     /// The function type as SIL spells it, without `$`.
+    #[doc(hidden)]
     pub fn spelling(&self, types: &Types) -> String {
         self.spelled_after("@convention(thin)", types)
     }
 
     /// What is left to pass once a closure has captured the last `captures` arguments.
+    #[doc(hidden)]
     pub fn partially_applied(&self, captures: usize) -> Signature {
         let params = self.params[..self.params.len().saturating_sub(captures)].to_vec();
         Signature { params, ..*self }

@@ -26,6 +26,7 @@ impl Types {
     }
 
     /// An enum.
+    #[doc(hidden)]
     pub fn enumeration(&mut self, name: &str, cases: Vec<Member>) -> Result<Type, TypeTooLarge> {
         self.composite(name.into(), TypeKind::Enum, cases)
     }
@@ -37,11 +38,13 @@ impl Types {
     }
 
     /// A class without fields. Fields may mention the class, so they are set afterwards.
+    #[doc(hidden)]
     pub fn class(&mut self, name: &str, superclass: Option<Type>) -> Type {
         self.scalar(name.into(), TypeKind::Class { superclass }, false)
     }
 
     /// Sets the fields of `class`, after those of its superclass have been set.
+    #[doc(hidden)]
     pub fn define_fields(
         &mut self,
         class: Type,
@@ -68,6 +71,7 @@ impl Types {
     }
 
     /// `@sil_weak optional`.
+    #[doc(hidden)]
     pub fn weak(&mut self, optional: Type) -> Type {
         let name = format!("@sil_weak {}", self.name(optional));
         let ty = self.scalar(name, TypeKind::Weak(optional), false);
@@ -76,6 +80,7 @@ impl Types {
     }
 
     /// `@thick instance.Type`.
+    #[doc(hidden)]
     pub fn metatype(&mut self, instance: Type) -> Type {
         let name = format!("@thick {}.Type", self.name(instance));
         self.scalar(name, TypeKind::Metatype(instance), true)
@@ -87,17 +92,20 @@ impl Types {
     }
 
     /// `@callee_guaranteed`: an escaping closure with this signature.
+    #[doc(hidden)]
     pub fn closure(&mut self, signature: Signature) -> Type {
         let name = signature.spelled_after("@callee_guaranteed", self);
         self.scalar(name, TypeKind::Closure(Box::new(signature)), false)
     }
 
     /// `@sil_unowned class`.
+    #[doc(hidden)]
     pub fn unowned(&mut self, class: Type) -> Type {
         self.scalar(format!("@sil_unowned {}", self.name(class)), TypeKind::Unowned(class), false)
     }
 
     /// `any Error`: a class whose one field is the thrown value.
+    #[doc(hidden)]
     pub fn error(&mut self) -> Type {
         let content = self.approximate("some Error".into(), TypeKind::Opaque, false);
         let ty = self.class("any Error", None);

@@ -117,6 +117,7 @@ pub struct Member {
     /// False only for an enum case without a payload.
     pub has_payload: bool,
     /// Scalars from the start of the value or object; set when the owning type is defined.
+    #[doc(hidden)]
     pub offset: u32,
 }
 
@@ -137,7 +138,7 @@ impl Member {
     }
 }
 
-/// A type expands to more than [`MAX_TYPE_SIZE`] scalars, or nests too deeply.
+/// A type expands to too many scalars, or nests too deeply.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("type `{0}` expands to more than {MAX_TYPE_SIZE} scalars or {MAX_TYPE_DEPTH} levels")]
 pub struct TypeTooLarge(String);
@@ -159,7 +160,7 @@ struct TypeData {
 
 /// The table of a module's types, interned by their SIL spelling.
 ///
-/// Queries about what a type *is* ignore the address marker; [`size`](Types::size),
+/// Queries about what a type *is* ignore the address marker; its size,
 /// [`is_trivial`](Types::is_trivial), [`is_reference`](Types::is_reference) and
 /// [`int_bits`](Types::int_bits) describe the value itself, so they heed it.
 #[derive(Clone, Debug)]
@@ -208,6 +209,7 @@ impl Types {
     }
 
     /// The type as an operand annotation spells it: `$T` or `$*T`.
+    #[doc(hidden)]
     pub fn annotation(&self, ty: Type) -> String {
         format!("${}{}", if ty.is_address() { "*" } else { "" }, self.name(ty))
     }
@@ -233,12 +235,14 @@ impl Types {
 
     /// Scalars in a value of this type.
     #[inline]
+    #[doc(hidden)]
     pub fn size(&self, ty: Type) -> u32 {
         if ty.is_address() { 1 } else { self.table[ty.index()].size }
     }
 
     /// Scalars in the object that a class or box reference points to.
     #[inline]
+    #[doc(hidden)]
     pub fn instance_size(&self, ty: Type) -> u32 {
         self.table[ty.index()].instance_size
     }
@@ -257,11 +261,13 @@ impl Types {
 
     /// False for a type that only [approximate](crate::Body::is_approximate) bodies use.
     #[inline]
+    #[doc(hidden)]
     pub fn is_exact(&self, ty: Type) -> bool {
         self.table[ty.index()].exact
     }
 
     /// Whether the types have the same scalars, taking references and pointers as 64-bit integers.
+    #[doc(hidden)]
     pub fn have_same_layout(&self, a: Type, b: Type) -> bool {
         let layout =
             |ty: Type| (ty.is_address(), self.size(ty.object()), self.table[ty.index()].layout);
@@ -281,6 +287,7 @@ impl Types {
 
     /// Whether the type is an optional reference, which has no tag.
     #[inline]
+    #[doc(hidden)]
     pub fn is_nullable_reference(&self, ty: Type) -> bool {
         matches!(self.kind(ty), TypeKind::Optional(inner) if self.is_reference(*inner))
     }
@@ -307,6 +314,7 @@ impl Types {
     }
 
     /// The number and width of the lanes of a vector. An integer is a vector of one.
+    #[doc(hidden)]
     pub fn lanes(&self, ty: Type) -> Option<(u32, u8)> {
         let is_vector = !ty.is_address() && self.name(ty).starts_with("Builtin.Vec");
         let lane = self.members(ty).first().filter(|_| is_vector).map_or(ty, |lane| lane.ty);
