@@ -6,11 +6,13 @@ use crate::Input;
 use crate::setup::Setup;
 use outlive_ir::{Body, Cfg};
 
-/// How many inputs to try. Each level goes on beyond its minimum while some block has not been
-/// reached, or some loop has not gone round twice.
+/// How many inputs to try. Each level but the first goes on beyond its minimum while some block
+/// has not been reached, or some loop has not gone round twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effort {
+    /// Until one can be judged, for a function that nothing changed.
+    Least,
     /// At least 4 inputs, for campaigns in which programs are cheap.
     Quick,
     /// At least 12, for campaigns in which each program costs a compiler's time.
@@ -33,13 +35,14 @@ impl Effort {
     /// The most steps for one run of the original.
     pub(super) fn fuel(self) -> u64 {
         match self {
-            Effort::Quick | Effort::Careful => 50_000,
+            Effort::Least | Effort::Quick | Effort::Careful => 50_000,
             Effort::Thorough => 1_000_000,
         }
     }
 
     fn limits(self) -> Limits {
         match self {
+            Effort::Least => Limits { judged: 1, ..Effort::Quick.limits() },
             Effort::Quick => Limits { judged: 4, plain_steps: 0, inputs: 6, steps: 50_000 },
             Effort::Careful => Limits { judged: 12, plain_steps: 0, inputs: 24, steps: 100_000 },
             Effort::Thorough => {
@@ -68,7 +71,8 @@ pub(super) struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     pub fn new(options: &Options, setup: &Setup<'a>) -> Schedule<'a> {
         let (limits, first) = (options.effort.limits(), options.first_input);
-        let body = setup.original.functions[setup.entry].body();
+        let seeks_coverage = options.effort != Effort::Least;
+        let body = setup.original.functions[setup.entry].body().filter(|_| seeks_coverage);
         Schedule { limits, first, body, goal: Vec::new(), tried: 0, steps: 0 }
     }
 
