@@ -19,9 +19,10 @@ impl Pass for DeadCopies {
 
     fn run(&self, module: &mut Module) -> Result<bool, Diagnostic> {
         let mut changed = false;
-        for id in module.functions.keys() {
-            for inst in module.functions[id].body().map(dead_copies).unwrap_or_default() {
-                module.function_mut(id).body_mut().expect("it has a body").remove(inst);
+        for id in module.function_ids() {
+            let Some((_, body)) = module.edit(id) else { continue };
+            for inst in dead_copies(body) {
+                body.remove(inst);
                 changed = true;
             }
         }
@@ -43,7 +44,7 @@ fn dead_copies(body: &Body) -> Vec<Inst> {
 }
 
 fn main() -> Result<(), outlive::Error> {
-    let report = Campaign::new().pass(&DeadCopies).seed(1).programs(2_000).run()?;
+    let report = Campaign::new().pass(DeadCopies).seed(1).programs(2_000).run()?;
     for finding in report.findings() {
         println!("{}\n{finding}hit by {} programs\n", finding.case(), finding.count());
     }

@@ -46,6 +46,7 @@ impl Error {
     }
 }
 
+#[doc(hidden)]
 impl From<TargetError> for Error {
     fn from(error: TargetError) -> Error {
         Error(Kind::Target(error))

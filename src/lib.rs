@@ -4,8 +4,45 @@
 //! interpreter that tracks reference counts, and reports a lifetime that got shorter, a result that
 //! changed, or a leak.
 //!
-//! To test a pass of your own, implement [`Pass`] over the [`ir`] and give it to a [`Campaign`];
-//! `examples/own_pass.rs` does so. Real compilers are tested from the command line.
+//! To test a pass of your own, implement [`Pass`] over the [`ir`] and give it to a [`Campaign`].
+//! Real compilers are tested from the command line.
+//!
+//! ```
+//! use outlive::ir::{Contract, Module, Op};
+//! use outlive::{Campaign, Diagnostic, Pass, Verdict};
+//!
+//! /// Forgets to destroy what is in memory.
+//! struct Forgetful;
+//!
+//! impl Pass for Forgetful {
+//!     fn name(&self) -> &str {
+//!         "forgetful"
+//!     }
+//!
+//!     fn contract(&self) -> Contract {
+//!         Contract::Strict
+//!     }
+//!
+//!     fn run(&self, module: &mut Module) -> Result<bool, Diagnostic> {
+//!         let size = module.instruction_count();
+//!         for id in module.function_ids() {
+//!             if let Some((_, body)) = module.edit(id) {
+//!                 body.retain_insts(|_, inst| inst.op != Op::DestroyAddr);
+//!             }
+//!         }
+//!         Ok(module.instruction_count() < size)
+//!     }
+//! }
+//!
+//! let report = Campaign::new().pass(Forgetful).seed(1).programs(50).run()?;
+//! assert!(report.findings().iter().any(|finding| finding.verdict() == Verdict::InvalidIr));
+//! # Ok::<(), outlive::Error>(())
+//! ```
+//!
+//! # Compatibility
+//!
+//! What this documentation shows stays compatible from release to release. Hidden items, the
+//! `planted-bugs` feature and the `outlive-*` crates are internal, and may change in any release.
 
 mod campaign;
 mod check;
@@ -17,8 +54,10 @@ mod finding;
 mod folder;
 mod fuzzing;
 mod input;
+pub mod ir;
 mod named;
 mod pipeline;
+mod pulse;
 mod reduce;
 mod replay;
 mod report;
@@ -28,7 +67,6 @@ pub use campaign::Campaign;
 pub use error::Error;
 #[doc(hidden)]
 pub use fuzzing::fuzz;
-pub use outlive_interp::Verdict;
-pub use outlive_ir as ir;
+pub use outlive_interp::{UnknownVerdict, Verdict};
 pub use outlive_optimizer::{Diagnostic, Pass};
 pub use report::{Finding, Report};

@@ -2,9 +2,10 @@
 
 use crate::compiler::{self, Claims, Compiler, Stage, Step, panics};
 use crate::error::Result;
+use crate::pulse::{self, Activity};
 use outlive_interp::{Effort, Fault, Input, Judgement, Options, Oracle, Verdict};
 use outlive_ir::verify::{VerifyError, verify_module};
-use outlive_ir::{Claim, Contract, Module, text};
+use outlive_ir::{Claim, Contract, Module};
 use outlive_targets::Source;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -101,7 +102,7 @@ struct Trial<'a> {
     original: &'a Module,
     /// The latest output that differed from its input, and was compared with it.
     current: Option<Module>,
-    /// What a tool gave back while none of its passes had changed anything.
+    /// What a tool gave back, when a pass had changed nothing.
     read_back: Option<Module>,
     output: Option<Source>,
     comparisons: usize,
@@ -176,48 +177,40 @@ impl<'a> Checker<'a> {
         let mut trials: Vec<Trial> = programs.iter().map(start).collect();
         self.counts.clear();
         self.counts.resize(pipeline.len(), PassCounts::default());
+        let compiler = self.compiler;
+        let mut batch = compiler.target().map(|target| target.batch(programs));
         for (index, step) in pipeline.iter().enumerate() {
-            let mut running: Vec<&mut Trial> =
-                trials.iter_mut().filter(|t| t.is_running()).collect();
+            let running = Vec::from_iter((0..trials.len()).filter(|&at| trials[at].is_running()));
             self.counts[index].runs = running.len() as u64;
             if running.is_empty() {
                 break;
             } else if step.is_audit() {
-                let programs: Vec<Module> = running.iter().map(|t| t.current().clone()).collect();
-                for (trial, claims) in
-                    running.iter_mut().zip(self.compiler.claims(step, &programs)?)
-                {
-                    self.audit(trial, index, step, claims);
+                let programs =
+                    Vec::from_iter(running.iter().map(|&at| trials[at].current().clone()));
+                for (at, claims) in running.into_iter().zip(compiler.claims(step, &programs)?) {
+                    self.audit(&mut trials[at], index, step, claims);
                 }
+            } else if let Some(batch) = &mut batch {
+                // A tool gets the original program and all passes so far, since printing and reading
+                // an intermediate program loses state that later passes depend on.
+                let passes = compiler::transforms(&pipeline[..=index]);
+                batch.optimize(&running, &passes, &mut |at, outcome| {
+                    self.check_step(&mut trials[at], index, step, outcome.into());
+                })?;
             } else {
-                let stages = self.run_step(&running, &pipeline[..=index])?;
-                for (trial, stage) in running.iter_mut().zip(stages) {
-                    self.check_step(trial, index, step, stage);
+                for at in running {
+                    let stage = compiler.run_here(step, trials[at].current());
+                    self.check_step(&mut trials[at], index, step, stage);
                 }
             }
         }
         Ok(trials.into_iter().map(|trial| self.check_end_to_end(trial, pipeline)).collect())
     }
 
-    /// Runs the last step of `prefix`. A tool gets the original program and the whole prefix, since
-    /// printing and reading an intermediate program loses state that later passes depend on.
-    fn run_step(&self, trials: &[&mut Trial], prefix: &[&Step]) -> Result<Vec<Stage>> {
-        let Some(target) = self.compiler.target() else {
-            let step = prefix[prefix.len() - 1];
-            return Ok(trials
-                .iter()
-                .map(|trial| self.compiler.run_here(step, trial.current()))
-                .collect());
-        };
-        let programs: Vec<Module> = trials.iter().map(|trial| trial.original.clone()).collect();
-        let outcomes = target.optimize(&programs, &compiler::transforms(prefix))?;
-        Ok(outcomes.into_iter().map(Stage::from).collect())
-    }
-
     fn check_step(&mut self, trial: &mut Trial, index: usize, step: &Step, stage: Stage) {
         let contract = self.contract(&[step]);
         trial.output = None;
-        let (module, mut changed) = match stage {
+        let (module, changed) = match stage {
             Stage::Untouched => return,
             Stage::Refused(message) => {
                 self.counts[index].refused += 1;
@@ -232,17 +225,13 @@ impl<'a> Checker<'a> {
                 (module, changed)
             }
         };
-        let is_tool = self.compiler.target().is_some();
-        if is_tool && let Some(current) = &trial.current {
-            changed = !same_code(current, &module);
-        }
         self.counts[index].changed += u64::from(changed);
         if let Some(symptom) = verify_output(&module) {
             // What makes the verifier panic cannot be printed either.
             let after = matches!(symptom, Symptom::Verifier(_)).then_some(module);
             return trial.fail(symptom, index, contract, after);
         }
-        if is_tool && !changed {
+        if !changed && self.compiler.target().is_some() {
             trial.read_back = Some(module);
             return;
         }
@@ -266,7 +255,9 @@ impl<'a> Checker<'a> {
         };
         self.counts[index].changed += u64::from(!claims.is_empty());
         let options = self.options(step.contract);
-        let judgement = self.oracle.audit(trial.current(), ENTRY, &claims, &options);
+        let judgement = pulse::during(Activity::Judging, || {
+            self.oracle.audit(trial.current(), ENTRY, &claims, &options)
+        });
         trial.audited = true;
         if let Some(fault) = trial.note(judgement) {
             trial.fail(Symptom::Claim(fault, claims), index, step.contract, None);
@@ -281,8 +272,13 @@ impl<'a> Checker<'a> {
         }
         let (contract, last) = (self.contract(pipeline), trial.current.take());
         let after = last.or(trial.read_back.take());
-        let judgement =
-            self.compare(trial.original, after.as_ref().unwrap_or(trial.original), contract);
+        let judgement = match &after {
+            Some(after) => self.compare(trial.original, after, contract),
+            None => {
+                let options = self.options(contract).effort(Effort::Least);
+                self.compare_with(trial.original, trial.original, &options)
+            }
+        };
         let Some(fault) = trial.note(judgement) else {
             return trial.conclusion;
         };
@@ -297,8 +293,11 @@ impl<'a> Checker<'a> {
     }
 
     pub fn compare(&mut self, before: &Module, after: &Module, contract: Contract) -> Judgement {
-        let options = self.options(contract);
-        self.oracle.compare(before, after, ENTRY, &options)
+        self.compare_with(before, after, &self.options(contract))
+    }
+
+    fn compare_with(&mut self, before: &Module, after: &Module, options: &Options) -> Judgement {
+        pulse::during(Activity::Judging, || self.oracle.compare(before, after, ENTRY, options))
     }
 
     fn options(&self, contract: Contract) -> Options {
@@ -309,17 +308,10 @@ impl<'a> Checker<'a> {
 
 /// What is wrong with a pass's output, which may be damaged enough to make the verifier panic.
 fn verify_output(module: &Module) -> Option<Symptom> {
-    match panics::catch(|| verify_module(module)) {
+    match pulse::during(Activity::Judging, || panics::catch(|| verify_module(module))) {
         Ok(result) => result.err().map(Symptom::Verifier),
         Err(message) => {
             Some(Symptom::Compiler(Verdict::InvalidIr, format!("the verifier {message}")))
         }
     }
-}
-
-fn same_code(old: &Module, new: &Module) -> bool {
-    let code = |module: &Module| -> Vec<String> {
-        module.bodies().map(|(id, _)| text::print_function(module, id)).collect()
-    };
-    code(old) == code(new)
 }

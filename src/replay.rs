@@ -9,6 +9,8 @@ use crate::finding::signature::Signature;
 use crate::pipeline::{Checker, Conclusion};
 use crate::{folder, fuzzing, input};
 use outlive_interp::Effort;
+use outlive_targets::is_interrupted;
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -46,19 +48,27 @@ pub(crate) fn replay<'a>(compiler: &'a Compiler, case: &Case) -> Result<Replayed
     })
 }
 
-/// The case reduced, or none if it does not fail.
+/// The case reduced, or none if it does not fail. Once `is_late`, it is the smallest so far, and
+/// does not count as reduced.
 pub(crate) fn reduce(
     compiler: &Compiler,
     case: &Case,
-    stop: &dyn Fn() -> bool,
+    is_late: &dyn Fn() -> bool,
 ) -> Result<Option<Example>> {
     let started = Instant::now();
     let Replayed::Fails(failed) = replay(compiler, case)? else {
         return Ok(None);
     };
     let (mut checker, mut failing) = *failed;
-    failing.shrink(&mut checker, stop)?;
-    let reduction_seconds = Some(started.elapsed().as_secs_f64());
+    let stopped = Cell::new(false);
+    failing.shrink(&mut checker, &|| {
+        stopped.set(is_interrupted() || is_late());
+        stopped.get()
+    })?;
+    if is_interrupted() {
+        return Err(Error::interrupted());
+    }
+    let reduction_seconds = (!stopped.get()).then(|| started.elapsed().as_secs_f64());
     Ok(Some(Example { reduction_seconds, ..Example::new(&mut checker, &failing) }))
 }
 

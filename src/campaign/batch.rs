@@ -1,12 +1,13 @@
 //! Generates and checks one stretch of a campaign. This is the hot loop: it takes no lock.
 
-use super::plan::{self, Plan, Schedule};
-use super::record::{Look, Obstacle, Settings, Tally};
+use super::plan::{Plan, Schedule};
+use super::record::{Look, Obstacle, Tally};
 use crate::compiler::panics;
 use crate::error::{Error, Result};
 use crate::finding::shrink::Failing;
 use crate::finding::signature::Edit;
 use crate::pipeline::{Checker, Conclusion, ENTRY, PassCounts};
+use crate::pulse::{self, Activity};
 use outlive_gen::Config;
 use outlive_interp::Verdict;
 use outlive_ir::text::mnemonic;
@@ -19,6 +20,15 @@ const MAX_REASON_LENGTH: usize = 120;
 
 /// One program in this many is run once more, to see which of its instructions execute.
 pub(crate) const COVERAGE_SAMPLE: u64 = 128;
+
+/// Where a campaign's programs come from.
+pub(super) struct Source {
+    pub schedule: Schedule,
+    pub seed: u64,
+    pub size: usize,
+    /// From the seed and a program's number.
+    pub generate: fn(u64, u64, &Config) -> Module,
+}
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -33,13 +43,8 @@ pub(super) struct Hit {
 }
 
 /// Checks the programs at `positions` of the shard.
-pub(super) fn run(
-    checker: &mut Checker,
-    schedule: &Schedule,
-    settings: &Settings,
-    positions: Range<u64>,
-) -> Result<Batch> {
-    let mut batch = Batch::default();
+pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>) -> Result<Batch> {
+    let (schedule, mut batch) = (&source.schedule, Batch::default());
     let mut counts = vec![PassCounts::default(); schedule.menu.steps.len()];
     let indices = positions.map(|position| schedule.index(position));
     let planned: Vec<(u64, Plan)> = indices.map(|index| (index, schedule.plan(index))).collect();
@@ -49,10 +54,11 @@ pub(super) fn run(
         let (first, plan) = &together[0];
         let pipeline = schedule.menu.pipeline(plan);
         for (index, _) in together {
-            programs.push(generate(settings, *index, plan.form)?);
+            programs.push(source.program(*index, plan.form)?);
         }
+        pulse::at_program(*first);
         let conclusions = panics::catch(|| checker.check(&programs, &pipeline))
-            .map_err(|message| own_bug(settings, *first, plan.form, "checking it", &message))??;
+            .map_err(|message| source.own_bug(*first, &format!("checking it {message}")))??;
         for (&step, &step_counts) in plan.steps.iter().zip(&checker.counts) {
             counts[step] += step_counts;
         }
@@ -143,22 +149,25 @@ pub(crate) fn generalize(message: &str) -> String {
     general
 }
 
-fn generate(settings: &Settings, index: u64, form: Form) -> Result<Module> {
-    let config = Config::new(form).size(settings.size);
-    let generated = panics::catch(|| {
-        let program = plan::program(settings.seed, index, &config);
-        verify_module(&program).map(|()| program).map_err(|error| format!("failed {error}"))
-    });
-    let failed = |message: String| own_bug(settings, index, form, "generating it", &message);
-    generated.flatten().map_err(failed)
-}
+impl Source {
+    fn program(&self, index: u64, form: Form) -> Result<Module> {
+        let config = Config::new(form).size(self.size);
+        let generate = || {
+            let program = (self.generate)(self.seed, index, &config);
+            verify_module(&program).map(|()| program).map_err(|error| format!("failed {error}"))
+        };
+        pulse::at_program(index);
+        let generated = pulse::during(Activity::Generating, || panics::catch(generate));
+        let failed = |message| self.own_bug(index, &format!("generating it {message}"));
+        generated.flatten().map_err(failed)
+    }
 
-/// Blaming a pass for it would be a false alarm, and skipping it would hide it.
-fn own_bug(settings: &Settings, index: u64, form: Form, work: &str, message: &str) -> Error {
-    let Settings { seed, size, .. } = settings;
-    Error::new(format!(
-        "a bug in outlive itself stopped the campaign at program {index}: {work} {message}\n\
-         `outlive gen --form {} --seed {seed} --size {size} --skip {index}` prints the program",
-        form.name()
-    ))
+    /// Blaming a pass for it would be a false alarm, and skipping it would hide it.
+    pub fn own_bug(&self, index: u64, what: &str) -> Error {
+        let (Source { seed, size, .. }, form) = (self, self.schedule.plan(index).form.name());
+        Error::new(format!(
+            "a bug in outlive itself stopped the campaign at program {index}: {what}\n\
+             `outlive gen --form {form} --seed {seed} --size {size} --skip {index}` generates it"
+        ))
+    }
 }

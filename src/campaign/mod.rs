@@ -1,5 +1,6 @@
 //! A campaign: many generated programs through a compiler's passes.
 
+mod agenda;
 pub(crate) mod batch;
 pub(crate) mod plan;
 pub(crate) mod record;
@@ -9,22 +10,28 @@ mod workers;
 
 use crate::compiler::{Choice, Compiler};
 use crate::error::Result;
+use crate::finding::case::Case;
+use crate::finding::example::CASE_FILE;
+use crate::replay::{self, Replayed};
 use crate::report::Report;
-use crate::{replay, threads};
+use crate::threads;
+use agenda::Limits;
+use batch::Source;
 use outlive_gen::Config;
+use outlive_interp::Verdict;
 use outlive_ir::{Contract, Form};
 use outlive_optimizer::Pass;
 use plan::{Menu, Schedule, Shard};
 use record::{Record, Settings};
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 pub(crate) use workers::Progress;
+use workers::{Ended, Job};
 
 /// How many programs a campaign checks unless it is given a limit.
-pub(crate) const DEFAULT_PROGRAMS: u64 = 10_000;
-
-/// What a worker takes at once from our own passes: enough to make the lock's cost vanish.
-const INSTRUCTIONS_PER_STRIDE: usize = 128 * Config::DEFAULT_SIZE;
+const DEFAULT_PROGRAMS: u64 = 10_000;
 
 /// A fuzzing campaign on passes that run in this process.
 ///
@@ -92,6 +99,14 @@ impl Default for Campaign {
     }
 }
 
+impl fmt::Debug for Campaign {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Campaign");
+        fields.field("passes", &self.passes).field("seed", &self.seed).field("size", &self.size);
+        fields.field("programs", &self.programs).field("time", &self.time).finish_non_exhaustive()
+    }
+}
+
 impl Campaign {
     /// 10,000 programs from a random seed, on all cores, through pipelines drawn from outlive's own
     /// passes. It writes nothing.
@@ -99,10 +114,14 @@ impl Campaign {
         Campaign::default()
     }
 
-    /// Appends a pass of your own to the pipeline.
-    pub fn pass(mut self, pass: &'static dyn Pass) -> Campaign {
-        self.choice.own_passes.push(pass);
-        self.passes([pass.name()])
+    /// Appends a pass of your own to the pipeline. It hides any of outlive's with the same name.
+    ///
+    /// A panic in it is a [`Verdict::Crash`]. A hang is a [`Verdict::Timeout`] that ends the
+    /// campaign, and leaves its thread behind.
+    pub fn pass(mut self, pass: impl Pass + 'static) -> Campaign {
+        self.passes.push(pass.name().to_owned());
+        self.choice.own_passes.push(Arc::new(pass));
+        self
     }
 
     /// Appends some of outlive's own passes or audits to the pipeline, by name.
@@ -121,7 +140,7 @@ impl Campaign {
         Campaign { programs: Some(programs), ..self }
     }
 
-    /// Stops after this long.
+    /// Stops after this long, or after [`programs`](Campaign::programs) if that comes first.
     pub fn time(self, time: Duration) -> Campaign {
         Campaign { time: Some(time), ..self }
     }
@@ -143,6 +162,7 @@ impl Campaign {
 
     /// Switches on these deliberate bugs of outlive's own passes.
     #[cfg(feature = "planted-bugs")]
+    #[doc(hidden)]
     pub fn plant(mut self, bugs: impl IntoIterator<Item = impl AsRef<str>>) -> Campaign {
         self.choice.planted = bugs.into_iter().map(|name| name.as_ref().to_owned()).collect();
         self
@@ -150,12 +170,14 @@ impl Campaign {
 
     /// Ends with the batch of programs in which the first fault shows.
     #[cfg(feature = "planted-bugs")]
+    #[doc(hidden)]
     pub fn stop_at_first_fault(self) -> Campaign {
         Campaign { stop_at_first_fault: true, ..self }
     }
 
     /// Leaves the failing programs as they are.
     #[cfg(feature = "planted-bugs")]
+    #[doc(hidden)]
     pub fn without_reduction(self) -> Campaign {
         Campaign { reduce: false, ..self }
     }
@@ -163,6 +185,17 @@ impl Campaign {
     /// Runs it. The faults that it finds are in the report; an error means that it could not run.
     pub fn run(&self) -> Result<Report> {
         self.run_observed(&mut ())
+    }
+
+    /// Runs a [saved case](crate::Finding::case) through the passes that it names, which may be this
+    /// campaign's own. The verdict is [`Verdict::Ok`] once its fault is fixed.
+    pub fn replay(&self, case: &str) -> Result<Verdict> {
+        let case = Case::parse(case, Path::new(CASE_FILE))?;
+        Ok(match replay::replay(&Compiler::open(&self.choice)?, &case)? {
+            Replayed::Fails(failed) => failed.1.failure.symptom.verdict(),
+            Replayed::Passes => Verdict::Ok,
+            Replayed::Unjudged(_) => Verdict::Inconclusive,
+        })
     }
 
     pub(crate) fn run_observed(&self, observer: &mut dyn Observer) -> Result<Report> {
@@ -174,39 +207,30 @@ impl Campaign {
         let (mut record, folder) = resume::open(&self.out, fresh, self.seed.is_some())?;
         record.known = known;
 
-        let settings = record.settings.clone();
-        let schedule = Schedule::new(menu, settings.seed, self.shard, compiler.batch_size());
+        let seed = record.settings.seed;
+        let schedule = Schedule::new(menu, seed, self.shard, compiler.batch_size());
         let programs = self.programs.or(self.time.is_none().then_some(DEFAULT_PROGRAMS));
         let end = programs.map_or(u64::MAX, |programs| schedule.share_of(programs));
         if let Some(folder) = &folder {
             resume::check_limit(&record, end, folder.path())?;
         }
         let spent = Duration::try_from_secs_f64(record.seconds - record.seconds_completed);
-        let jobs = self.jobs.max(1);
-        let stride = match compiler.target() {
-            Some(_) => (compiler.batch_size() as u64).min(end.div_ceil(jobs as u64)),
-            None => (INSTRUCTIONS_PER_STRIDE / self.size.max(1)) as u64,
-        };
-        let job = workers::Job {
-            compiler,
-            schedule,
-            settings,
-            lifetimes: self.lifetimes,
-            jobs,
-            stride: stride.max(1),
+        let limits = Limits {
+            jobs: self.jobs.max(1),
             end,
             time: self.time.map(|time| time.saturating_sub(spent.unwrap_or_default())),
             reduce: self.reduce,
             stop_at_first_fault: self.stop_at_first_fault,
         };
+        let source = Source { schedule, seed, size: self.size, generate: plan::program };
+        let job = Job { compiler, source, lifetimes: self.lifetimes, limits };
         observer.started(&record, folder.as_ref().map(|folder| folder.path()));
-        let (record, folder) =
-            workers::run(job, record, folder, &mut |progress| observer.progressed(progress))?;
+        let Ended { record, folder, error } =
+            workers::run(job, record, folder, &mut |progress| observer.progressed(progress));
+        // What was found before an error is still worth a report.
         let mut report = Report::new(&[record], &[]);
-        if let Some(mut folder) = folder {
-            folder.write_report(&mut report)?;
-        }
-        Ok(report)
+        let written = folder.map_or(Ok(()), |mut folder| folder.write_report(&mut report));
+        error.map_or(written, Err).map(|()| report)
     }
 
     fn settings(&self, compiler: &Compiler) -> Settings {

@@ -1,36 +1,54 @@
-//! Notices a worker that is stuck in a pass of this process.
+//! Notices a worker that is stuck.
 
-use crate::compiler::Pulse;
+use crate::pulse::{Activity, Pulse};
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use std::time::Duration;
+
+/// What a worker never came back from.
+#[derive(Clone, Copy)]
+pub(super) struct Hang {
+    pub activity: Activity,
+    pub program: u64,
+}
 
 pub(super) struct Worker {
     thread: JoinHandle<()>,
     pulse: Arc<Pulse>,
-    run: Option<u64>,
-    /// For how many looks it has been in that run. Looks are counted rather than time, so that a
-    /// machine that was suspended does not seem to hang.
-    looks: u128,
+    doing: Option<(Activity, u64)>,
+    /// For how long it has been doing that. The intervals between looks are added up, rather than
+    /// read from a clock, so that a machine that was suspended does not seem to hang.
+    waited: Duration,
+    hang: Option<Hang>,
 }
 
 impl Worker {
     pub fn new(thread: JoinHandle<()>, pulse: Arc<Pulse>) -> Worker {
-        Worker { thread, pulse, run: None, looks: 0 }
+        Worker { thread, pulse, doing: None, waited: Duration::ZERO, hang: None }
     }
 
-    /// Looks once more, and says whether the worker has ended or has been stuck for `patience` looks.
-    pub fn is_over(&mut self, patience: u128) -> bool {
-        let run = self.pulse.current_run();
-        self.looks = if run.is_some() && run == self.run { self.looks + 1 } else { 0 };
-        self.run = run;
-        self.is_stuck(patience) || self.thread.is_finished()
+    /// Looks again after `interval`, at a worker whose programs have about `size` instructions.
+    pub fn look(&mut self, interval: Duration, size: usize) {
+        let doing = self.pulse.current();
+        self.waited = if doing == self.doing { self.waited + interval } else { Duration::ZERO };
+        self.doing = doing;
+        if let Some((activity, _)) = doing
+            && self.waited >= activity.time_limit(size)
+        {
+            self.hang = Some(Hang { activity, program: self.pulse.program() });
+        }
     }
 
-    pub fn is_stuck(&self, patience: u128) -> bool {
-        self.looks >= patience
+    pub fn hang(&self) -> Option<Hang> {
+        self.hang
     }
 
+    pub fn is_over(&self) -> bool {
+        self.hang.is_some() || self.thread.is_finished()
+    }
+
+    /// A worker that hangs is left behind.
     pub fn panicked(self) -> bool {
-        self.thread.join().is_err()
+        self.hang.is_none() && self.thread.join().is_err()
     }
 }

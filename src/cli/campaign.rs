@@ -127,7 +127,9 @@ fn summarize(report: &Report) -> Result<()> {
     for finding in report.all() {
         let (hits, size) = (plural(finding.count, "hit"), finding.instructions);
         let (status, signature, path) = (finding.status, &finding.signature, &finding.path);
-        print(format_args!("{status}: {signature}, {hits}, {size} instructions\n  {path}"))?;
+        let size = plural(size as u64, "instruction");
+        let unreduced = if finding.reduced { "" } else { ", not fully reduced" };
+        print(format_args!("{status}: {signature}, {hits}, {size}{unreduced}\n  {path}"))?;
     }
     print(format_args!("{}\n{}", report.totals(), report.headline()))?;
     match &report.folder {

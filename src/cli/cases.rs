@@ -19,8 +19,8 @@ use std::path::Path;
 
 pub(super) fn reduce(args: &args::Reduce, context: &Context) -> Result<Exit> {
     let (compiler, case) = case_to_reduce(args, &context.base)?;
-    let stop = outlive_targets::is_interrupted;
-    let reduced = case.as_ref().map(|case| replay::reduce(&compiler, case, &stop)).transpose()?;
+    let reduced =
+        case.as_ref().map(|case| replay::reduce(&compiler, case, &|| false)).transpose()?;
     let (Some(case), Some(example)) = (case, reduced.flatten()) else {
         return Err(Error::at(&args.file, 0, "it shows no fault, so there is nothing to reduce"));
     };

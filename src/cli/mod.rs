@@ -9,6 +9,7 @@ mod targets;
 
 use crate::compiler::Choice;
 use crate::error::{Error, Result};
+use crate::report::JSON_FORMAT;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use outlive_interp::Verdict;
@@ -113,8 +114,17 @@ fn print_raw(text: &str) -> Result<()> {
     written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }
 
-fn print_json(value: &impl Serialize) -> Result<()> {
-    print_raw(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
+/// Writes an object, with the format's version in front of its fields.
+fn print_json(fields: &impl Serialize) -> Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        format: u32,
+        #[serde(flatten)]
+        fields: T,
+    }
+
+    let value = Versioned { format: JSON_FORMAT, fields };
+    print_raw(&(serde_json::to_string_pretty(&value).expect("results are plain data") + "\n"))
 }
 
 /// A reader that has seen enough, such as `head`, is no error.

@@ -6,6 +6,7 @@ use crate::compiler::{self, Compiler, Stage, Step};
 use crate::error::{Error, Result};
 use crate::input;
 use crate::pipeline::ENTRY;
+use crate::report::grouped;
 use outlive_gen::Config;
 use outlive_interp::{Input, Oracle, Verdict};
 use outlive_ir::text::{self, Batch, Syntax};
@@ -14,7 +15,15 @@ use outlive_ir::{Form, Module};
 use serde_json::json;
 use std::path::Path;
 
+/// All of `gen`'s programs are in memory at once. This many take about 2 GB.
+const MAX_GENERATED_INSTRUCTIONS: u64 = 10_000_000;
+
 pub(super) fn generate(args: &args::Gen, context: &Context) -> Result<Exit> {
+    if args.count as u64 * args.generated.size as u64 > MAX_GENERATED_INSTRUCTIONS {
+        let limit = grouped(MAX_GENERATED_INSTRUCTIONS);
+        let advice = "print the programs in parts, with --skip";
+        return Err(Error::new(format!("--count times --size is over {limit}; {advice}")));
+    }
     let choice = args.tool.choice(&context.base);
     let own_form = match choice.target.as_str() {
         "llvm" => Some(Form::Objc),

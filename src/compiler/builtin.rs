@@ -1,54 +1,27 @@
 //! The passes that run in this process: outlive's own, and those of the library's users.
 //!
 //! A thread cannot be killed, so a pass that hangs is left behind. Usually each run gets a thread
-//! of its own for that. A campaign cannot afford one, and watches its workers' [`Pulse`]s instead.
+//! of its own for that. A campaign cannot afford one, and watches its workers' pulses instead.
 
 use super::{Action, Claims, Stage, Step, panics};
 use crate::error::{Error, Result};
 use crate::pipeline::ENTRY;
+use crate::pulse::{self, Activity};
 use crate::threads;
 use outlive_interp::Verdict;
 use outlive_ir::{Contract, Module};
 use outlive_optimizer::planted::{self, Bug};
 use outlive_optimizer::{Audit, Pass};
-use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
-
-thread_local! {
-    static PULSE: RefCell<Option<Arc<Pulse>>> = const { RefCell::new(None) };
-}
-
-/// Counts how often a thread entered or left a pass. It has a cache line to itself.
-#[derive(Default)]
-#[repr(align(128))]
-pub(crate) struct Pulse(AtomicU64);
-
-impl Pulse {
-    /// A number for the run of a pass that the thread is in, if it is in one.
-    pub fn current_run(&self) -> Option<u64> {
-        Some(self.0.load(Ordering::Relaxed)).filter(|beats| beats % 2 == 1)
-    }
-
-    fn beat(&self) {
-        self.0.store(self.0.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
-    }
-}
-
-/// When a pass counts as hung. It is thousands of times what ours take.
-pub(crate) fn time_limit(instructions: usize) -> Duration {
-    Duration::from_secs(5) + Duration::from_millis(instructions as u64)
-}
 
 #[derive(Clone)]
 pub(crate) struct Builtin {
-    own: Vec<&'static dyn Pass>,
+    own: Vec<Arc<dyn Pass>>,
     planted: Vec<&'static Bug>,
 }
 
 impl Builtin {
-    pub fn new(own: &[&'static dyn Pass], planted: &[String]) -> Result<Builtin> {
+    pub fn new(own: &[Arc<dyn Pass>], planted: &[String]) -> Result<Builtin> {
         let find = |name: &String| {
             let bug = planted::all().into_iter().find(|bug| bug.name == name);
             bug.ok_or_else(|| Error::new(format!("there is no planted bug `{name}`")))
@@ -58,7 +31,8 @@ impl Builtin {
 
     /// The user's passes come first, so they shadow ours of the same name.
     pub fn steps(&self) -> Vec<Step> {
-        let passes = self.own.iter().chain(outlive_optimizer::passes()).copied().map(pass_step);
+        let ours = outlive_optimizer::passes().iter().map(|&pass| Arc::new(pass) as Arc<dyn Pass>);
+        let passes = self.own.iter().cloned().chain(ours).map(pass_step);
         passes.chain(outlive_optimizer::audits().iter().copied().map(audit_step)).collect()
     }
 
@@ -66,16 +40,15 @@ impl Builtin {
         &self.planted
     }
 
-    /// From now on this thread runs passes itself, and the caller sees to hangs.
-    pub fn supervise(&self, pulse: Arc<Pulse>) {
+    /// Switches on the planted bugs for this thread.
+    pub fn plant(&self) {
         #[cfg(feature = "planted-bugs")]
         planted::activate(&self.planted);
-        PULSE.set(Some(pulse));
     }
 
     /// Runs `pass` on a copy of `program`.
-    pub(super) fn run(&self, pass: &'static dyn Pass, program: &Module) -> Stage {
-        let run = |mut module: Module| pass.run(&mut module).map(|changed| (module, changed));
+    pub(super) fn run(&self, pass: Arc<dyn Pass>, program: &Module) -> Stage {
+        let run = move |mut module: Module| pass.run(&mut module).map(|changed| (module, changed));
         match self.guarded(program, run) {
             Err((verdict, message)) if verdict.is_fault() => Stage::Failed(verdict, message),
             Err((_, message)) => Stage::Refused(message),
@@ -101,27 +74,26 @@ impl Builtin {
     ) -> Result<T, (Verdict, String)> {
         let copy = program.clone();
         let caught = || panics::catch(|| work(copy)).map_err(|message| (Verdict::Crash, message));
-        if let Some(pulse) = PULSE.with_borrow(Clone::clone) {
-            pulse.beat();
-            let result = caught();
-            pulse.beat();
-            return result;
+        if pulse::is_attached() {
+            return pulse::during(Activity::Pass, caught);
         }
         let (sender, receiver) = mpsc::channel();
         let builtin = self.clone();
         let spawned = threads::worker().spawn(move || {
-            builtin.supervise(Arc::default());
+            builtin.plant();
             sender.send(caught()).is_ok()
         });
         if let Err(cause) = spawned {
             return Err((Verdict::Inconclusive, format!("cannot start a thread: {cause}")));
         }
         let hung = |_| (Verdict::Timeout, "the pass did not finish".to_owned());
-        receiver.recv_timeout(time_limit(program.instruction_count())).map_err(hung)?
+        receiver
+            .recv_timeout(Activity::Pass.time_limit(program.instruction_count()))
+            .map_err(hung)?
     }
 }
 
-fn pass_step(pass: &'static dyn Pass) -> Step {
+fn pass_step(pass: Arc<dyn Pass>) -> Step {
     let (name, forms) = (pass.name().to_owned(), pass.forms().to_vec());
     Step { name, contract: pass.contract(), forms, action: Action::Pass(pass) }
 }

@@ -4,8 +4,8 @@ mod builtin;
 pub(crate) mod panics;
 
 use crate::error::{Error, Result};
+use crate::pulse::{self, Pulse};
 use builtin::Builtin;
-pub(crate) use builtin::{Pulse, time_limit};
 use outlive_interp::{Effort, Verdict};
 use outlive_ir::{Claim, Contract, Form, Module};
 use outlive_optimizer::{Audit, Pass};
@@ -22,7 +22,7 @@ pub(crate) struct Choice {
     pub target: String,
     pub tool: Option<PathBuf>,
     /// Passes of the library's user.
-    pub own_passes: Vec<&'static dyn Pass>,
+    pub own_passes: Vec<Arc<dyn Pass>>,
     /// The planted bugs to switch on.
     pub planted: Vec<String>,
 }
@@ -45,9 +45,9 @@ pub(crate) struct Step {
     action: Action,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Action {
-    Pass(&'static dyn Pass),
+    Pass(Arc<dyn Pass>),
     Audit(&'static dyn Audit),
     Tool { output_form: Option<Form> },
     ToolAudit,
@@ -55,7 +55,7 @@ enum Action {
 
 impl Step {
     pub fn output_form(&self, input: Form) -> Form {
-        match self.action {
+        match &self.action {
             Action::Pass(pass) => pass.output_form(input),
             Action::Audit(_) | Action::ToolAudit => input,
             Action::Tool { output_form } => output_form.unwrap_or(input),
@@ -98,7 +98,6 @@ pub(crate) enum Stage {
     Untouched,
     Output {
         module: Module,
-        /// For a tool, whether any pass so far changed it.
         changed: bool,
         /// The tool's own text.
         text: Option<Source>,
@@ -113,6 +112,7 @@ impl From<Outcome> for Stage {
             Outcome::Optimized { module, changed, output } => {
                 Stage::Output { module, changed, text: output }
             }
+            Outcome::Unchanged => Stage::Untouched,
             Outcome::Refused(message) => Stage::Refused(message),
             Outcome::InvalidIr(message) => Stage::Failed(Verdict::InvalidIr, message),
             Outcome::Crash(message) => Stage::Failed(Verdict::Crash, message),
@@ -205,7 +205,7 @@ impl Compiler {
 
     /// What the audit `step` says about each program's entry point.
     pub fn claims(&self, step: &Step, programs: &[Module]) -> Result<Vec<Claims>> {
-        if let (Backend::Builtin(builtin), Action::Audit(audit)) = (&self.backend, step.action) {
+        if let (Backend::Builtin(builtin), &Action::Audit(audit)) = (&self.backend, &step.action) {
             return Ok(programs.iter().map(|program| builtin.claims(audit, program)).collect());
         }
         let why = |outcome: Outcome| match Stage::from(outcome) {
@@ -227,8 +227,10 @@ impl Compiler {
 
     /// Runs a pass of this process on `program`. Audits and a tool's passes leave it untouched.
     pub fn run_here(&self, step: &Step, program: &Module) -> Stage {
-        match (&self.backend, step.action) {
-            (Backend::Builtin(builtin), Action::Pass(pass)) => builtin.run(pass, program),
+        match (&self.backend, &step.action) {
+            (Backend::Builtin(builtin), Action::Pass(pass)) => {
+                builtin.run(Arc::clone(pass), program)
+            }
             _ => Stage::Untouched,
         }
     }
@@ -236,8 +238,9 @@ impl Compiler {
     /// Lets this thread run passes itself, which is faster. The caller then sees to hangs.
     pub fn supervise(&self, pulse: Arc<Pulse>) {
         if let Backend::Builtin(builtin) = &self.backend {
-            builtin.supervise(pulse);
+            builtin.plant();
         }
+        pulse::attach(pulse);
     }
 }
 

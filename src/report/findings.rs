@@ -101,12 +101,14 @@ impl Finding {
 
     /// The number, from 0, of the first program that hit it.
     #[cfg(feature = "planted-bugs")]
+    #[doc(hidden)]
     pub fn first_program(&self) -> Option<u64> {
         self.first.map(|first| first.program)
     }
 
     /// How long each of its examples took to reduce.
     #[cfg(feature = "planted-bugs")]
+    #[doc(hidden)]
     pub fn reduction_times(&self) -> impl Iterator<Item = std::time::Duration> {
         let all = [&self.example].into_iter().chain(&self.others);
         all.filter_map(|example| example.reduction_seconds).map(std::time::Duration::from_secs_f64)

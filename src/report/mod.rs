@@ -15,9 +15,10 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const FORMAT: u32 = 1;
+/// The version of `report.json`, and of all else that `--json` prints.
+pub(crate) const JSON_FORMAT: u32 = 1;
 
-/// What a campaign found.
+/// What a campaign found. It serializes as `report.json` does.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     format: u32,
@@ -92,7 +93,7 @@ impl Report {
         records.iter().for_each(|record| tally.add(&record.tally));
         let seconds = records.iter().map(|record| record.seconds).sum();
         Report {
-            format: FORMAT,
+            format: JSON_FORMAT,
             programs: tally.programs,
             mean_instructions: ratio(tally.instructions, tally.programs as f64),
             judged: tally.judged(),

@@ -3,6 +3,7 @@
 use crate::support::{Scratch, repository};
 use outlive::ir::{Contract, Module, Op, StoreKind};
 use outlive::{Campaign, Diagnostic, Pass, Report, Verdict};
+use std::time::Duration;
 
 struct Own(&'static str, fn(&mut Module) -> Result<bool, Diagnostic>);
 
@@ -30,9 +31,8 @@ fn verdicts(report: &Report) -> Vec<Verdict> {
 
 #[test]
 fn a_panic_is_a_crash() {
-    static PANICS: Own =
-        Own("panics", |module| panic!("{} is too many", module.instruction_count()));
-    let report = campaign(50).pass(&PANICS).run().unwrap();
+    let panics = Own("panics", |module| panic!("{} is too many", module.instruction_count()));
+    let report = campaign(50).pass(panics).run().unwrap();
     assert_eq!(verdicts(&report), [Verdict::Crash]);
     assert_eq!(report.findings()[0].count(), 50);
     assert!(report.findings()[0].to_string().contains("is too many"));
@@ -40,27 +40,37 @@ fn a_panic_is_a_crash() {
 
 #[test]
 fn a_hang_is_a_timeout() {
-    static HANGS: Own = Own("hangs", |_| {
+    let hangs = Own("hangs", |_| {
         loop {
             std::thread::park();
         }
     });
     let scratch = Scratch::new();
-    let report = campaign(1000).pass(&HANGS).out(scratch.path("out")).run().unwrap();
+    let report = campaign(1000).pass(hangs).out(scratch.path("out")).run().unwrap();
     assert_eq!(verdicts(&report), [Verdict::Timeout]);
     assert!(scratch.read("out/unreduced/program-0.sil").contains("// verdict: timeout"));
 }
 
 #[test]
+fn a_slow_pass_gets_no_batch_that_outlasts_the_time() {
+    let slow = Own("slow", |_| {
+        std::thread::sleep(Duration::from_millis(100));
+        Ok(false)
+    });
+    let report = campaign(1000).pass(slow).time(Duration::from_millis(300)).jobs(1).run().unwrap();
+    assert!(report.programs() <= 3, "{} programs", report.programs());
+}
+
+#[test]
 fn a_refusal_is_no_fault_and_no_judgement() {
-    static REFUSES: Own = Own("refuses", |_| Err(Diagnostic::new("test", 0, "no")));
-    let report = campaign(20).pass(&REFUSES).run().unwrap();
+    let refuses = Own("refuses", |_| Err(Diagnostic::new("test", 0, "no")));
+    let report = campaign(20).pass(refuses).run().unwrap();
     assert_eq!((report.programs(), report.judged(), verdicts(&report)), (20, 0, vec![]));
 }
 
 #[test]
 fn the_guilty_pass_is_named_even_if_it_denies_any_change() {
-    static DENIES: Own = Own("denies", |module| {
+    let denies = Own("denies", |module| {
         let entry = module.find("test").unwrap();
         let body = module.function_mut(entry).body_mut().unwrap();
         for inst in body.all_insts().collect::<Vec<_>>() {
@@ -70,7 +80,7 @@ fn the_guilty_pass_is_named_even_if_it_denies_any_change() {
         }
         Ok(false)
     });
-    let campaign = campaign(200).passes(["destroy-hoisting"]).pass(&DENIES).passes(["dce"]);
+    let campaign = campaign(200).passes(["destroy-hoisting"]).pass(denies).passes(["dce"]);
     let report = campaign.run().unwrap();
     assert!(verdicts(&report).contains(&Verdict::Leak));
     for finding in report.findings() {
