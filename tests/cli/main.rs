@@ -4,6 +4,7 @@ mod bad_input;
 mod campaigns;
 mod cases;
 mod corpus;
+mod formats;
 mod interrupts;
 mod library;
 #[cfg(feature = "planted-bugs")]
