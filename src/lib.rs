@@ -56,6 +56,7 @@ mod fuzzing;
 mod input;
 pub mod ir;
 mod named;
+mod obstacle;
 mod pipeline;
 mod pulse;
 mod reduce;

@@ -81,7 +81,12 @@ pub(crate) fn known_signatures(
     note: &mut dyn FnMut(&str),
 ) -> Result<BTreeSet<Signature>> {
     let mut known = BTreeSet::new();
-    for path in find(paths)?.into_iter().filter(|path| !fuzzing::is_artifact(path)) {
+    let mut cases = find(paths)?;
+    cases.retain(|path| !fuzzing::is_artifact(path));
+    if cases.is_empty() && !paths.is_empty() {
+        note("--known names no case, so every fault is new");
+    }
+    for path in cases {
         let case = read(&path)?;
         let has_passes = || compiler.pipeline(&case.header.passes).is_ok();
         if case.header.target != compiler.name() || !has_passes() {

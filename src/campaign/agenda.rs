@@ -138,12 +138,12 @@ impl Agenda {
     fn add(&mut self, hit: Hit, checker: &mut Checker) {
         let all = &mut self.record.hits;
         if let Some(same) = all.iter_mut().find(|hits| hits.look == hit.look) {
-            same.count += 1;
+            same.count += hit.count;
             return;
         }
         let is_novel = hit.look.is_novel(all.iter().map(|hits| &hits.look));
         let example = is_novel.then(|| Example::new(checker, &hit.failing));
-        let hits = Hits { look: hit.look, count: 1, first_program: hit.index, example };
+        let hits = Hits { look: hit.look, count: hit.count, first_program: hit.index, example };
         self.to_reduce.extend((self.limits.reduce && hits.is_reducible()).then_some(all.len()));
         all.push(hits);
         self.revision += u64::from(is_novel);

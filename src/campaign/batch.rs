@@ -6,6 +6,7 @@ use crate::compiler::panics;
 use crate::error::{Error, Result};
 use crate::finding::shrink::Failing;
 use crate::finding::signature::Edit;
+use crate::obstacle::{generalize, without_names};
 use crate::pipeline::{Checker, Conclusion, ENTRY, PassCounts};
 use crate::pulse::{self, Activity};
 use outlive_gen::Config;
@@ -14,9 +15,6 @@ use outlive_ir::text::mnemonic;
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Block, Contract, Form, Module, Runtime};
 use std::ops::Range;
-
-/// Of an obstacle's text, so that the list of them stays short.
-const MAX_REASON_LENGTH: usize = 120;
 
 /// One program in this many is run once more, to see which of its instructions execute.
 pub(crate) const COVERAGE_SAMPLE: u64 = 128;
@@ -36,9 +34,12 @@ pub(super) struct Batch {
     pub hits: Vec<Hit>,
 }
 
+/// The first of a batch's programs to fail with some look.
 pub(super) struct Hit {
     pub index: u64,
     pub look: Look,
+    /// How many did.
+    pub count: u64,
     pub failing: Failing,
 }
 
@@ -75,7 +76,10 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
                 let kind = failing.failure.symptom.kind().to_owned();
                 let look =
                     Look { group: failing.group(checker), kind, edit: Edit::of(&failing.failure) };
-                batch.hits.push(Hit { index: *index, look, failing });
+                match batch.hits.iter_mut().find(|hit| hit.look == look) {
+                    Some(same) => same.count += 1,
+                    None => batch.hits.push(Hit { index: *index, look, count: 1, failing }),
+                }
             }
         }
     }
@@ -123,30 +127,6 @@ impl Batch {
         let obstacle = Obstacle { count: 1, first_program: index };
         tally.add_obstacle(&format!("{label}: {}", generalize(reason)), obstacle);
     }
-}
-
-/// A diagnostic without the function and the variable that it is about.
-fn without_names(diagnostic: &str) -> String {
-    let after_function = diagnostic.strip_prefix("in @").and_then(|rest| rest.split_once(": "));
-    let message = after_function.map_or(diagnostic, |(_, message)| message);
-    let after_variable = message.strip_prefix('`').and_then(|rest| rest.split_once('`'));
-    after_variable.map_or(message.to_owned(), |(_, rest)| format!("a variable{rest}"))
-}
-
-/// The first line of a message, without the numbers that differ from program to program.
-pub(crate) fn generalize(message: &str) -> String {
-    let line = message.lines().next().unwrap_or_default();
-    let mut general = String::new();
-    let mut in_word = false;
-    for c in line.chars().take(MAX_REASON_LENGTH) {
-        if !c.is_ascii_digit() || in_word {
-            in_word = c.is_alphanumeric();
-            general.push(c);
-        } else if !general.ends_with('N') {
-            general.push('N');
-        }
-    }
-    general
 }
 
 impl Source {

@@ -70,6 +70,10 @@ impl Menu {
     /// With no `passes`, pipelines are drawn from all that the compiler has.
     pub fn new(compiler: &Compiler, passes: &[String], form: Option<Form>) -> Result<Menu> {
         let all = compiler.steps();
+        if let Some(form) = form.filter(|&form| !compiler.takes(form)) {
+            let (target, form) = (compiler.name(), form.name());
+            return Err(Error::new(format!("no pass of {target} takes --form {form}")));
+        }
         if !passes.is_empty() || all.len() <= 1 {
             let steps = compiler.pipeline(passes)?;
             let forms = form.map_or_else(|| best_forms(&steps), |form| vec![form]);
@@ -83,7 +87,7 @@ impl Menu {
         let starts: Vec<(usize, Vec<Form>)> =
             forms.enumerate().filter(|(_, forms): &(_, Vec<_>)| !forms.is_empty()).collect();
         if starts.is_empty() {
-            return Err(Error::new(format!("no pass of {} takes that form", compiler.name())));
+            return Err(Error::new("no pass is meant for that --form; name one with --passes"));
         }
         let plan = |names: &[&str]| {
             let position = |name: &&str| all.iter().position(|step| step.name == *name);

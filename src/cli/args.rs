@@ -57,7 +57,7 @@ Examples:
   outlive fuzz --time 30s
   outlive fuzz --passes destroy-hoisting,copy-propagation --seed 1 --programs 50000
   outlive fuzz --target swift --known corpus/known --time 10m --out reports/tonight
-  outlive fuzz --target command --tool ./my-pass --lifetimes strict")]
+  outlive fuzz --target command --tool examples/hoist.awk --lifetimes strict --programs 200")]
     Fuzz(Fuzz),
     /// Judge every function of a file against a second file, or against what passes make of it
     #[command(after_help = "\
@@ -111,7 +111,9 @@ Examples:
     /// Print a completion script for a shell
     #[command(after_help = "\
 Examples:
-  outlive completions bash > ~/.local/share/bash-completion/completions/outlive")]
+  outlive completions bash > ~/.local/share/bash-completion/completions/outlive
+  outlive completions zsh > ~/.zfunc/_outlive
+  outlive completions fish | source")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -152,7 +154,7 @@ impl Pipeline {
 
 #[derive(Args)]
 pub(super) struct Lifetimes {
-    /// The lifetime rule to check [default: the passes' contract, or strict for two files]
+    /// The lifetime rule to check [default: the passes' own, else strict]
     #[arg(long = "lifetimes", value_name = "CONTRACT", value_parser = contracts())]
     pub contract: Option<Contract>,
 }
@@ -349,5 +351,35 @@ fn pass_name(text: &str) -> Result<String, &'static str> {
 
 /// A bare number counts seconds.
 fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
-    text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.map_or_else(|| humantime::parse_duration(text), Ok)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let cli = Cli::command();
+        for command in cli.get_subcommands().chain([&cli]) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples = Vec::from_iter(help.lines().filter(|it| it.starts_with("  outlive ")));
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words = example.split_whitespace().take_while(|it| !["|", ">"].contains(it));
+                assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bare_number_counts_seconds() {
+        assert_eq!(
+            ["90", "0.5", "1m30s"].map(|it| duration(it).unwrap().as_millis()),
+            [90_000, 500, 90_000]
+        );
+        assert!(["-1", "inf", "nan", ""].iter().all(|text| duration(text).is_err()));
+    }
 }

@@ -4,6 +4,7 @@ use super::{Context, Exit, args, note, print, print_raw, table, tell};
 use crate::campaign::plan::Shard;
 use crate::campaign::record::{Record, Settings};
 use crate::campaign::{Campaign, Observer, Out, Progress};
+use crate::compiler::COMMAND;
 use crate::error::Result;
 use crate::folder::PAGE;
 use crate::report::{self, Report, Status, grouped, plural};
@@ -60,12 +61,11 @@ impl Bar {
 
 impl Observer for Bar {
     fn started(&mut self, record: &Record, folder: Option<&Path>) {
-        let Settings { target, tool_version, seed, .. } = &record.settings;
+        let Settings { target, tool, tool_version, seed, .. } = &record.settings;
+        let filter = tool.clone().filter(|_| target == COMMAND);
+        let subject = filter.unwrap_or_else(|| format!("{target} {tool_version}"));
         let place = folder.map(|path| format!(", writing to {}", path.display()));
-        tell(format_args!(
-            "fuzzing {target} {tool_version} with seed {seed}{}",
-            place.unwrap_or_default()
-        ));
+        tell(format_args!("fuzzing {subject} with seed {seed}{}", place.unwrap_or_default()));
         if record.tally.programs > 0 {
             note(&format!("resuming after {}", plural(record.tally.programs, "program")));
         }

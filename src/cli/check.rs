@@ -1,10 +1,10 @@
 //! `check`.
 
 use super::{Context, Exit, args, print, print_json, table};
-use crate::campaign::batch::generalize;
 use crate::check::{self, FileResult, FunctionResult, Request};
 use crate::compiler::Compiler;
 use crate::error::{Error, Result};
+use crate::obstacle::generalize;
 use crate::report::{grouped, plural};
 use outlive_interp::Verdict;
 use serde::Serialize;

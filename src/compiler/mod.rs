@@ -15,6 +15,8 @@ use std::sync::Arc;
 
 /// The name of the target that runs in this process.
 pub(crate) const BUILTIN: &str = "builtin";
+/// The name of the target that is any filter of SIL text.
+pub(crate) const COMMAND: &str = "command";
 
 /// Which compiler to open.
 #[derive(Clone)]
@@ -184,6 +186,13 @@ impl Compiler {
                 all.map(|info| tool_step(target.as_ref(), info)).collect()
             }
         }
+    }
+
+    /// Whether it can be given programs of this form. Our own passes must cope with any, and only
+    /// the user knows what a command takes.
+    pub fn takes(&self, form: Form) -> bool {
+        matches!(self.name(), BUILTIN | COMMAND)
+            || self.steps().iter().any(|step| step.forms.contains(&form))
     }
 
     /// The steps with these names. A compiler with a single pass needs no name.

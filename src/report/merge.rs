@@ -2,7 +2,7 @@
 
 use super::{Earlier, Report, Status};
 use crate::campaign::record::{Record, Settings};
-use crate::compiler::Choice;
+use crate::compiler::{COMMAND, Choice};
 use crate::error::{Error, Result};
 use crate::finding::case::Case;
 use crate::finding::example::{CASE_FILE, Example};
@@ -71,7 +71,7 @@ pub(crate) fn merge(
 
 /// Shards on several machines may have their tool in different places.
 fn same_campaign(a: &Settings, b: &Settings) -> bool {
-    let tool = if a.target == "command" { a.tool.clone() } else { b.tool.clone() };
+    let tool = if a.target == COMMAND { a.tool.clone() } else { b.tool.clone() };
     *b == Settings { shard: b.shard, tool, ..a.clone() }
 }
 

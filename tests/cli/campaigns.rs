@@ -17,7 +17,9 @@ fn our_passes_show_no_fault_and_threads_change_nothing() {
 
 #[test]
 fn a_timed_campaign_ends() {
-    let report = Scratch::new().run("fuzz --time 300ms --jobs 1 --json").exits(0).json();
+    let ran = Scratch::new().run("fuzz --time 300ms --jobs 1 --json").exits(0);
+    assert_eq!(ran.stderr.find(['\r', '\u{1b}']), None, "a progress bar without a terminal");
+    let report = ran.json();
     assert!(report["programs"].as_u64() > Some(0) && report["complete"] == true);
 }
 

@@ -100,15 +100,19 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
-fn every_command_has_examples_and_completions() {
+fn bash_completes_commands_flags_and_values() {
     let scratch = Scratch::new();
-    let completions = scratch.run("completions bash").exits(0).stdout;
-    for name in ["fuzz", "check", "run", "gen", "opt", "reduce", "replay", "report", "targets"] {
-        scratch
-            .run(&format!("{name} --help"))
-            .exits(0)
-            .says(&format!("Examples:\n  outlive {name}"));
-        assert!(completions.contains(name));
+    scratch.write(
+        "complete",
+        r#"source <(outlive completions bash)
+COMP_WORDS=(outlive "$@") COMP_CWORD=$#
+_outlive outlive "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+echo "${COMPREPLY[@]}""#,
+    );
+    for (typed, offered) in [("fu", "fuzz"), ("fuzz --sh", "--shard"), ("gen --target sw", "swift")]
+    {
+        let ran = Ran::from(scratch.shell(&format!("bash complete {typed}"))).exits(0);
+        assert_eq!(ran.stdout.trim(), offered);
     }
 }
 
