@@ -7,7 +7,7 @@ use outlive_ir::{Definition, Module, text};
 pub trait Batch {
     /// Runs `passes` on the programs at `positions`, as they were before any pass.
     ///
-    /// `receive` gets each position once and in order, with its outcome. That is
+    /// They must ascend, and `receive` gets each in turn with its outcome. That is
     /// [`Outcome::Unchanged`] if the tool gave the same code as in the program's previous run or,
     /// in its first, as it was given. A batch of one program never says so.
     fn optimize(

@@ -26,6 +26,11 @@ use profile::{Action, Profile};
 use scope::{Cover, Handle, Limits, Scope};
 use smallvec::SmallVec;
 
+thread_local! {
+    /// One for each thread, so that threads do not contend for its reference counts.
+    static PRELUDE: Prelude = Prelude::new();
+}
+
 /// Instructions that a function's clean-up typically adds after its budget is spent.
 const EPILOGUE: usize = 14;
 
@@ -34,7 +39,10 @@ const MAX_HELPER_SIZE: usize = 50;
 
 /// A program of about `size` instructions on average.
 pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
-    let prelude = Prelude::get();
+    PRELUDE.with(|prelude| program(choices, prelude, size))
+}
+
+fn program(choices: &mut Choices, prelude: &Prelude, size: usize) -> Module {
     let profile = Profile::draw(choices);
     let mut program = Program::new(prelude);
     let size = choices.between(size / 4, size + size * 3 / 4);
@@ -42,8 +50,8 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
         let helper_size = MAX_HELPER_SIZE.min(size / 4);
         for index in 0..choices.between(1, 2) {
             let (signature, ty) = &prelude.helpers[choices.below(prelude.helpers.len())];
-            let body =
-                Generator::new(choices, &profile, &mut program).function(signature, helper_size);
+            let body = Generator::new(choices, prelude, &profile, &mut program)
+                .function(signature, helper_size);
             let helper = Function::defined(format!("helper{index}"), signature.clone(), body);
             let id = program.module.add(helper);
             program.helpers.push((id, *ty));
@@ -51,7 +59,8 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
     }
     let signature = entry_signature(choices, prelude.object);
     let budget = size.saturating_sub(program.module.instruction_count());
-    let body = Generator::new(choices, &profile, &mut program).function(&signature, budget);
+    let body =
+        Generator::new(choices, prelude, &profile, &mut program).function(&signature, budget);
     program.module.add(Function::defined("test", signature, body));
     program.module
 }
@@ -84,7 +93,7 @@ struct Generator<'a, 'bytes> {
     choices: &'a mut Choices<'bytes>,
     profile: &'a Profile,
     program: &'a mut Program,
-    prelude: &'static Prelude,
+    prelude: &'a Prelude,
     body: Body,
     block: Block,
     constants: Constants,
@@ -109,6 +118,7 @@ struct Generator<'a, 'bytes> {
 impl<'a, 'bytes> Generator<'a, 'bytes> {
     fn new(
         choices: &'a mut Choices<'bytes>,
+        prelude: &'a Prelude,
         profile: &'a Profile,
         program: &'a mut Program,
     ) -> Self {
@@ -117,7 +127,7 @@ impl<'a, 'bytes> Generator<'a, 'bytes> {
             choices,
             profile,
             program,
-            prelude: Prelude::get(),
+            prelude,
             block: body.entry(),
             body,
             constants: Constants::default(),
@@ -140,6 +150,8 @@ impl<'a, 'bytes> Generator<'a, 'bytes> {
         self.result = signature.result;
         self.budget = size.saturating_sub(EPILOGUE).max(size.min(4));
         self.prologue(signature);
+        // A statement may emit nothing, but not for ever: when a fuzzer's bytes run out the choices
+        // become random, and every profile allows a statement that always emits.
         while self.has_budget() {
             self.statement();
         }
@@ -215,7 +227,8 @@ impl<'a, 'bytes> Generator<'a, 'bytes> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Config, from_seed};
+    use crate::{Config, from_seed, generate};
+    use arbitrary::Unstructured;
     use outlive_ir::verify::verify_module;
     use outlive_ir::{Form, Runtime};
 
@@ -232,6 +245,18 @@ mod tests {
             }
             let mean = total / programs as usize;
             assert!(mean.abs_diff(size) <= 12 + size / 10, "mean {mean} for size {size}");
+        }
+    }
+
+    #[test]
+    fn monotonous_bytes_make_a_program_no_larger_than_they_are() {
+        for byte in 0..=255 {
+            for length in [0, 50, 1 << 12] {
+                let bytes = vec![byte; length];
+                let module = generate(&mut Unstructured::new(&bytes), &Config::new(Form::Objc));
+                verify_module(&module).unwrap();
+                assert!(module.instruction_count() < 1000 + 2 * length, "{length} of {byte}");
+            }
         }
     }
 

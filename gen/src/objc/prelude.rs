@@ -4,7 +4,7 @@ use outlive_ir::{
     Convention, Decls, Dialect, Effects, Function, Global, GlobalEffects, GlobalId, Module, Param,
     ParamEffects, Reach, ResultConvention, Runtime, Signature, Type,
 };
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// A function of the outside world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,17 +33,12 @@ pub(super) struct Prelude {
 }
 
 impl Prelude {
-    pub(super) fn get() -> &'static Prelude {
-        static PRELUDE: LazyLock<Prelude> = LazyLock::new(Prelude::new);
-        &PRELUDE
-    }
-
     /// The position of a runtime function in [`Prelude::callees`].
     pub(super) fn position(&self, runtime: Runtime) -> usize {
         self.callees.len() - Runtime::ALL.len() + runtime as usize
     }
 
-    fn new() -> Prelude {
+    pub(super) fn new() -> Prelude {
         let mut decls = Decls::default();
         let class = decls.types.class("Object", None);
         let object = decls.types.optional(class).expect("one scalar");

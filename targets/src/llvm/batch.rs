@@ -1,122 +1,134 @@
 //! Running passes on many programs in one process.
+//!
+//! Each name in a program ends in a dot and the program's position, unless it is the only one.
 
+use super::lower::{self, Part};
+use super::printed::{self, Printed};
+use super::read::Reader;
 use super::toolchain::{Failure, Toolchain};
-use super::{EXTENSION, assumptions, lower, read};
+use super::{EXTENSION, assumptions};
+use crate::batch::optimize_all;
 use crate::process::{Attempt, bisect};
-use crate::{Outcome, Source, TargetError};
-use outlive_ir::{Module, Op};
+use crate::{Batch, ENTRY, Outcome, Source, TargetError};
+use outlive_ir::Module;
 
-/// A program that may be tested, with its text.
-struct Accepted<'a> {
-    program: &'a Module,
-    text: String,
+pub(super) struct LlvmBatch<'a> {
+    toolchain: &'a Toolchain,
+    programs: &'a [Module],
+    /// For each program, its text or why it is refused.
+    parts: Vec<Result<Part, String>>,
+    /// For each program that a pass has changed, the code that its latest run gave.
+    latest: Vec<Option<String>>,
+    reader: Reader,
 }
 
-pub(super) fn optimize(
-    toolchain: &Toolchain,
-    programs: &[Module],
-    passes: &[&str],
-) -> Result<Vec<Outcome>, TargetError> {
-    let mut accepted = Vec::new();
-    let mut refusals = Vec::new();
-    for program in programs {
-        let lowered = toolchain.file().holding(program).map_err(|error| error.to_string());
-        let checked = lowered.and_then(|text| {
-            assumptions::check(program).map(|()| text).map_err(|error| error.to_string())
+impl<'a> LlvmBatch<'a> {
+    pub(super) fn new(toolchain: &'a Toolchain, programs: &'a [Module]) -> LlvmBatch<'a> {
+        let accept = |(position, program)| {
+            let part = lower::part(program, &suffix(position, programs));
+            let part = part.map_err(|error| error.to_string())?;
+            assumptions::check(program).map(|()| part).map_err(|error| error.to_string())
+        };
+        let parts = programs.iter().enumerate().map(accept).collect();
+        let latest = vec![None; programs.len()];
+        LlvmBatch { toolchain, programs, parts, latest, reader: Reader::default() }
+    }
+
+    fn is_single(&self) -> bool {
+        self.programs.len() == 1
+    }
+
+    fn attempt(
+        &self,
+        group: &[&(usize, &Part)],
+        passes: &[&str],
+    ) -> Result<Attempt<Result<Printed, Outcome>>, TargetError> {
+        let text = self.toolchain.file(group.iter().map(|member| member.1));
+        let failure = match self.toolchain.run(&text, passes, true)? {
+            Ok(text) if self.is_single() => {
+                return Ok(Attempt::Done(vec![Ok(printed::whole(text))]));
+            }
+            Ok(text) => {
+                let positions: Vec<usize> = group.iter().map(|member| member.0).collect();
+                let printed = printed::split(&text, &positions);
+                return Ok(Attempt::Done(printed.into_iter().map(Ok).collect()));
+            }
+            Err(failure) => failure,
+        };
+        let outcome = match failure.parse_error().is_some() || failure.input_is_broken() {
+            true => Outcome::Refused(failure.finished.excerpt()),
+            false => failure.outcome(),
+        };
+        let member = |position| group.iter().position(|member| member.0 == position);
+        let suspects = suspects(&failure).filter_map(member).collect();
+        Ok(Attempt::Failed { result: Err(outcome), suspects })
+    }
+
+    fn read_back(
+        &mut self,
+        position: usize,
+        printed: Printed,
+        passes: &[&str],
+    ) -> Result<Outcome, TargetError> {
+        let original = self.parts[position].as_ref().map_or("", Part::code);
+        let changed = printed.code != self.latest[position].as_deref().unwrap_or(original);
+        if !changed && !self.is_single() {
+            return Ok(Outcome::Unchanged);
+        }
+        let (program, text) = (&self.programs[position], printed.text());
+        let module = self.reader.read_version_of(program, &text, &suffix(position, self.programs));
+        let module = module.map_err(|problem| problem.to_string()).and_then(|module| {
+            let lacks_entry = program.find(ENTRY).is_some() && module.find(ENTRY).is_none();
+            if lacks_entry { Err(format!("it lacks @{ENTRY}")) } else { Ok(module) }
         });
-        refusals.push(checked.map(|text| accepted.push(Accepted { program, text })).err());
-    }
-    let mut outcomes = bisect(&accepted, |group| attempt(toolchain, group, passes))?.into_iter();
-    let outcome =
-        |refusal: Option<String>| refusal.map(Outcome::Refused).or_else(|| outcomes.next());
-    Ok(refusals.into_iter().filter_map(outcome).collect())
-}
-
-fn attempt(
-    toolchain: &Toolchain,
-    group: &[&Accepted],
-    passes: &[&str],
-) -> Result<Attempt<Outcome>, TargetError> {
-    let failed = |result, suspects| Ok(Attempt::Failed { result, suspects });
-    let suffixes: Vec<String> = (0..group.len()).map(|index| format!(".{index}")).collect();
-    let suffixes: Vec<&str> = suffixes.iter().map(String::as_str).collect();
-    let text = match group {
-        [only] => only.text.clone(),
-        _ => {
-            let mut file = toolchain.file();
-            for (member, suffix) in group.iter().zip(&suffixes) {
-                file.add(member.program, suffix).expect("it has been lowered alone");
+        self.latest[position] = Some(printed.code);
+        Ok(match module {
+            Ok(module) => {
+                let output = self.is_single().then(|| Source::new(EXTENSION, text));
+                Outcome::Optimized { module, changed, output }
             }
-            file.finish()
-        }
-    };
-    let printed = match toolchain.run(&text, passes, true)? {
-        Ok(printed) => printed,
-        Err(failure) if failure.parse_error().is_some() || failure.input_is_broken() => {
-            return failed(Outcome::Refused(failure.finished.excerpt()), Vec::new());
-        }
-        Err(failure) => return failed(failure.outcome(), suspects(&failure)),
-    };
-    let modules = match group {
-        [_] => read::read(&printed).map(|module| vec![module]),
-        _ => read::read_batch(&printed, &suffixes),
-    };
-    let modules = match modules {
-        Ok(modules) => modules,
-        Err(problem) => return failed(Outcome::unreadable(problem), Vec::new()),
-    };
-    let mut output = (group.len() == 1).then(|| Source::new(EXTENSION, printed));
-    let outcomes = group.iter().zip(modules).map(|(member, mut module)| {
-        if member.program.find(crate::ENTRY).is_some() && module.find(crate::ENTRY).is_none() {
-            return Outcome::unreadable(format!("it lacks @{}", crate::ENTRY));
-        }
-        restore_globals(&mut module, member.program);
-        let changed = differs(&member.text, &module);
-        Outcome::Optimized { module, changed, output: output.take() }
-    });
-    Ok(Attempt::Done(outcomes.collect()))
-}
-
-/// Gives `output` the globals of `input` in their order, the unused ones included, which are not
-/// written out.
-fn restore_globals(output: &mut Module, input: &Module) {
-    let decls = output.decls_mut();
-    let lifted = std::mem::take(&mut decls.globals);
-    for global in input.decls.globals.values() {
-        let ty = decls.types.find(input.types().name(global.ty));
-        let same = lifted.values().find(|other| other.name == global.name);
-        if let Some(ty) = same.map(|same| same.ty).or(ty) {
-            decls.globals.push(outlive_ir::Global::new(global.name.clone(), ty));
-        }
-    }
-    let mut place = |global: &outlive_ir::Global| {
-        let known = decls.globals.iter().find(|(_, other)| other.name == global.name);
-        known.map(|(id, _)| id).unwrap_or_else(|| decls.globals.push(global.clone()))
-    };
-    let moved: Vec<_> = lifted.values().map(&mut place).collect();
-    for id in output.functions.keys() {
-        let Some(body) = output.function_mut(id).body_mut() else { continue };
-        // The reader puts all constants into the entry block.
-        for inst in body.insts(body.entry()).to_vec() {
-            if let Op::GlobalAddr(global) = &mut body[inst].op {
-                *global = moved[global.as_u32() as usize];
+            Err(why) if self.is_single() => Outcome::unreadable(why),
+            // A pass may have made a function whose name does not say whose it is.
+            Err(_) => {
+                let alone = std::slice::from_ref(program);
+                optimize_all(LlvmBatch::new(self.toolchain, alone), alone, passes)?.remove(0)
             }
+        })
+    }
+}
+
+impl Batch for LlvmBatch<'_> {
+    fn optimize(
+        &mut self,
+        positions: &[usize],
+        passes: &[&str],
+        receive: &mut dyn FnMut(usize, Outcome),
+    ) -> Result<(), TargetError> {
+        super::check_passes(self.toolchain, passes)?;
+        let part = |&position: &usize| Some((position, self.parts[position].as_ref().ok()?));
+        let accepted: Vec<(usize, &Part)> = positions.iter().filter_map(part).collect();
+        let mut results = bisect(&accepted, |group| self.attempt(group, passes))?.into_iter();
+        for &position in positions {
+            let result = match &self.parts[position] {
+                Ok(_) => results.next().expect("a result for each accepted program"),
+                Err(refusal) => Err(Outcome::Refused(refusal.clone())),
+            };
+            let outcome = match result {
+                Ok(printed) => self.read_back(position, printed, passes)?,
+                Err(failure) => failure,
+            };
+            receive(position, outcome);
         }
+        Ok(())
     }
 }
 
-/// Whether a pass changed the code. Lowering leaves out what every run of a pass adds, such as
-/// `tail` and `nounwind`.
-pub(super) fn differs(input: &str, output: &Module) -> bool {
-    fn code(text: &str) -> impl Iterator<Item = &str> {
-        let is_code = |line: &&str| !line.starts_with("declare") && !line.starts_with(['@', '!']);
-        text.lines().filter(is_code).filter(|line| !line.is_empty())
-    }
-    !lower::lower(output).is_ok_and(|text| code(&text).eq(code(input)))
+fn suffix(position: usize, programs: &[Module]) -> String {
+    if programs.len() == 1 { String::new() } else { format!(".{position}") }
 }
 
-/// The programs whose functions a crash report names. Versions before 20 name none.
-fn suspects(failure: &Failure) -> Vec<usize> {
+/// The positions of the programs whose functions a crash report names. Versions before 20 name none.
+fn suspects(failure: &Failure) -> impl Iterator<Item = usize> {
     let named = failure.finished.stderr.split("on function \"").skip(1);
-    named.filter_map(|rest| rest.split('"').next()?.rsplit('.').next()?.parse().ok()).collect()
+    named.filter_map(|rest| printed::position_in(rest.split('"').next()?))
 }

@@ -5,13 +5,18 @@ mod batch;
 mod lower;
 mod names;
 mod native;
+mod printed;
 pub(crate) mod read;
 #[cfg(test)]
 mod tests;
 mod toolchain;
 
+use crate::batch::{optimize_all, same_code};
 use crate::process::shell_line;
-use crate::{NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text};
+use crate::{
+    Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text,
+};
+use batch::LlvmBatch;
 use outlive_ir::{Contract, Form, Module};
 use std::path::Path;
 use toolchain::Toolchain;
@@ -21,9 +26,12 @@ const EXTENSION: &str = "ll";
 /// Starting `opt` takes as long as optimizing 60 programs does.
 const BATCH_SIZE: usize = 500;
 
+const OPTIMIZE: &str = "objc-arc";
+const CONTRACT: &str = "objc-arc-contract";
+
 const PASSES: [(&str, Contract); 4] = [
-    ("objc-arc", Contract::Lexical),
-    ("objc-arc-contract", Contract::Lexical),
+    (OPTIMIZE, Contract::Lexical),
+    (CONTRACT, Contract::Lexical),
     ("objc-arc-expand", Contract::Strict),
     ("objc-arc-apelim", Contract::Strict),
 ];
@@ -41,9 +49,19 @@ struct Llvm {
     toolchain: Toolchain,
 }
 
-impl Llvm {
-    fn check_names(&self, passes: &[&str]) -> Result<(), TargetError> {
-        passes.iter().try_for_each(|name| self.pass(name).map(drop))
+/// Keeps what is no pass from reaching the tool, and refuses a pipeline that cannot be judged.
+fn check_passes(toolchain: &Toolchain, passes: &[&str]) -> Result<(), TargetError> {
+    if let Some(name) = passes.iter().find(|name| !toolchain.has_pass(name)) {
+        let target = format!("llvm {}", toolchain.version);
+        return Err(TargetError::UnknownPass { target, name: (*name).into() });
+    }
+    let mut later = passes.iter().skip_while(|&&name| name != CONTRACT).skip(1);
+    match later.find(|&&name| name == OPTIMIZE || name == CONTRACT) {
+        Some(name) => Err(TargetError::Tool(format!(
+            "`{name}` cannot follow `{CONTRACT}`, which erases the use markers that it must \
+             respect; LLVM runs `{CONTRACT}` once, last"
+        ))),
+        None => Ok(()),
     }
 }
 
@@ -61,23 +79,18 @@ impl Target for Llvm {
     }
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
-        if !self.toolchain.has_pass(name) {
-            return Err(TargetError::unknown_pass(self, name));
-        }
+        check_passes(&self.toolchain, &[name])?;
         let known = PASSES.iter().find(|pass| pass.0 == name);
         let contract = known.map_or(Contract::Lexical, |pass| pass.1);
         let mut pass = PassInfo::new(name, contract, &[Form::Objc]);
         // Contraction lowers a program for code generation. It erases the use markers that other
         // passes must respect, so none of them may be drawn to follow it.
-        pass.output_form = (name == "objc-arc-contract").then_some(Form::Lowered);
+        pass.output_form = (name == CONTRACT).then_some(Form::Lowered);
         Ok(pass)
     }
 
     fn usual_pipelines(&self) -> Vec<&'static [&'static str]> {
-        vec![
-            &["objc-arc", "objc-arc-contract"],
-            &["objc-arc-expand", "objc-arc", "objc-arc-contract"],
-        ]
+        vec![&[OPTIMIZE, CONTRACT], &["objc-arc-expand", OPTIMIZE, CONTRACT]]
     }
 
     fn batch_size(&self) -> usize {
@@ -85,8 +98,11 @@ impl Target for Llvm {
     }
 
     fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        self.check_names(passes)?;
-        batch::optimize(&self.toolchain, programs, passes)
+        optimize_all(LlvmBatch::new(&self.toolchain, programs), programs, passes)
+    }
+
+    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
+        Box::new(LlvmBatch::new(&self.toolchain, programs))
     }
 
     fn optimize_file(
@@ -94,7 +110,7 @@ impl Target for Llvm {
         path: &Path,
         passes: &[&str],
     ) -> Result<(Module, Outcome), TargetError> {
-        self.check_names(passes)?;
+        check_passes(&self.toolchain, passes)?;
         if extension(path).as_deref() != Some(EXTENSION) {
             let program = crate::load(path)?;
             let outcome = self.optimize(std::slice::from_ref(&program), passes)?.remove(0);
@@ -107,7 +123,7 @@ impl Target for Llvm {
         let outcome = match self.toolchain.run(text, passes, opaque)? {
             Ok(printed) => match read::read(&printed) {
                 Ok(module) => {
-                    let changed = !crate::batch::same_code(&program, &module);
+                    let changed = !same_code(&program, &module);
                     Outcome::Optimized {
                         module,
                         changed,
@@ -131,14 +147,17 @@ impl Target for Llvm {
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
-        let text = self.toolchain.file().holding(program);
-        let text = text.map_err(|error| TargetError::Tool(error.to_string()))?;
-        Ok(Source::new(EXTENSION, text))
+        let part =
+            lower::part(program, "").map_err(|error| TargetError::Tool(error.to_string()))?;
+        Ok(Source::new(EXTENSION, self.toolchain.file([&part])))
     }
 
     fn instruction_count(&self, program: &Module) -> usize {
-        let count = |text: String| text.lines().filter(|line| line.starts_with(' ')).count();
-        lower::lower(program).map_or_else(|_| program.instruction_count(), count)
+        // The cases of a switch have lines of their own.
+        let is_instruction =
+            |line: &&str| line.strip_prefix("  ").is_some_and(|rest| !rest.starts_with([' ', ']']));
+        let count = |part: lower::Part| part.code().lines().filter(is_instruction).count();
+        lower::part(program, "").map_or_else(|_| program.instruction_count(), count)
     }
 
     fn command(&self, file: &str, passes: &[&str]) -> String {

@@ -17,7 +17,7 @@ pub(super) fn intrinsic(runtime: Runtime) -> &'static str {
         Runtime::ReleaseImprecise => "release",
         Runtime::Use => "clang.arc.use",
         Runtime::NoopUse => "clang.arc.noop.use",
-        _ => runtime.name().trim_start_matches("objc_"),
+        _ => &runtime.name()["objc_".len()..],
     }
 }
 
@@ -38,18 +38,20 @@ pub(super) fn is_weak(global: &str) -> bool {
 
 /// The opcode of a binary operation or conversion, or the predicate of a comparison.
 pub(super) fn opcode(op: IntOp) -> &'static str {
-    op.name().trim_start_matches("cmp_")
+    op.name().strip_prefix("cmp_").unwrap_or(op.name())
 }
 
-/// `name` as it is written after `@`.
-pub(super) fn quoted(name: &str) -> std::borrow::Cow<'_, str> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte);
+/// `name` and `suffix` as a global is written, `@` included.
+pub(super) fn symbol(name: &str, suffix: &str) -> String {
+    let symbol = ["@", name, suffix].concat();
+    let name = &symbol[1..];
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
     if name.bytes().all(is_plain) && name.starts_with(|c: char| !c.is_ascii_digit()) {
-        return name.into();
+        return symbol;
     }
     let escape = |byte: u8| match byte {
         b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
         _ => format!("\\{byte:02X}"),
     };
-    format!("\"{}\"", name.bytes().map(escape).collect::<String>()).into()
+    format!("@\"{}\"", name.bytes().map(escape).collect::<String>())
 }

@@ -1,6 +1,6 @@
 //! Finding LLVM's `opt`, asking it what it is, and running it.
 
-use super::lower::File;
+use super::lower::{self, Part};
 use crate::process::{Finished, Tool, anonymize};
 use crate::{Outcome, TargetError};
 use std::path::Path;
@@ -54,9 +54,9 @@ impl Toolchain {
         name.starts_with("default<") || self.passes.iter().any(|pass| pass == base)
     }
 
-    /// An empty file, in which programs reach every pass of this version.
-    pub(super) fn file(&self) -> File {
-        if self.has_pass("objc-arc-apelim") { File::with_constructors() } else { File::default() }
+    /// A file in which `parts` reach every pass of this version.
+    pub(super) fn file<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> String {
+        lower::file(parts, self.has_pass("objc-arc-apelim"))
     }
 
     /// What makes this version's tools read `ptr`. Later versions reject the flag.
@@ -89,7 +89,7 @@ impl Toolchain {
         command.args(self.arguments(passes, opaque_pointers));
         let finished = self.opt.run(command, text.as_bytes())?;
         Ok(match finished.succeeded() {
-            true => Ok(finished.printed().into_owned()),
+            true => Ok(finished.into_printed()),
             false => Err(Failure { finished }),
         })
     }

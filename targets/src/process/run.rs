@@ -76,6 +76,12 @@ impl Finished {
         str::from_utf8(&self.stdout)
             .map_or_else(|_| String::from_utf8_lossy(&self.stdout), Cow::from)
     }
+
+    /// [`Finished::printed`], without a copy.
+    pub(crate) fn into_printed(self) -> String {
+        String::from_utf8(self.stdout)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    }
 }
 
 pub(super) fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Finished, TargetError> {

@@ -1,7 +1,7 @@
 //! Writing one function's instructions.
 
 use super::layout::{Exit, Layout, is_silent};
-use super::{File, Lowered, Spelling, Symbols, Unlowerable, names, separator, spell};
+use super::{Lowered, Part, Spelling, Symbols, Unlowerable, names, separator, spell};
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{
     Block, Body, Cfg, FuncId, Inst, IntOp, LoadKind, Module, Op, Runtime, StoreKind, Type, Value,
@@ -10,7 +10,7 @@ use outlive_ir::{
 use std::fmt::{self, Write};
 
 pub(super) fn write(
-    file: &mut File,
+    part: &mut Part,
     program: &Module,
     symbols: &Symbols,
     id: FuncId,
@@ -18,18 +18,20 @@ pub(super) fn write(
 ) -> Lowered {
     let cfg = Cfg::new(body);
     let layout = Layout::new(body, &cfg);
-    let mut labels = SecondaryMap::new();
+    let mut labels = SecondaryMap::with_capacity(body.block_slots());
     layout.heads.iter().enumerate().for_each(|(index, &head)| labels[head] = index);
-    let (numbers, aliases) = (SecondaryMap::new(), SecondaryMap::new());
+    let values = body.value_slots();
+    let (numbers, aliases) =
+        (SecondaryMap::with_capacity(values), SecondaryMap::with_capacity(values));
     let layout = &layout;
     let mut writer =
-        Writer { file, program, symbols, body, layout, labels, numbers, aliases, count: 0 };
+        Writer { part, program, symbols, body, layout, labels, numbers, aliases, count: 0 };
     writer.find_aliases(&cfg);
     writer.function(id)
 }
 
 struct Writer<'a> {
-    file: &'a mut File,
+    part: &'a mut Part,
     program: &'a Module,
     symbols: &'a Symbols,
     body: &'a Body,
@@ -141,13 +143,13 @@ impl<'a> Writer<'a> {
     }
 
     fn line(&mut self, text: fmt::Arguments) -> Lowered {
-        Ok(writeln!(self.file.text, "  {text}")?)
+        Ok(writeln!(self.part.text, "  {text}")?)
     }
 
     fn list(&mut self, values: &[Value]) -> Lowered {
         for (index, &value) in values.iter().enumerate() {
             let operand = self.typed(value)?;
-            write!(self.file.text, "{}{operand}", separator(index))?;
+            write!(self.part.text, "{}{operand}", separator(index))?;
         }
         Ok(())
     }
@@ -159,28 +161,25 @@ impl<'a> Writer<'a> {
         let (body, layout) = (self.body, self.layout);
         let result = spell(self.program.types(), self.program.functions[id].signature.result)?;
         write!(
-            self.file.text,
+            self.part.text,
             "define {result} {}(",
             self.symbols.functions[id.as_u32() as usize]
         )?;
         self.list(body.params(body.entry()))?;
-        self.file.text += ") {\n";
+        self.part.text += ") {\n";
         for &head in &layout.heads {
-            writeln!(self.file.text, "bb{}:", self.labels[head])?;
+            writeln!(self.part.text, "bb{}:", self.labels[head])?;
             self.phis(head)?;
             let mut next = Some(head);
             while let Some(block) = next {
                 next = self.block(block)?;
             }
         }
-        self.file.text += "}\n\n";
+        self.part.text += "}\n\n";
         let has_pool =
             || body.all_insts().any(|inst| self.runtime(inst) == Some(Runtime::PoolPush));
-        if layout.heads.len() == 1
-            && has_pool()
-            && let Some(constructors) = &mut self.file.constructors
-        {
-            constructors.push(self.symbols.functions[id.as_u32() as usize].clone());
+        if layout.heads.len() == 1 && has_pool() {
+            self.part.constructors.push(self.symbols.functions[id.as_u32() as usize].clone());
         }
         Ok(())
     }
@@ -191,17 +190,17 @@ impl<'a> Writer<'a> {
         let params = if incoming.is_empty() { &[] } else { self.body.params(head) };
         for (position, &param) in params.iter().enumerate() {
             let Typed(ty, name) = self.typed(param)?;
-            write!(self.file.text, "  {name} = phi {ty} ")?;
+            write!(self.part.text, "  {name} = phi {ty} ")?;
             for (index, &(from, branch)) in incoming.iter().enumerate() {
                 let value = self.operand(self.body[branch].args[position]);
                 write!(
-                    self.file.text,
+                    self.part.text,
                     "{}[ {value}, %bb{} ]",
                     separator(index),
                     self.labels[from]
                 )?;
             }
-            self.file.text.push('\n');
+            self.part.text.push('\n');
         }
         Ok(())
     }
@@ -271,7 +270,7 @@ impl<'a> Writer<'a> {
             (_, []) => self.line(format_args!("unreachable")),
             (Op::SwitchValue(_), [listed @ .., default]) => {
                 let value = self.typed(data.args[0])?;
-                write!(self.file.text, "  switch {value}, label %bb{default} [")?;
+                write!(self.part.text, "  switch {value}, label %bb{default} [")?;
                 let mut seen = Vec::new();
                 for (&case, label) in data.args[1..].iter().zip(listed) {
                     let op = self.body.def_inst(case).map(|inst| &self.body[inst].op);
@@ -281,9 +280,9 @@ impl<'a> Writer<'a> {
                     };
                     seen.push(literal);
                     let case = self.typed(case)?;
-                    write!(self.file.text, " {case}, label %bb{label}")?;
+                    write!(self.part.text, "\n    {case}, label %bb{label}")?;
                 }
-                Ok(self.file.text.write_str(" ]\n")?)
+                Ok(self.part.text.write_str("\n  ]\n")?)
             }
             (_, [only]) => self.line(format_args!("br label %bb{only}")),
             (_, &[first, second]) => {
@@ -328,40 +327,40 @@ impl Writer<'_> {
             return Err(Unlowerable("an indirect call".into()));
         };
         match self.ty(result)? {
-            Spelling::Void => self.file.text += "  call void ",
+            Spelling::Void => self.part.text += "  call void ",
             ty => {
                 let name = self.operand(result);
-                write!(self.file.text, "  {name} = call {ty} ")?;
+                write!(self.part.text, "  {name} = call {ty} ")?;
             }
         }
         let runtime = self.runtime(inst);
         match runtime {
             Some(runtime) => {
                 if matches!(runtime, Runtime::Use | Runtime::NoopUse) {
-                    self.file.text += "(...) ";
+                    self.part.text += "(...) ";
                 }
                 self.intrinsic(runtime);
             }
-            None => self.file.text += &self.symbols.functions[callee.as_u32() as usize],
+            None => self.part.text += &self.symbols.functions[callee.as_u32() as usize],
         }
-        self.file.text.push('(');
+        self.part.text.push('(');
         self.list(&body[inst].args[1..])?;
-        self.file.text.push(')');
+        self.part.text.push(')');
         if let Some(attached) = attached {
-            write!(self.file.text, " [ \"{}\"(ptr ", names::ATTACHED_CALL)?;
+            write!(self.part.text, " [ \"{}\"(ptr ", names::ATTACHED_CALL)?;
             self.intrinsic(attached);
-            self.file.text += ") ]";
+            self.part.text += ") ]";
         }
         if runtime == Some(Runtime::ReleaseImprecise) {
-            write!(self.file.text, ", !{} !0", names::IMPRECISE)?;
+            write!(self.part.text, ", !{} !0", names::IMPRECISE)?;
         }
-        self.file.text.push('\n');
+        self.part.text.push('\n');
         Ok(())
     }
 
     fn intrinsic(&mut self, runtime: Runtime) {
-        self.file.called[runtime as usize] = true;
-        self.file.text.extend(["@", names::INTRINSIC, names::intrinsic(runtime)]);
+        self.part.called[runtime as usize] = true;
+        self.part.text.extend(["@", names::INTRINSIC, names::intrinsic(runtime)]);
     }
 
     fn instruction(&mut self, inst: Inst) -> Lowered {

@@ -47,11 +47,14 @@ pub(super) fn is_silent(body: &Body, inst: Inst) -> bool {
 
 impl Layout {
     pub(super) fn new(body: &Body, cfg: &Cfg) -> Layout {
-        let graph = Graph { body, cfg };
-        let mut layout =
-            Layout { exits: SecondaryMap::new(), heads: Vec::new(), incoming: SecondaryMap::new() };
+        let (graph, blocks) = (Graph { body, cfg }, body.block_slots());
+        let mut layout = Layout {
+            exits: SecondaryMap::with_capacity(blocks),
+            heads: Vec::new(),
+            incoming: SecondaryMap::with_capacity(blocks),
+        };
         // The head of the LLVM block that holds each block; none for those that are omitted.
-        let mut homes: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+        let mut homes: SecondaryMap<Block, Option<Block>> = SecondaryMap::with_capacity(blocks);
         homes[body.entry()] = Some(body.entry());
         for &block in cfg.reverse_postorder() {
             let (Some(home), Some(last)) = (homes[block], body.terminator(block)) else {

@@ -9,6 +9,10 @@ use outlive_ir::{
     TypeKind, Types,
 };
 use std::fmt::{self, Write};
+use std::ops::Range;
+
+/// A little more than generated programs need.
+const BYTES_PER_INSTRUCTION: usize = 44;
 
 /// The type of an entry of `@llvm.global_ctors`.
 const ENTRY_TYPE: &str = "{ i32, ptr, ptr }";
@@ -27,35 +31,83 @@ impl From<fmt::Error> for Unlowerable {
 type Lowered<T = ()> = Result<T, Unlowerable>;
 
 /// One program as a file.
+#[cfg(test)]
 pub(super) fn lower(program: &Module) -> Lowered<String> {
-    File::default().holding(program)
+    Ok(file([&part(program, "")?], false))
 }
 
-/// A file that holds any number of programs.
+/// A program with `suffix` on the name of each of its globals and functions.
+pub(super) fn part(program: &Module, suffix: &str) -> Lowered<Part> {
+    let text = String::with_capacity(BYTES_PER_INSTRUCTION * program.instruction_count());
+    let mut part = Part { text, ..Part::default() };
+    part.write(program, suffix).map(|()| part)
+}
+
+/// A file that holds `parts`, and the declarations of the intrinsics that they call.
+///
+/// It may list their straight-line functions with a pool as global constructors, which are all that
+/// `objc-arc-apelim` looks at. Nothing runs them as such.
+pub(super) fn file<'a>(
+    parts: impl IntoIterator<Item = &'a Part>,
+    lists_constructors: bool,
+) -> String {
+    let parts: Vec<&Part> = parts.into_iter().collect();
+    let is_called = |runtime: Runtime| parts.iter().any(|part| part.called[runtime as usize]);
+    let (mut end, imprecise) = (String::new(), is_called(Runtime::ReleaseImprecise));
+    for &runtime in Runtime::ALL {
+        let is_needed = match runtime {
+            Runtime::Release => imprecise || is_called(runtime),
+            Runtime::ReleaseImprecise => false,
+            _ => is_called(runtime),
+        };
+        if is_needed {
+            end += &intrinsic_declaration(runtime);
+        }
+    }
+    let entry = |function| format!("{ENTRY_TYPE} {{ i32 0, ptr {function}, ptr null }}");
+    let listed = parts.iter().filter(|_| lists_constructors);
+    let entries: Vec<String> = listed.flat_map(|part| &part.constructors).map(entry).collect();
+    if !entries.is_empty() {
+        let ty = format!("[{} x {ENTRY_TYPE}]", entries.len());
+        end += &format!("\n@llvm.global_ctors = appending global {ty} [{}]\n", entries.join(", "));
+    }
+    if imprecise {
+        end += "\n!0 = !{}\n";
+    }
+    let texts: Vec<&str> = parts.iter().map(|part| part.text.as_str()).chain([&*end]).collect();
+    texts.concat()
+}
+
+fn intrinsic_declaration(runtime: Runtime) -> String {
+    // Any type but `()` stands for a pointer here.
+    let signature = runtime.signature(Type::RAW_POINTER);
+    let result = if signature.result == Type::UNIT { "void" } else { "ptr" };
+    let params = match runtime {
+        Runtime::Use | Runtime::NoopUse => "...".into(),
+        _ => vec!["ptr"; signature.params.len()].join(", "),
+    };
+    format!("declare {result} @{}{}({params})\n", names::INTRINSIC, names::intrinsic(runtime))
+}
+
+/// One program's share of a file.
 #[derive(Default)]
-pub(super) struct File {
+pub(super) struct Part {
     text: String,
+    /// Where the defined functions are in the text.
+    code: Range<usize>,
     /// By position in [`Runtime::ALL`].
     called: [bool; Runtime::ALL.len()],
-    /// If wanted, the functions to list as global constructors.
-    constructors: Option<Vec<String>>,
+    /// Its straight-line functions with a pool.
+    constructors: Vec<String>,
 }
 
-impl File {
-    /// A file that lists its straight-line functions with a pool as global constructors, which are
-    /// all that `objc-arc-apelim` looks at. Nothing runs them as such.
-    pub(super) fn with_constructors() -> File {
-        File { constructors: Some(Vec::new()), ..File::default() }
+impl Part {
+    /// The defined functions, laid out as `opt` prints them.
+    pub(super) fn code(&self) -> &str {
+        &self.text[self.code.clone()]
     }
 
-    /// The text of this file with one program in it.
-    pub(super) fn holding(mut self, program: &Module) -> Lowered<String> {
-        self.add(program, "")?;
-        Ok(self.finish())
-    }
-
-    /// Appends a program, with `suffix` on the name of each of its globals and functions.
-    pub(super) fn add(&mut self, program: &Module, suffix: &str) -> Lowered {
+    fn write(&mut self, program: &Module, suffix: &str) -> Lowered {
         if program.dialect != Dialect::Objc {
             return Err(Unlowerable("a program that is not in the objc dialect".into()));
         }
@@ -79,6 +131,7 @@ impl File {
         if is_accessed.contains(&true) {
             self.text.push('\n');
         }
+        self.code.start = self.text.len();
         for (id, function) in program.functions.iter() {
             match &function.definition {
                 Definition::Body(body) => function::write(self, program, &symbols, id, body)?,
@@ -86,6 +139,7 @@ impl File {
                 _ => {}
             }
         }
+        self.code.end = self.text.len();
         for (id, function) in program.functions.iter() {
             if matches!(function.definition, Definition::External)
                 && is_called[id.as_u32() as usize]
@@ -94,34 +148,6 @@ impl File {
             }
         }
         Ok(())
-    }
-
-    /// The text, with the declarations of the intrinsics that the programs call.
-    pub(super) fn finish(mut self) -> String {
-        let imprecise = std::mem::take(&mut self.called[Runtime::ReleaseImprecise as usize]);
-        self.called[Runtime::Release as usize] |= imprecise;
-        for &runtime in Runtime::ALL.iter().filter(|&&runtime| self.called[runtime as usize]) {
-            // Any type but `()` stands for a pointer here.
-            let signature = runtime.signature(Type::RAW_POINTER);
-            let result = if signature.result == Type::UNIT { "void" } else { "ptr" };
-            let params = match runtime {
-                Runtime::Use | Runtime::NoopUse => "...".into(),
-                _ => vec!["ptr"; signature.params.len()].join(", "),
-            };
-            let (prefix, name) = (names::INTRINSIC, names::intrinsic(runtime));
-            self.text += &format!("declare {result} @{prefix}{name}({params})\n");
-        }
-        if let Some(functions) = self.constructors.filter(|functions| !functions.is_empty()) {
-            let entry = |function| format!("{ENTRY_TYPE} {{ i32 0, ptr {function}, ptr null }}");
-            let entries: Vec<String> = functions.iter().map(entry).collect();
-            let ty = format!("[{} x {ENTRY_TYPE}]", entries.len());
-            let entries = entries.join(", ");
-            self.text += &format!("\n@llvm.global_ctors = appending global {ty} [{entries}]\n");
-        }
-        if imprecise {
-            self.text += "\n!0 = !{}\n";
-        }
-        self.text
     }
 
     fn declare(&mut self, types: &Types, function: &Function, symbol: &str) -> Lowered {
@@ -150,7 +176,7 @@ struct Symbols {
 
 impl Symbols {
     fn new(program: &Module, suffix: &str) -> Symbols {
-        let symbol = |name: &str| format!("@{}", names::quoted(&[name, suffix].concat()));
+        let symbol = |name: &str| names::symbol(name, suffix);
         let function =
             |f: &Function| f.runtime().map_or_else(|| symbol(&f.name), |_| String::new());
         Symbols {

@@ -7,7 +7,7 @@ mod inputs;
 pub(super) use inputs::{Given, Input};
 
 use super::lower::{self, Spelling};
-use super::names;
+use super::names::{self, symbol};
 use super::toolchain::{ADVICE, Toolchain};
 use crate::process::Tool;
 use crate::{NativeRun, TargetError};
@@ -51,7 +51,7 @@ fn is_self_contained(program: &Module) -> bool {
         }
         _ => true,
     };
-    insts.all(is_known) && lower::lower(program).is_ok()
+    insts.all(is_known) && lower::part(program, "").is_ok()
 }
 
 /// Runs each program on each of its inputs, all in one process. Gives the traces in that order,
@@ -101,9 +101,9 @@ fn find_lli(toolchain: &Toolchain) -> Result<Tool, TargetError> {
 
 /// Appends a program whose globals are defined, whose calls go to the runtime, and whose loops end.
 fn link(text: &mut String, program: &Module, suffix: &str) -> Result<(), TargetError> {
-    let mut file = lower::File::default();
-    file.add(program, suffix).map_err(|error| TargetError::Tool(error.to_string()))?;
-    let mut code = file.finish().replace(&format!("@{}", names::INTRINSIC), "@objc_");
+    let part =
+        lower::part(program, suffix).map_err(|error| TargetError::Tool(error.to_string()))?;
+    let mut code = part.code().replace(&format!("@{}", names::INTRINSIC), "@objc_");
     for external in program.functions.values().filter(|function| function.body().is_none()) {
         code =
             code.replace(&format!("@{}{suffix}(", external.name), &format!("@{}(", external.name));
@@ -112,18 +112,13 @@ fn link(text: &mut String, program: &Module, suffix: &str) -> Result<(), TargetE
         let ty = lower::spell(program.types(), global.ty).unwrap_or(Spelling::Pointer);
         *text += &format!("{} = global {ty} zeroinitializer\n", symbol(&global.name, suffix));
     }
-    let is_code = |line: &&str| !line.starts_with("declare") && !line.starts_with(['@', '!']);
-    for line in code.lines().filter(is_code) {
+    for line in code.lines() {
         if line.starts_with("  br ") || line.starts_with("  switch ") {
             *text += "  call void @rt.tick()\n";
         }
         text.extend([line, "\n"]);
     }
     Ok(())
-}
-
-fn symbol(name: &str, suffix: &str) -> String {
-    format!("@{}", names::quoted(&[name, suffix].concat()))
 }
 
 /// Writes the caller that ARC's conventions describe.

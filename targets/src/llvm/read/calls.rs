@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::function::FunctionLifter;
 use super::items::{Header, ItemKind};
 use super::lexer::Kind;
-use super::{Problem, Read, Symbol};
+use super::{Problem, Read, Symbol, words};
 use crate::llvm::lower::Spelling;
 use crate::llvm::names;
 use outlive_ir::{FuncId, Op, Runtime, Type, Value};
@@ -12,12 +12,6 @@ use smallvec::SmallVec;
 
 /// What the names of intrinsics start with that only inform the optimizer or a debugger.
 const HINTS: [&str; 3] = ["llvm.dbg.", "llvm.lifetime.", "llvm.donothing"];
-
-/// The attributes that may follow a call's arguments without a group.
-const CALL_ATTRIBUTES: &str = "nounwind readonly readnone writeonly argmemonly memory noreturn \
-    inaccessiblememonly inaccessiblemem_or_argmemonly nobuiltin builtin cold hot noinline \
-    alwaysinline willreturn nofree nosync nocallback norecurse convergent nomerge noduplicate \
-    optsize minsize returns_twice speculatable strictfp mustprogress nonlazybind";
 
 type Arguments = SmallVec<[Value; 4]>;
 
@@ -101,7 +95,7 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
             let token = self.cursor.peek();
             let is_attribute = match token.kind {
                 Kind::Hash => !token.text.starts_with("#dbg_"),
-                Kind::Word => CALL_ATTRIBUTES.split(' ').any(|known| known == token.text),
+                Kind::Word => words::is_call_attribute(token.text),
                 kind => kind == Kind::String,
             };
             if !is_attribute {
@@ -211,10 +205,10 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
         header: &Header,
         call: &Call<'t, 's>,
     ) -> Read<Option<Value>> {
-        let (Symbol::Function(id, ty), false) = (self.lifter.symbol(item)?, header.is_variadic)
-        else {
+        let (Symbol::Function(id), false) = (self.lifter.symbol(item)?, header.is_variadic) else {
             return Err(self.unsupported("a call to a variadic function"));
         };
+        let ty = self.lifter.type_of(id);
         let arguments = self.checked_arguments(ty, call)?;
         self.apply((id, ty), &arguments).map(Some)
     }

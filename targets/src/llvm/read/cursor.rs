@@ -1,51 +1,8 @@
 //! Walking over tokens: types, brackets and attributes.
 
 use super::lexer::{Kind, Token};
-use super::{Problem, Read};
+use super::{Problem, Read, words};
 use crate::llvm::lower::Spelling;
-
-const OTHER_TYPES: [&str; 13] = [
-    "half",
-    "bfloat",
-    "float",
-    "double",
-    "fp128",
-    "x86_fp80",
-    "ppc_fp128",
-    "x86_mmx",
-    "x86_amx",
-    "label",
-    "token",
-    "metadata",
-    "target",
-];
-
-/// The words that begin a constant, and so end a list of attributes.
-const CONSTANTS: [&str; 23] = [
-    "null",
-    "undef",
-    "poison",
-    "true",
-    "false",
-    "zeroinitializer",
-    "none",
-    "asm",
-    "bitcast",
-    "getelementptr",
-    "inttoptr",
-    "ptrtoint",
-    "ptrtoaddr",
-    "addrspacecast",
-    "blockaddress",
-    "ptrauth",
-    "dso_local_equivalent",
-    "no_cfi",
-    "select",
-    "icmp",
-    "add",
-    "sub",
-    "trunc",
-];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cursor<'t, 's> {
@@ -59,21 +16,25 @@ impl<'t, 's> Cursor<'t, 's> {
         Cursor { rest: tokens, line: tokens.first().map_or(1, |token| token.line) }
     }
 
+    #[inline]
     pub(super) fn peek_at(&self, index: usize) -> Token<'s> {
         let end = Token { kind: Kind::End, text: "", line: self.line, is_flush: false };
         self.rest.get(index).copied().unwrap_or(end)
     }
 
+    #[inline]
     pub(super) fn peek(&self) -> Token<'s> {
         self.peek_at(0)
     }
 
+    #[inline]
     pub(super) fn take(&mut self) -> Token<'s> {
         let token = self.peek();
         (self.rest, self.line) = (self.rest.get(1..).unwrap_or_default(), token.line);
         token
     }
 
+    #[inline]
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let found = self.peek().text == text;
         if found {
@@ -82,6 +43,7 @@ impl<'t, 's> Cursor<'t, 's> {
         found
     }
 
+    #[inline]
     pub(super) fn expect(&mut self, text: &str) -> Read {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
@@ -90,6 +52,7 @@ impl<'t, 's> Cursor<'t, 's> {
         if self.peek().kind == kind { Ok(self.take()) } else { Err(self.expected(what)) }
     }
 
+    #[cold]
     pub(super) fn expected(&self, what: &str) -> Problem {
         let token = self.peek();
         let found: String = token.text.chars().take(40).collect();
@@ -107,19 +70,15 @@ impl<'t, 's> Cursor<'t, 's> {
     /// Takes one token, or a whole bracket and gives what is inside.
     pub(super) fn group(&mut self) -> Cursor<'t, 's> {
         let (start, line) = (self.rest, self.peek().line);
-        let mut depth = 0usize;
-        loop {
-            match self.take().kind {
-                Kind::Open => depth += 1,
-                Kind::Close => depth = depth.saturating_sub(1),
-                Kind::End => depth = 0,
-                _ => {}
-            }
-            if depth == 0 {
-                let inside = 1..(start.len() - self.rest.len()).saturating_sub(1);
-                return Cursor { rest: start.get(inside).unwrap_or_default(), line };
-            }
-        }
+        let mut depth = 0;
+        let closes = |token: &Token| {
+            depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
+            depth <= 0
+        };
+        let last = start.iter().position(closes).unwrap_or(start.len());
+        self.rest = &start[last..];
+        self.take();
+        Cursor { rest: start.get(1..last).unwrap_or_default(), line }
     }
 
     /// Takes a bracket that opens with `open`, and gives what is inside.
@@ -146,7 +105,7 @@ impl<'t, 's> Cursor<'t, 's> {
             Kind::Word => {
                 matches!(token.text, "void" | "ptr")
                     || int_width(token.text).is_some()
-                    || OTHER_TYPES.contains(&token.text)
+                    || words::is_other_type(token.text)
             }
             Kind::Local => true,
             _ => matches!(token.text, "[" | "{" | "<"),
@@ -154,7 +113,21 @@ impl<'t, 's> Cursor<'t, 's> {
     }
 
     /// A type. A pointer may be typed, as up to LLVM 14; its pointee does not matter.
+    #[inline]
     pub(super) fn ty(&mut self) -> Read<Spelling> {
+        let simple = match self.peek().text {
+            "ptr" => Spelling::Pointer,
+            "void" => Spelling::Void,
+            _ => return self.any_type(),
+        };
+        if matches!(self.peek_at(1).text, "*" | "(" | "addrspace") {
+            return self.any_type();
+        }
+        self.take();
+        Ok(simple)
+    }
+
+    fn any_type(&mut self) -> Read<Spelling> {
         let first = self.peek();
         if !self.at_type() {
             return Err(self.expected("a type"));
@@ -204,7 +177,7 @@ impl<'t, 's> Cursor<'t, 's> {
         loop {
             let token = self.peek();
             let is_word =
-                token.kind == Kind::Word && !self.at_type() && !CONSTANTS.contains(&token.text);
+                token.kind == Kind::Word && !self.at_type() && !words::begins_constant(token.text);
             if !is_word && token.kind != Kind::String {
                 return &start[..start.len() - self.rest.len()];
             }

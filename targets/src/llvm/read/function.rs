@@ -7,9 +7,12 @@ use super::{Lifter, Problem, Read, Symbol};
 use crate::llvm::lower::Spelling;
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Inst, Op, Ownership, Type, Value, result_types, sign_extend};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::borrow::Cow;
+
+/// How many instructions a function may be lifted to, for each of its tokens.
+const MAX_GROWTH: usize = 16;
 
 pub(super) fn lift<'t, 's>(
     lifter: &mut Lifter<'_, 't, 's>,
@@ -19,7 +22,8 @@ pub(super) fn lift<'t, 's>(
     if header.is_variadic {
         return Err(cursor.unsupported("a variadic function"));
     }
-    let body = Body::with_capacity(false, cursor.rest.len() / 5);
+    let tokens = cursor.rest.len();
+    let body = Body::with_capacity(false, tokens / 4);
     let mut function = FunctionLifter {
         lifter,
         cursor,
@@ -28,16 +32,17 @@ pub(super) fn lift<'t, 's>(
         label: body.entry(),
         block: body.entry(),
         body,
-        order: Vec::new(),
-        values: FxHashMap::default(),
-        labels: FxHashMap::default(),
+        most_instructions: tokens * MAX_GROWTH,
+        order: Vec::with_capacity(tokens / 24),
+        values: FxHashMap::with_capacity_and_hasher(tokens / 10, FxBuildHasher),
+        labels: FxHashMap::with_capacity_and_hasher(tokens / 24, FxBuildHasher),
         next_number: 0,
         forward: Vec::new(),
-        constants: FxHashMap::default(),
-        hoisted: Vec::new(),
+        constants: FxHashMap::with_capacity_and_hasher(24, FxBuildHasher),
+        hoisted: Vec::with_capacity(64),
         slots: Vec::new(),
         phis: Vec::new(),
-        exits: Vec::new(),
+        exits: Vec::with_capacity(tokens / 24),
         diamond: None,
     };
     for &(ty, name) in &header.params {
@@ -72,6 +77,7 @@ pub(super) struct FunctionLifter<'f, 'a, 't, 's> {
     pub label: Block,
     /// The block being filled, which differs from `label` after a `select` of objects.
     pub block: Block,
+    pub most_instructions: usize,
     order: Vec<Block>,
     values: FxHashMap<Cow<'s, str>, Value>,
     /// Each label's block, and the first mention of one that is not defined yet.
@@ -316,7 +322,9 @@ impl FunctionLifter<'_, '_, '_, '_> {
             self.require_type(token, value, self.body.ty(placeholder))?;
             definitions[placeholder] = Some(value);
         }
-        self.body.map_operands(|value| definitions[value].unwrap_or(value));
+        if !self.forward.is_empty() {
+            self.body.map_operands(|value| definitions[value].unwrap_or(value));
+        }
         let entry = self.body.entry();
         self.hoisted.extend_from_slice(self.body.insts(entry));
         self.body.set_insts(entry, self.hoisted);
@@ -326,7 +334,11 @@ impl FunctionLifter<'_, '_, '_, '_> {
 
     /// Turns phis into branch arguments. A conditional edge gets a block of its own for them.
     fn pass_phi_arguments(&mut self) -> Read {
-        let mut predecessors: SecondaryMap<Block, SmallVec<[Block; 2]>> = SecondaryMap::new();
+        if self.phis.is_empty() {
+            return Ok(());
+        }
+        let mut predecessors: SecondaryMap<Block, SmallVec<[Block; 2]>> =
+            SecondaryMap::with_capacity(self.body.block_slots());
         for &(label, last) in &self.exits {
             self.body[last].op.successors().iter().for_each(|&to| predecessors[to].push(label));
         }

@@ -2,17 +2,11 @@
 
 use super::function::{FunctionLifter, Phi};
 use super::lexer::Kind;
-use super::{Problem, Read};
+use super::{Problem, Read, words};
 use crate::llvm::lower::Spelling;
 use crate::llvm::names;
 use outlive_ir::{Block, Inst, IntOp, LoadKind, Op, Ownership, StoreKind, Type, Value, ValueDef};
 use smallvec::SmallVec;
-
-/// LLVM's instructions that are outside the subset.
-const OTHER_OPCODES: &str = "invoke resume landingpad catchswitch catchpad catchret cleanuppad \
-    cleanupret callbr indirectbr getelementptr ptrtoint ptrtoaddr inttoptr addrspacecast freeze \
-    fence cmpxchg atomicrmw va_arg extractvalue insertvalue extractelement insertelement \
-    shufflevector fneg fadd fsub fmul fdiv frem fcmp fptrunc fpext fptoui fptosi uitofp sitofp";
 
 const FLAGS: [&str; 6] = ["nsw", "nuw", "exact", "disjoint", "nneg", "samesign"];
 
@@ -40,7 +34,7 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
             "switch" => self.switch().map(|()| None)?,
             "ret" => self.ret().map(|()| None)?,
             "unreachable" => self.emit(Op::Unreachable, &[], None).map(|_| None)?,
-            _ if OTHER_OPCODES.split(' ').any(|other| other == opcode) => {
+            _ if words::is_other_opcode(opcode) => {
                 return Err(self.unsupported(format!("`{opcode}`")));
             }
             _ => Some(self.arithmetic(opcode)?),
@@ -307,6 +301,10 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
             Type::UNIT => self.constant(Op::Aggregate, Type::UNIT),
             ty => self.operand(ty)?,
         };
+        // Each return frees each slot, so only here can a function outgrow its text.
+        if self.body.inst_slots() > self.most_instructions {
+            return Err(self.unsupported("a function with very many stack slots and returns"));
+        }
         for index in (0..self.slots.len()).rev() {
             self.emit(Op::DeallocStack, &[self.slots[index]], None)?;
         }

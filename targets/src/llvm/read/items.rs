@@ -42,12 +42,14 @@ pub(super) struct Items<'t, 's> {
     pub by_name: FxHashMap<Cow<'s, str>, usize>,
     /// The text of the return-value marker, as a string token.
     pub marker: Option<&'s str>,
-    groups: FxHashMap<&'s str, Cursor<'t, 's>>,
+    groups: FxHashMap<&'s str, Promises>,
 }
 
 impl<'t, 's> Items<'t, 's> {
     pub(super) fn new(tokens: &'t [Token<'s>]) -> Read<Self> {
         let mut items = Items::default();
+        items.list.reserve(16);
+        items.by_name.reserve(16);
         let mut cursor = Cursor::new(tokens);
         while !cursor.rest.is_empty() {
             if !starts_item(&cursor) {
@@ -63,7 +65,6 @@ impl<'t, 's> Items<'t, 's> {
                 if is_stray && first.text != "define" {
                     break;
                 }
-                // In `attributes #0 = ...` and `source_filename = ...`, only the keyword starts.
                 cursor.group();
                 previous = token;
             }
@@ -80,7 +81,7 @@ impl<'t, 's> Items<'t, 's> {
             (_, "attributes") => {
                 let id = cursor.expect_kind(Kind::Hash, "an attribute group")?;
                 cursor.expect("=")?;
-                self.groups.insert(id.text, cursor.bracket("{")?);
+                self.groups.insert(id.text, Promises::of(cursor.bracket("{")?));
                 return Ok(());
             }
             _ => {
@@ -100,37 +101,60 @@ impl<'t, 's> Items<'t, 's> {
     /// What a function's attributes promise, in the spelling of any version.
     pub(super) fn effects(&self, header: &Header) -> Effects {
         let groups = header.attributes.rest.iter().filter_map(|token| self.groups.get(token.text));
-        let (mut reads, mut writes, mut reaches_further) = (true, true, true);
-        for mut cursor in groups.copied().chain([header.attributes]) {
-            while !cursor.rest.is_empty() {
-                match cursor.take().text {
-                    "readnone" => (reads, writes) = (false, false),
-                    "readonly" => writes = false,
-                    "argmemonly" | "inaccessiblemem_or_argmemonly" => reaches_further = false,
-                    "inaccessiblememonly" => reaches_further = false,
-                    "memory" => {
-                        let list = cursor.group().rest;
-                        let has = |word: &str| list.iter().any(|token| token.text == word);
-                        writes = has("write") || has("readwrite");
-                        reads = writes || has("read");
-                        // An access without a location is the default, and comes first.
-                        let default = list.first().filter(|token| token.kind == Kind::Word);
-                        reaches_further = default.is_some_and(|access| access.text != "none");
-                    }
-                    _ => {}
-                }
-            }
-        }
-        match (reads, writes, reaches_further) {
-            (false, false, _) => Effects::ReadNone,
-            (_, false, _) => Effects::ReadOnly,
-            (.., false) => {
+        let promises = groups.fold(Promises::of(header.attributes), Promises::with);
+        match promises {
+            Promises { never_reads: true, never_writes: true, .. } => Effects::ReadNone,
+            Promises { never_writes: true, .. } => Effects::ReadOnly,
+            Promises { arguments_only: true, .. } => {
                 let mut argument = ParamEffects::default();
                 (argument.read, argument.write) = (Reach::Everything, Reach::Everything);
                 let params = vec![argument; header.params.len()];
                 Effects::Listed { params, global: GlobalEffects::default() }
             }
             _ => Effects::Unknown,
+        }
+    }
+}
+
+/// What some attributes say about a function's use of memory.
+#[derive(Clone, Copy, Default)]
+struct Promises {
+    never_reads: bool,
+    never_writes: bool,
+    /// It reaches nothing that the program can see, apart from its arguments.
+    arguments_only: bool,
+}
+
+impl Promises {
+    fn of(mut attributes: Cursor) -> Promises {
+        let mut all = Promises::default();
+        while !attributes.rest.is_empty() {
+            match attributes.take().text {
+                "readnone" => (all.never_reads, all.never_writes) = (true, true),
+                "readonly" => all.never_writes = true,
+                "argmemonly" | "inaccessiblememonly" | "inaccessiblemem_or_argmemonly" => {
+                    all.arguments_only = true;
+                }
+                "memory" => {
+                    let list = attributes.group().rest;
+                    let has = |word: &str| list.iter().any(|token| token.text == word);
+                    all.never_writes = !has("write") && !has("readwrite");
+                    all.never_reads = all.never_writes && !has("read");
+                    // An access without a location is the default, and comes first.
+                    let default = list.first().filter(|token| token.kind == Kind::Word);
+                    all.arguments_only = default.is_none_or(|access| access.text == "none");
+                }
+                _ => {}
+            }
+        }
+        all
+    }
+
+    fn with(self, other: &Promises) -> Promises {
+        Promises {
+            never_reads: self.never_reads || other.never_reads,
+            never_writes: self.never_writes || other.never_writes,
+            arguments_only: self.arguments_only || other.arguments_only,
         }
     }
 }

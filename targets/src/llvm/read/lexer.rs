@@ -1,45 +1,40 @@
 //! The tokens of LLVM IR text.
 
 use super::{Problem, Read};
-use logos::Logos;
 use std::borrow::Cow;
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\f\u{feff}]+")]
-#[logos(skip(r";[^\n]*", allow_greedy = true))]
+/// The most tokens in a file, which bounds the reader's memory. Clang writes about 60 MB with them.
+const MAX_TOKENS: usize = 1 << 23;
+
+/// Whether each byte may be part of a name without quotes.
+const IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    #[token("\n")]
-    Newline,
-    #[regex(r"/\*([^*]|\*+[^*/])*\*+/")]
-    Comment,
     /// A keyword or a type.
-    #[regex(r"[a-zA-Z_][a-zA-Z0-9_]*")]
     Word,
-    #[regex(r#"([-a-zA-Z$._0-9]+|"[^"]*"):"#)]
     Label,
-    #[regex(r#"%([-a-zA-Z$._0-9]+|"[^"]*")"#)]
     Local,
-    #[regex(r#"@([-a-zA-Z$._0-9]+|"[^"]*")"#)]
     Global,
-    #[regex(r"![-a-zA-Z$._0-9\\]*")]
     Metadata,
     /// An attribute group, or a debug record.
-    #[regex(r"#[a-z_0-9]+")]
     Hash,
     /// A comdat, or an entry of a module summary.
-    #[regex(r#"[$^]([-a-zA-Z$._0-9]+|"[^"]*")"#)]
     OtherName,
-    #[regex(r#""[^"]*""#)]
     String,
-    #[regex(r"-?[0-9]+")]
     Integer,
-    #[regex(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9a-fA-F]+")]
-    Float,
-    #[regex(r"[(\[{<]")]
+    /// A floating-point number, or a part of one.
+    OtherNumber,
     Open,
-    #[regex(r"[)\]}>]")]
     Close,
-    #[regex(r"[,=*|:]|\.\.\.")]
     Punctuation,
     /// What a cursor sees behind its last token.
     End,
@@ -56,66 +51,146 @@ pub(super) struct Token<'s> {
 
 impl<'s> Token<'s> {
     /// What a name, label or string spells, without its sigil, quotes and escapes.
+    #[inline]
     pub(super) fn name(&self) -> Cow<'s, str> {
         let written = match self.kind {
             Kind::Label => &self.text[..self.text.len() - 1],
             Kind::Local | Kind::Global | Kind::Metadata | Kind::Hash => &self.text[1..],
             _ => self.text,
         };
-        let Some(quoted) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
-            return written.into();
-        };
-        let (mut bytes, mut rest) = (Vec::new(), quoted.as_bytes());
-        while let [byte, later @ ..] = rest {
-            let digit = |index: usize| char::from(*later.get(index)?).to_digit(16);
-            let (byte, length) = match (byte, digit(0), digit(1)) {
-                (b'\\', Some(high), Some(low)) => ((high << 4 | low) as u8, 3),
-                (b'\\', ..) if later.first() == Some(&b'\\') => (b'\\', 2),
-                _ => (*byte, 1),
-            };
-            bytes.push(byte);
-            rest = &rest[length..];
-        }
-        String::from_utf8_lossy(&bytes).into_owned().into()
+        let quoted = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        quoted.map_or(written.into(), |quoted| unescape(quoted).into())
     }
+}
+
+fn unescape(quoted: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), quoted.as_bytes());
+    while let [byte, later @ ..] = rest {
+        let digit = |index: usize| char::from(*later.get(index)?).to_digit(16);
+        let (byte, length) = match (byte, digit(0), digit(1)) {
+            (b'\\', Some(high), Some(low)) => ((high << 4 | low) as u8, 3),
+            (b'\\', ..) if later.first() == Some(&b'\\') => (b'\\', 2),
+            _ => (*byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// The tokens of `text`, whose brackets all match.
 pub(super) fn tokenize(text: &str) -> Read<Vec<Token<'_>>> {
-    let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 5);
+    let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 4).min(1 << 16));
     let mut open: Vec<Token> = Vec::new();
-    let (mut line, mut line_start) = (1, 0);
-    let mut lexer = Kind::lexer(text);
-    while let Some(kind) = lexer.next() {
-        let (text, span) = (lexer.slice(), lexer.span());
-        let Ok(kind) = kind else {
-            let message = match text.chars().find(|&c| c == '"').or(text.chars().next()) {
-                Some('"') => "this string is not closed".into(),
-                other => format!("unexpected character {:?}", other.unwrap_or_default()),
-            };
-            return Err(Problem::syntax(line, message));
-        };
-        let token = Token { kind, text, line, is_flush: span.start == line_start };
-        match kind {
-            Kind::Newline => (line, line_start) = (line + 1, span.end),
-            Kind::Open => open.push(token),
-            Kind::Close => {
-                let pair = [open.pop().map_or("", |opening| opening.text), text];
-                if !matches!(pair, ["(", ")"] | ["[", "]"] | ["{", "}"] | ["<", ">"]) {
-                    return Err(Problem::syntax(line, format!("unexpected `{text}`")));
+    let (mut at, mut line, mut line_start) = (0, 1, 0);
+    let lines_in = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count() as u32;
+    while let Some(&first) = text.as_bytes().get(at) {
+        let (start, first_line) = (at, line);
+        at += 1;
+        let kind = match first {
+            b' ' | b'\t' | b'\r' | b'\x0c' => continue,
+            b'\n' => {
+                (line, line_start) = (line + 1, at);
+                continue;
+            }
+            b'(' | b'[' | b'{' | b'<' => Kind::Open,
+            b')' | b']' | b'}' | b'>' => Kind::Close,
+            b',' | b'=' | b'*' | b'|' | b':' => Kind::Punctuation,
+            _ => match name_or_number(&text.as_bytes()[start..]) {
+                Some((kind, length)) => {
+                    at = start + length;
+                    kind
                 }
+                None => {
+                    let (kind, length) = quoted_or_ignored(&text[start..], line)?;
+                    at = start + length;
+                    line += lines_in(&text[start..at]);
+                    let Some(kind) = kind else { continue };
+                    kind
+                }
+            },
+        };
+        let token =
+            Token { kind, text: &text[start..at], line: first_line, is_flush: start == line_start };
+        if kind == Kind::Open {
+            open.push(token);
+        } else if kind == Kind::Close {
+            let pair = [open.pop().map_or("", |opening| opening.text), token.text];
+            if !matches!(pair, ["(", ")"] | ["[", "]"] | ["{", "}"] | ["<", ">"]) {
+                return Err(Problem::syntax(line, format!("unexpected `{}`", token.text)));
             }
-            _ if kind == Kind::Comment || text.contains('"') => {
-                line += text.matches('\n').count() as u32;
-            }
-            _ => {}
         }
-        if !matches!(kind, Kind::Newline | Kind::Comment) {
-            tokens.push(token);
+        if tokens.len() == MAX_TOKENS {
+            return Err(Problem::syntax(
+                line,
+                format!("the file has more than {MAX_TOKENS} tokens"),
+            ));
         }
+        tokens.push(token);
     }
     match open.pop() {
         Some(token) => Err(Problem::syntax(token.line, format!("`{}` is not closed", token.text))),
         None => Ok(tokens),
     }
+}
+
+/// The kind of name that starts with `sigil`.
+fn named_by(sigil: u8) -> Option<Kind> {
+    match sigil {
+        b'%' => Some(Kind::Local),
+        b'@' => Some(Kind::Global),
+        b'$' | b'^' => Some(Kind::OtherName),
+        _ => None,
+    }
+}
+
+/// The kind and length of the token that `text` starts with, if it is made of a name's bytes.
+#[inline]
+fn name_or_number(text: &[u8]) -> Option<(Kind, usize)> {
+    let (&first, rest) = text.split_first()?;
+    let in_name = |byte: u8| IN_NAME[usize::from(byte)];
+    if first == b'!' {
+        let name = rest.iter().take_while(|&&byte| in_name(byte) || byte == b'\\');
+        return Some((Kind::Metadata, 1 + name.count()));
+    }
+    let length = 1 + rest.iter().take_while(|&&byte| in_name(byte)).count();
+    let kind = match first {
+        _ if text.get(length) == Some(&b':') && in_name(first) => {
+            return Some((Kind::Label, length + 1));
+        }
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => Kind::Word,
+        b'0'..=b'9' | b'-' if text[1..length].iter().all(u8::is_ascii_digit) => Kind::Integer,
+        b'0'..=b'9' | b'-' | b'+' => Kind::OtherNumber,
+        b'.' if text[..length] == *b"..." => Kind::Punctuation,
+        _ if length == 1 => return None,
+        b'#' => Kind::Hash,
+        sigil => named_by(sigil)?,
+    };
+    Some((kind, length))
+}
+
+/// The kind and length of the token with quotes that `text` starts with. A comment or a byte-order
+/// mark has no kind.
+fn quoted_or_ignored(text: &str, line: u32) -> Read<(Option<Kind>, usize)> {
+    let error = |message: &str| Problem::syntax(line, message);
+    let first = text.chars().next().unwrap_or_default();
+    if first == '\u{feff}' {
+        return Ok((None, first.len_utf8()));
+    } else if first == ';' {
+        return Ok((None, text.find('\n').unwrap_or(text.len())));
+    } else if let Some(comment) = text.strip_prefix("/*") {
+        let inside = comment.find("*/").ok_or_else(|| error("this comment is not closed"))?;
+        return Ok((None, inside + "/**/".len()));
+    }
+    let named = named_by(text.as_bytes()[0]);
+    let Some(content) = text[usize::from(named.is_some())..].strip_prefix('"') else {
+        return Err(error(&format!("unexpected character {first:?}")));
+    };
+    let (_, after) = content.split_once('"').ok_or_else(|| error("this string is not closed"))?;
+    let length = text.len() - after.len();
+    Ok(match named {
+        Some(_) => (named, length),
+        None if after.starts_with(':') => (Some(Kind::Label), length + 1),
+        None => (Some(Kind::String), length),
+    })
 }

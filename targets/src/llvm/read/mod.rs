@@ -6,20 +6,24 @@
 
 mod calls;
 mod cursor;
+mod declarations;
 mod function;
 mod instructions;
 mod items;
 mod lexer;
 mod poison;
+mod words;
 
 use super::lower::Spelling;
 use crate::TargetError;
+use cranelift_entity::SecondaryMap;
+use declarations::Declarations;
 use items::{Header, ItemKind, Items};
 use outlive_ir::{
     Convention, Decls, Definition, Dialect, FuncId, Function, Global, GlobalId, Module, Param,
     ResultConvention, Runtime, Signature, Type, Unsupported,
 };
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
@@ -56,9 +60,7 @@ impl Problem {
     /// This problem as one of a user's file.
     pub(super) fn in_file(self, path: &Path) -> TargetError {
         match self {
-            Problem::Syntax { line, message } => {
-                TargetError::BadInput { path: path.into(), line: Some(line), message }
-            }
+            Problem::Syntax { line, message } => TargetError::bad_input(path, Some(line), message),
             other => TargetError::Invalid { path: path.into(), message: other.to_string() },
         }
     }
@@ -66,25 +68,30 @@ impl Problem {
 
 /// The program in a file's text.
 pub(crate) fn read(text: &str) -> Read<Module> {
-    let tokens = lexer::tokenize(text)?;
-    let items = Items::new(&tokens)?;
-    Lifter::new(&items, "").lift(0..items.list.len())
+    Reader::default().read_version_of(&Module::default(), text, "")
 }
 
-/// The programs of a file in which each name ends in one of `suffixes`, which start with a dot
-/// and hold no other.
-pub(super) fn read_batch(text: &str, suffixes: &[&str]) -> Read<Vec<Module>> {
-    let tokens = lexer::tokenize(text)?;
-    let items = Items::new(&tokens)?;
-    let mut members: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (index, item) in items.list.iter().enumerate() {
-        if let Some(dot) = item.name.rfind('.') {
-            members.entry(&item.name[dot..]).or_default().push(index);
-        }
+/// Reads what has become of programs that were lowered.
+#[derive(Default)]
+pub(super) struct Reader {
+    latest: Option<Declarations>,
+}
+
+impl Reader {
+    /// The program in `text`, whose names lose `suffix`. It has the globals of `original` in their
+    /// order, the unused ones included, which are not written out.
+    pub(super) fn read_version_of(
+        &mut self,
+        original: &Module,
+        text: &str,
+        suffix: &str,
+    ) -> Read<Module> {
+        let tokens = lexer::tokenize(text)?;
+        let items = Items::new(&tokens)?;
+        self.latest.take_if(|latest| !Arc::ptr_eq(&latest.source, &original.decls));
+        let known = self.latest.get_or_insert_with(|| Declarations::new(&original.decls));
+        Lifter::new(&items, suffix, known).lift()
     }
-    let lift =
-        |suffix| Lifter::new(&items, suffix).lift(members.remove(suffix).unwrap_or_default());
-    suffixes.iter().copied().map(lift).collect()
 }
 
 /// Whether a file is written with `ptr`, which LLVM 14 reads only on request.
@@ -96,35 +103,46 @@ pub(super) fn has_opaque_pointers(text: &str) -> bool {
 #[derive(Clone, Copy)]
 enum Symbol {
     Slot(GlobalId),
-    Function(FuncId, Type),
+    Function(FuncId),
 }
 
 /// Builds one module.
 struct Lifter<'a, 't, 's> {
     items: &'a Items<'t, 's>,
     suffix: &'a str,
+    known: &'a Declarations,
     module: Module,
-    decls: Decls,
+    decls: Arc<Decls>,
     object: Type,
     /// By position in the list of items.
-    symbols: FxHashMap<usize, Symbol>,
+    symbols: Vec<Option<Symbol>>,
+    /// Of the functions that have been called.
+    function_types: SecondaryMap<FuncId, Option<Type>>,
     runtime: [Option<(FuncId, Type)>; Runtime::ALL.len()],
 }
 
 impl<'a, 't, 's> Lifter<'a, 't, 's> {
-    fn new(items: &'a Items<'t, 's>, suffix: &'a str) -> Self {
-        let mut decls = Decls::default();
-        let class = decls.types.class("Object", None);
-        let object = decls.types.optional(class).expect("one scalar");
-        let (module, symbols, runtime) = Default::default();
-        Lifter { items, suffix, module, decls, object, symbols, runtime }
+    fn new(items: &'a Items<'t, 's>, suffix: &'a str, known: &'a Declarations) -> Self {
+        let mut module = Module::new(Arc::clone(&known.decls));
+        module.dialect = Dialect::Objc;
+        module.functions.reserve(items.list.len() + Runtime::ALL.len());
+        Lifter {
+            items,
+            suffix,
+            known,
+            function_types: SecondaryMap::with_capacity(items.list.len() + Runtime::ALL.len()),
+            module,
+            decls: Arc::clone(&known.decls),
+            object: known.object,
+            symbols: vec![None; items.list.len()],
+            runtime: Default::default(),
+        }
     }
 
-    fn lift(mut self, members: impl IntoIterator<Item = usize>) -> Read<Module> {
-        let items = self.items;
+    fn lift(mut self) -> Read<Module> {
         let mut definitions = Vec::new();
-        for index in members {
-            match &items.list[index].kind {
+        for (index, item) in self.items.list.iter().enumerate() {
+            match &item.kind {
                 ItemKind::Function { header, body: Some(body) } => {
                     definitions.push((self.declare(index, header.as_ref().ok()), header, *body));
                 }
@@ -132,7 +150,7 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
                 _ => {}
             }
         }
-        for ((id, _), header, body) in definitions {
+        for (id, header, body) in definitions {
             let lifted = header.as_ref().map_err(Problem::clone);
             let definition = match lifted.and_then(|header| function::lift(&mut self, header, body))
             {
@@ -145,9 +163,12 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
             };
             self.module.function_mut(id).definition = definition;
         }
-        self.module.dialect = Dialect::Objc;
-        self.module.decls = Arc::new(self.decls);
+        self.module.decls = self.decls;
         Ok(self.module)
+    }
+
+    fn decls_mut(&mut self) -> &mut Decls {
+        Arc::make_mut(&mut self.decls)
     }
 
     fn ty(&mut self, ty: Spelling) -> Type {
@@ -156,7 +177,7 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
             Spelling::Pointer => self.object,
             Spelling::Int(1) => Type::I1,
             Spelling::Int(64) => Type::I64,
-            Spelling::Int(bits) => self.decls.types.int(bits),
+            Spelling::Int(bits) => self.decls_mut().types.int(bits),
         }
     }
 
@@ -167,25 +188,43 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
 
     /// The slot or function for an item, which is declared on first use.
     fn symbol(&mut self, index: usize) -> Read<Symbol> {
-        if let Some(&known) = self.symbols.get(&index) {
+        if let Some(known) = self.symbols[index] {
             return Ok(known);
         }
         match &self.items.list[index].kind {
             ItemKind::Variable(ty) => {
-                let global = Global::new(self.name(index), self.ty(ty.clone()?));
-                let symbol = Symbol::Slot(self.decls.globals.push(global));
-                self.symbols.insert(index, symbol);
-                Ok(symbol)
+                let ty = self.ty(ty.clone()?);
+                let symbol = Symbol::Slot(self.global(self.name(index), ty));
+                Ok(*self.symbols[index].insert(symbol))
             }
             ItemKind::Function { header, .. } => {
-                let (id, ty) = self.declare(index, Some(header.as_ref().map_err(Problem::clone)?));
-                Ok(Symbol::Function(id, ty))
+                let header = header.as_ref().map_err(Problem::clone)?;
+                Ok(Symbol::Function(self.declare(index, Some(header))))
             }
         }
     }
 
+    fn global(&mut self, name: &str, ty: Type) -> GlobalId {
+        let Some(&id) = self.known.globals.get(name) else {
+            return self.decls_mut().globals.push(Global::new(name, ty));
+        };
+        if self.decls.globals[id].ty != ty {
+            self.decls_mut().globals[id].ty = ty;
+        }
+        id
+    }
+
+    fn type_of(&mut self, function: FuncId) -> Type {
+        *self.function_types[function].get_or_insert_with(|| {
+            let signature = &self.module.functions[function].signature;
+            let known = self.known.function_types.get(signature).copied();
+            known
+                .unwrap_or_else(|| Arc::make_mut(&mut self.decls).types.function(signature.clone()))
+        })
+    }
+
     /// Adds a function without a body. One whose header is unsupported gets no parameters.
-    fn declare(&mut self, index: usize, header: Option<&Header>) -> (FuncId, Type) {
+    fn declare(&mut self, index: usize, header: Option<&Header>) -> FuncId {
         let (name, item) = (self.name(index), &self.items.list[index]);
         let is_defined = matches!(item.kind, ItemKind::Function { body: Some(_), .. });
         let convention = match (name, is_defined) {
@@ -205,22 +244,20 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
                 signature.result_convention = ResultConvention::Unowned;
             }
         }
-        let ty = self.decls.types.function(signature.clone());
         let mut function = Function::external(name, signature, &self.decls.types);
         (function.line, function.definition) = (item.line, Definition::External);
         if let Some(header) = header.filter(|_| !is_defined) {
             function.effects = self.items.effects(header);
         }
         let id = self.module.add(function);
-        self.symbols.insert(index, Symbol::Function(id, ty));
-        (id, ty)
+        self.symbols[index] = Some(Symbol::Function(id));
+        id
     }
 
     fn runtime(&mut self, runtime: Runtime) -> (FuncId, Type) {
         *self.runtime[runtime as usize].get_or_insert_with(|| {
-            let signature = runtime.signature(self.object);
-            let ty = self.decls.types.function(signature.clone());
-            (self.module.add(Function::external(runtime.name(), signature, &self.decls.types)), ty)
+            let (function, ty) = &self.known.runtime[runtime as usize];
+            (self.module.add(Arc::clone(function)), *ty)
         })
     }
 }

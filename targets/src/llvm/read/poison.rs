@@ -65,7 +65,7 @@ impl FunctionLifter<'_, '_, '_, '_> {
             Sub => [SSubOverflow, USubOverflow],
             _ => [SMulOverflow, UMulOverflow],
         };
-        let pair = self.lifter.decls.types.tuple(&[self.body.ty(a), Type::I1]).ok();
+        let pair = self.lifter.decls_mut().types.tuple(&[self.body.ty(a), Type::I1]).ok();
         let traps = self.constant(Op::IntegerLiteral(0), Type::I1);
         let op = Op::Int(if signed { if_signed } else { if_unsigned });
         let checked = self.compute(op, &[a, b, traps], pair)?;

@@ -1,10 +1,12 @@
 //! Generated programs through lowering, `opt`, lifting and a native run.
 
 use super::{programs, scaled, verdict};
-use crate::Outcome;
+use crate::batch::optimize_all;
+use crate::llvm::batch::LlvmBatch;
 use crate::llvm::native::{self, Given, Trace};
 use crate::llvm::toolchain::Toolchain;
-use crate::llvm::{assumptions, batch, lower::lower, read::read};
+use crate::llvm::{assumptions, lower, read::read};
+use crate::{Batch, Outcome};
 use outlive_interp::{Effort, Input, Oracle, Run, Verdict};
 use outlive_ir::{Contract, Module};
 use std::path::Path;
@@ -15,7 +17,7 @@ fn generated_programs_keep_arcs_assumptions_and_run_clean() {
     for (count, size) in [(500, 30), (scaled(1000), 120), (scaled(20), 1500)] {
         for (seed, program) in programs(0..count, size).iter().enumerate() {
             if let Err(violation) = assumptions::check(program) {
-                panic!("seed {seed}, size {size}: {violation}\n{}", lower(program).unwrap());
+                panic!("seed {seed}, size {size}: {violation}\n{}", lower::lower(program).unwrap());
             }
             for input in 0..4 {
                 let run = oracle.run(program, "test", Input(input), false).unwrap();
@@ -28,21 +30,26 @@ fn generated_programs_keep_arcs_assumptions_and_run_clean() {
 #[test]
 fn lifting_undoes_lowering() {
     for program in programs(0..scaled(1000), 120) {
-        let text = lower(&program).unwrap();
+        let text = lower::lower(&program).unwrap();
         let lifted = read(&text).unwrap_or_else(|problem| panic!("{problem}\n{text}"));
-        let again = lower(&lifted).unwrap();
-        assert!(!batch::differs(&text, &lifted), "{text}\n{again}");
+        let again = lower::lower(&lifted).unwrap();
+        let code = |program| lower::part(program, "").unwrap().code().to_owned();
+        assert!(code(&program) == code(&lifted), "{text}\n{again}");
         assumptions::check(&lifted).unwrap_or_else(|violation| panic!("{violation}\n{text}"));
     }
 }
 
 #[test]
 fn lowering_writes_what_only_llvm_has_a_word_for() {
-    let text: String = programs(0..200, 120).iter().map(|p| lower(p).unwrap()).collect();
+    let text: String = programs(0..200, 120).iter().map(|p| lower::lower(p).unwrap()).collect();
     let wanted = ["= select i1", "= phi ptr", "[ null,", "clang.arc.attachedcall", "switch i64"];
     for piece in wanted.into_iter().chain(["!clang.imprecise_release", "argmemonly", "readonly"]) {
         assert!(text.matches(piece).count() >= 10, "{piece}");
     }
+}
+
+fn optimize(toolchain: &Toolchain, programs: &[Module], passes: &[&str]) -> Vec<Outcome> {
+    optimize_all(LlvmBatch::new(toolchain, programs), programs, passes).unwrap()
 }
 
 fn toolchain(name: &str) -> Toolchain {
@@ -55,14 +62,15 @@ fn opt_accepts_generated_programs_and_prints_the_same_ones() {
     for toolchain in ["opt", "opt-14"].map(toolchain) {
         for start in (0..scaled(1000)).step_by(500) {
             let programs = programs(start..start + 500, 120);
-            let outcomes = batch::optimize(&toolchain, &programs, &[]).unwrap();
+            let outcomes = optimize(&toolchain, &programs, &[]);
             assert_eq!(outcomes.len(), programs.len());
             for (program, outcome) in programs.iter().zip(outcomes) {
-                let Outcome::Optimized { module, changed: false, .. } = outcome else {
-                    panic!("not printed as it was:\n{}", lower(program).unwrap());
-                };
+                let text = lower::lower(program).unwrap();
+                let is_same = matches!(outcome, Outcome::Optimized { changed: false, .. });
+                assert!(is_same, "not printed as it was:\n{text}");
+                let module = read(&text).unwrap();
                 let verdict = verdict(program, &module, Contract::Strict, Effort::Careful);
-                assert_eq!(verdict, Verdict::Ok, "{}", lower(program).unwrap());
+                assert_eq!(verdict, Verdict::Ok, "{text}");
             }
         }
     }
@@ -74,15 +82,40 @@ fn a_batch_gives_what_each_program_gives_alone() {
     let (toolchain, programs) = (toolchain("opt"), programs(0..25, 120));
     let passes = ["objc-arc", "objc-arc-contract"];
     let text = |outcome: &Outcome| match outcome {
-        Outcome::Optimized { module, changed, .. } => Some((module.to_string(), *changed)),
+        Outcome::Optimized { module, changed, .. } => {
+            Some((lower::part(module, "").unwrap().code().to_owned(), *changed))
+        }
         _ => None,
     };
-    let together = batch::optimize(&toolchain, &programs, &passes).unwrap();
+    let together = optimize(&toolchain, &programs, &passes);
     for (program, outcome) in programs.iter().zip(&together) {
-        let alone = batch::optimize(&toolchain, std::slice::from_ref(program), &passes).unwrap();
+        let alone = optimize(&toolchain, std::slice::from_ref(program), &passes);
         assert_eq!(text(&alone[0]), text(outcome));
     }
     assert!(together.iter().filter_map(text).filter(|(_, changed)| *changed).count() > 12);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_step_is_unchanged_exactly_if_its_output_reads_as_that_of_the_step_before() {
+    let (toolchain, programs) = (toolchain("opt"), programs(0..300, 120));
+    let code = |program: &Module| lower::part(program, "").unwrap().code().to_owned();
+    let (mut batch, positions) = (LlvmBatch::new(&toolchain, &programs), Vec::from_iter(0..300));
+    let mut latest: Vec<String> = programs.iter().map(code).collect();
+    let passes = ["objc-arc", "objc-arc", "objc-arc-contract"];
+    for prefix in [&passes[..1], &passes[..2], &passes] {
+        let (expected, mut unchanged) = (optimize(&toolchain, &programs, prefix), 0);
+        let mut receive = |position: usize, outcome| {
+            let Outcome::Optimized { module, .. } = &expected[position] else { return };
+            let before = std::mem::replace(&mut latest[position], code(module));
+            if matches!(outcome, Outcome::Unchanged) {
+                unchanged += 1;
+                assert_eq!(before, latest[position]);
+            }
+        };
+        batch.optimize(&positions, prefix, &mut receive).unwrap();
+        assert!((10..295).contains(&unchanged), "{prefix:?}: {unchanged}");
+    }
 }
 
 /// The input that the interpreter describes, for the native runtime.
@@ -146,7 +179,7 @@ fn the_interpreter_agrees_with_native_runs() {
         let (traces, died) = native::run_all(&toolchain, &cases).unwrap();
         assert_eq!((traces.len() as u64, died), (100 * INPUTS, None));
         for (index, (run, trace)) in runs.iter().flatten().zip(traces).enumerate() {
-            let program = lower(&programs[index / INPUTS as usize]).unwrap();
+            let program = lower::lower(&programs[index / INPUTS as usize]).unwrap();
             let (interpreted, native) = (sort_deaths(interpreted_trace(run)), sort_deaths(trace));
             assert_eq!(interpreted, native, "{:?}\n{program}", run.input);
         }
@@ -156,9 +189,8 @@ fn the_interpreter_agrees_with_native_runs() {
 #[test]
 #[ignore = "needs LLVM"]
 fn pool_elimination_gets_functions_to_work_on() {
-    let outcomes =
-        batch::optimize(&toolchain("opt-14"), &programs(0..500, 30), &["objc-arc-apelim"]);
+    let outcomes = optimize(&toolchain("opt-14"), &programs(0..500, 30), &["objc-arc-apelim"]);
     let is_changed =
         |outcome: &Outcome| matches!(outcome, Outcome::Optimized { changed: true, .. });
-    assert!(outcomes.unwrap().into_iter().filter(is_changed).count() >= 5);
+    assert!(outcomes.into_iter().filter(is_changed).count() >= 5);
 }

@@ -228,3 +228,16 @@ fn damaged_files_never_panic() {
     let deep = format!("{}{}", "[1 x ".repeat(100_000), "]".repeat(100_000));
     assert!(read(&file(&format!("%x = alloca {deep}\nret void"))).is_ok());
 }
+
+#[test]
+fn no_file_costs_much_more_than_its_length() {
+    let slots: String = (0..5000).map(|n| format!("%s{n} = alloca ptr\n")).collect();
+    let module = read(&file(&(slots + &"ret void\n".repeat(5000)))).unwrap();
+    let definition = &module.functions[module.find("test").unwrap()].definition;
+    assert!(matches!(definition, Definition::Unsupported(_)));
+
+    assert!(read(&format!("!0 = !{{ {} }}", "1-".repeat(1 << 20))).is_ok());
+    assert!(read(&format!("/*{}*/", " *".repeat(1 << 20))).is_ok());
+    let error = read(&",".repeat(1 << 24)).unwrap_err().to_string();
+    assert_eq!(error, "line 1: the file has more than 8388608 tokens");
+}

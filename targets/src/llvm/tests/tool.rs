@@ -128,3 +128,24 @@ fn no_pass_takes_what_contraction_leaves() {
     let contracted = llvm.pass("objc-arc-contract").unwrap().output_form.unwrap();
     assert!(llvm.passes().iter().all(|pass| !pass.forms.contains(&contracted)));
 }
+
+#[test]
+fn a_pass_that_moves_releases_is_refused_after_contraction() {
+    let mock = mock("22.1.8", "cat");
+    let run = |passes| target(&mock).unwrap().optimize(&programs(0..1, 40), passes);
+    assert!(run(&["objc-arc", "objc-arc-contract"]).is_ok());
+    let error = run(&["objc-arc-contract", "objc-arc"]).unwrap_err().to_string();
+    assert!(error.starts_with("`objc-arc` cannot follow `objc-arc-contract`"), "{error}");
+}
+
+#[test]
+fn an_extension_in_capitals_names_llvm_ir_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("A.LL");
+    // Lowering would refuse this, as it leaks.
+    let text = "declare ptr @new()\ndefine void @f() {\n  call ptr @new()\n  ret void\n}";
+    std::fs::write(&path, text).unwrap();
+    let mock = mock("22.1.8", "cat");
+    let (_, outcome) = target(&mock).unwrap().optimize_file(&path, &["objc-arc"]).unwrap();
+    assert!(matches!(outcome, Outcome::Optimized { changed: false, .. }), "{outcome:?}");
+}
