@@ -10,7 +10,8 @@ use std::path::Path;
 /// The pass that stands for the tool as it is. Any other name is handed to it as `-NAME`.
 const NAME: &str = "command";
 
-const ADVICE: &str = "give --tool a program that reads SIL on standard input and writes it out";
+const ADVICE: &str = "give --tool a program that reads SIL on standard input and writes it out; \
+    to give it arguments, use a script";
 
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
     let named = tool.ok_or_else(|| TargetError::Tool(format!("no tool was named; {ADVICE}")))?;

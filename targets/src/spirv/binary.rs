@@ -3,8 +3,11 @@
 use rspirv::binary::{Consumer, ParseAction, ParseState};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::spirv::{Decoration, Op, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::ops::Range;
+
+/// A little less than is typical.
+const BYTES_PER_INSTRUCTION: usize = 14;
 
 /// The instructions of a module, in the order of the file.
 #[derive(Default)]
@@ -22,15 +25,27 @@ pub(super) struct Binary {
 
 impl Binary {
     pub(super) fn parse(bytes: &[u8]) -> Result<Binary, ParseState> {
-        let mut binary = Binary::default();
+        let mut binary = Binary::with_capacity(bytes.len() / BYTES_PER_INSTRUCTION);
         rspirv::binary::parse_words(screen(bytes)?, &mut binary)?;
         Ok(binary)
     }
 
-    pub(super) fn from_module(module: rspirv::dr::Module) -> Binary {
-        let mut binary = Binary::default();
-        module.all_inst_iter().for_each(|instruction| binary.push(instruction.clone()));
+    /// A module that lowering has made.
+    pub(super) fn from_module(mut module: rspirv::dr::Module) -> Binary {
+        let mut binary = Binary::with_capacity(module.all_inst_iter().count());
+        for instruction in module.all_inst_iter_mut() {
+            let operands = std::mem::take(&mut instruction.operands);
+            binary.push(Instruction { operands, ..*instruction });
+        }
         binary
+    }
+
+    fn with_capacity(instructions: usize) -> Binary {
+        Binary {
+            instructions: Vec::with_capacity(instructions),
+            definitions: FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher),
+            ..Binary::default()
+        }
     }
 
     fn push(&mut self, instruction: Instruction) {
@@ -86,6 +101,34 @@ impl Binary {
         kind: Decoration,
     ) -> Option<&Operand> {
         self.decorations.get(&(id, member, kind))
+    }
+
+    /// The instructions in front of the first function.
+    pub(super) fn declarations(&self) -> impl Iterator<Item = &Instruction> {
+        self.instructions.iter().take_while(|instruction| instruction.class.opcode != Op::Function)
+    }
+
+    pub(super) fn has_entry_points_of(&self, other: &Binary) -> bool {
+        self.entry_points().map(|entry| entry.1).eq(other.entry_points().map(|entry| entry.1))
+    }
+
+    /// Whether two modules have the same entry points, and say the same of each global id that
+    /// `matters` and that both define.
+    pub(super) fn agrees_on_declarations(
+        &self,
+        other: &Binary,
+        matters: impl Fn(Word) -> bool,
+    ) -> bool {
+        let is_shared = |id| !self.span(id).is_empty() && !other.span(id).is_empty();
+        let mut ids = self.declarations().filter_map(|declaration| declaration.result_id);
+        let mut keys = self.decorations.keys().chain(other.decorations.keys());
+        self.has_entry_points_of(other)
+            && ids.all(|id| {
+                !is_shared(id) || self.definition(id) == other.definition(id) || !matters(id)
+            })
+            && keys.all(|key| {
+                !is_shared(key.0) || self.decorations.get(key) == other.decorations.get(key)
+            })
     }
 
     /// The positions and instructions of the `OpEntryPoint`s.

@@ -1,29 +1,25 @@
 //! Reading users' `.spv` and `.spvasm` files.
 
 use super::binary::{Binary, instruction_lines};
-use super::{lift, tools};
+use super::{Shader, lift, tools};
 use crate::process::Tool;
 use crate::{TargetError, extension, read_bytes, read_text};
 use outlive_ir::Module;
 use std::path::Path;
 
+/// In bytes. A parsed module takes up to 20 times as many.
+const MAX_MODULE_SIZE: usize = 1 << 24;
+
 /// The version of assembly text whose header names none.
 const DEFAULT_MINOR_VERSION: u32 = 3;
 
-/// A module that the validator accepts.
-pub(super) struct ShaderFile {
-    pub(super) bytes: Vec<u8>,
-    pub(super) binary: Binary,
-    pub(super) environment: String,
-}
-
 /// Lifts the entry points of a `.spv` or `.spvasm` file.
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
-    Ok(lift::module(&read(path, None)?.binary))
+    Ok(lift::module(&read(path, None)?.0.binary))
 }
 
-/// Uses the tools that come with `optimizer`.
-pub(super) fn read(path: &Path, optimizer: Option<&Tool>) -> Result<ShaderFile, TargetError> {
+/// The module, and the environment that it is for. Uses the tools that come with `optimizer`.
+pub(super) fn read(path: &Path, optimizer: Option<&Tool>) -> Result<(Shader, String), TargetError> {
     let bad = |line, message: String| TargetError::bad_input(path, line, message);
     let (bytes, lines) = if extension(path).as_deref() == Some("spvasm") {
         let text = read_text(path)?;
@@ -38,6 +34,9 @@ pub(super) fn read(path: &Path, optimizer: Option<&Tool>) -> Result<ShaderFile, 
     if !tools::is_module(&bytes) {
         return Err(bad(None, "not a SPIR-V module".into()));
     }
+    if bytes.len() > MAX_MODULE_SIZE {
+        return Err(bad(None, format!("the module is larger than {MAX_MODULE_SIZE} bytes")));
+    }
     let environment = tools::environment_of(&bytes);
     let validator = tools::companion(optimizer, "spirv-val")?;
     if let Some(message) = tools::validate(&validator, &bytes, &environment)? {
@@ -45,7 +44,7 @@ pub(super) fn read(path: &Path, optimizer: Option<&Tool>) -> Result<ShaderFile, 
     }
     let mut binary = Binary::parse(&bytes).map_err(|error| bad(None, error.to_string()))?;
     binary.lines = lines;
-    Ok(ShaderFile { bytes, binary, environment })
+    Ok((Shader { bytes, binary }, environment))
 }
 
 /// From the `; Version: 1.x` line that `spirv-dis` writes.

@@ -2,6 +2,7 @@
 //!
 //! A batch of programs is lowered to one module, which is optimized, validated and lifted back.
 
+mod batch;
 mod binary;
 mod files;
 mod lift;
@@ -14,10 +15,12 @@ mod tools;
 
 pub(crate) use files::load;
 
-use crate::process::{Attempt, Tool, bisect, shell_line};
-use crate::{Outcome, PassInfo, Source, Target, TargetError};
+use crate::batch::optimize_all;
+use crate::process::{Tool, shell_line};
+use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError};
+use batch::SpirvBatch;
 use binary::Binary;
-use lower::{Lowered, Lowering};
+use lower::Lowering;
 use outlive_ir::{Contract, Form, Module, Type, TypeKind, Types};
 use rspirv::binary::Assemble;
 use std::path::Path;
@@ -53,75 +56,38 @@ struct SpirvOpt {
     version: String,
 }
 
-/// A valid module that came out of the optimizer.
-struct Optimized {
+/// A valid module.
+struct Shader {
     bytes: Vec<u8>,
     binary: Binary,
 }
 
 impl SpirvOpt {
+    /// What `passes` make of `input`; none if that is the valid module `known` again.
     fn run(
         &self,
         input: &[u8],
         environment: &str,
         passes: &[&str],
-    ) -> Result<Result<Optimized, Outcome>, TargetError> {
+        known: &[u8],
+    ) -> Result<Result<Option<Shader>, Outcome>, TargetError> {
         let bytes = match tools::optimize(&self.optimizer, input, environment, passes)? {
+            Ok(bytes) if bytes == known => return Ok(Ok(None)),
             Ok(bytes) => bytes,
             Err(outcome) => return Ok(Err(outcome)),
         };
         // The optimizer has validated its input, but exits with 0 whatever it writes.
-        if bytes != input
-            && let Some(message) = tools::validate(&self.validator, &bytes, environment)?
-        {
+        if let Some(message) = tools::validate(&self.validator, &bytes, environment)? {
             return Ok(Err(Outcome::InvalidIr(message)));
         }
         Ok(match Binary::parse(&bytes) {
-            Ok(binary) => Ok(Optimized { bytes, binary }),
+            Ok(binary) => Ok(Some(Shader { bytes, binary })),
             Err(error) => Err(Outcome::Refused(format!("its output cannot be read: {error}"))),
         })
     }
 
     fn source(&self, module: &[u8]) -> Result<Option<Source>, TargetError> {
         Ok(tools::disassemble(&self.disassembler, module)?.map(|text| Source::new("spvasm", text)))
-    }
-
-    fn attempt(
-        &self,
-        programs: &[&Module],
-        passes: &[&str],
-    ) -> Result<Attempt<Outcome>, TargetError> {
-        let mut lowering = Lowering::default();
-        let lowered: Vec<_> = programs.iter().map(|program| lowering.add(program)).collect();
-        let refused = |refusal: &lower::Refusal| Outcome::Refused(refusal.to_string());
-        if lowered.iter().all(Result::is_err) {
-            return Ok(Attempt::Done(
-                lowered.iter().flat_map(|l| l.as_ref().err()).map(refused).collect(),
-            ));
-        }
-        let (buffers, module) = (lowering.buffer_names(), lowering.finish());
-        let output = match self.run(&to_bytes(&module), ENVIRONMENT, passes)? {
-            Ok(output) => output,
-            Err(result) => {
-                return Ok(Attempt::Failed { suspects: suspects(&result, &lowered), result });
-            }
-        };
-        let input = Binary::from_module(module);
-        let source = if programs.len() == 1 { self.source(&output.bytes)? } else { None };
-        let outcome = |lowered: &Lowered| {
-            let differs = |&id| input.definition(id) != output.binary.definition(id);
-            match lift::program(&output.binary, &lowered.entry_point, &buffers) {
-                Some(module) => Outcome::Optimized {
-                    module,
-                    changed: lowered.parts.iter().any(differs),
-                    output: source.clone(),
-                },
-                None => Outcome::InvalidIr("the entry point is gone".into()),
-            }
-        };
-        Ok(Attempt::Done(
-            lowered.iter().map(|lowered| lowered.as_ref().map_or_else(refused, outcome)).collect(),
-        ))
     }
 
     /// Whether the tool takes `name` as a flag, and still writes a module.
@@ -142,19 +108,6 @@ pub fn read_spirv(bytes: &[u8]) -> Option<Module> {
 
 fn to_bytes(module: &rspirv::dr::Module) -> Vec<u8> {
     module.assemble().into_iter().flat_map(u32::to_le_bytes).collect()
-}
-
-/// The programs whose ids a diagnostic mentions, as in `Block '12[%12]'`.
-fn suspects(outcome: &Outcome, lowered: &[Result<Lowered, lower::Refusal>]) -> Vec<usize> {
-    let (Outcome::InvalidIr(message) | Outcome::Refused(message)) = outcome else {
-        return Vec::new();
-    };
-    let ids = message
-        .split('%')
-        .skip(1)
-        .flat_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
-    let owner = |id| lowered.iter().position(|l| l.as_ref().is_ok_and(|l| l.ids.contains(&id)));
-    ids.flat_map(str::parse).filter_map(owner).collect()
 }
 
 fn empty_program() -> Module {
@@ -200,7 +153,11 @@ impl Target for SpirvOpt {
     }
 
     fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        bisect(programs, |group| self.attempt(group, passes))
+        optimize_all(SpirvBatch::new(self, programs), programs, passes)
+    }
+
+    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
+        Box::new(SpirvBatch::new(self, programs))
     }
 
     fn optimize_file(
@@ -208,20 +165,23 @@ impl Target for SpirvOpt {
         path: &Path,
         passes: &[&str],
     ) -> Result<(Module, Outcome), TargetError> {
-        let input = files::read(path, Some(&self.optimizer))?;
-        let outcome = match self.run(&input.bytes, &input.environment, passes)? {
-            Ok(Optimized { bytes, mut binary }) => {
+        let (input, environment) = files::read(path, Some(&self.optimizer))?;
+        let program = lift::module(&input.binary);
+        let outcome = match self.run(&input.bytes, &environment, passes, &input.bytes)? {
+            Ok(Some(Shader { bytes, mut binary })) => {
                 let output = self.source(&bytes)?;
-                binary.lines = output
-                    .iter()
-                    .flat_map(|source| binary::instruction_lines(&source.text))
-                    .collect();
+                let lines = output.as_ref().map(|source| binary::instruction_lines(&source.text));
+                binary.lines = lines.unwrap_or_default();
                 let changed = binary.instructions != input.binary.instructions;
                 Outcome::Optimized { module: lift::module(&binary), changed, output }
             }
+            Ok(None) => {
+                let (module, output) = (program.clone(), self.source(&input.bytes)?);
+                Outcome::Optimized { module, changed: false, output }
+            }
             Err(outcome) => outcome,
         };
-        Ok((lift::module(&input.binary), outcome))
+        Ok((program, outcome))
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {

@@ -1,12 +1,13 @@
 //! Lowering and lifting, without the real tools.
 
-use super::lower::Lowering;
+use super::lower::{Lowered, Lowering};
 use super::*;
 use outlive_gen::{Config, from_seed};
 use outlive_interp::{Effort, Options, Oracle, Verdict};
-use outlive_ir::text;
 use outlive_ir::verify::verify_module;
-use rspirv::spirv::Op;
+use outlive_ir::{Definition, text};
+use rspirv::dr::{Builder, Operand};
+use rspirv::spirv::{ExecutionModel, FunctionControl, Op, Word};
 use std::collections::HashSet;
 
 fn generated(seed: u64) -> Module {
@@ -169,4 +170,75 @@ fn damaged_modules_are_read_without_a_panic() {
         }
     }
     assert!(lifted > 300, "only {lifted} modules reached the lifter");
+}
+
+/// What keeps the entry point that `build` fills from being lifted. It gets an integer type.
+fn gap(build: impl FnOnce(&mut Builder, Word)) -> String {
+    let mut builder = Builder::new();
+    let (void, int) = (builder.type_void(), builder.type_int(32, 1));
+    let ty = builder.type_function(void, []);
+    let main = builder.begin_function(void, None, FunctionControl::NONE, ty).unwrap();
+    builder.begin_block(None).unwrap();
+    build(&mut builder, int);
+    builder.ret().and_then(|()| builder.end_function()).unwrap();
+    builder.entry_point(ExecutionModel::GLCompute, main, "main", []);
+    let module = read_spirv(&to_bytes(&builder.module())).unwrap();
+    match &module.functions[module.find("main").unwrap()].definition {
+        Definition::Unsupported(unsupported) => unsupported.construct.clone(),
+        _ => "nothing".into(),
+    }
+}
+
+#[test]
+fn a_small_module_cannot_ask_for_unbounded_work() {
+    let array = |builder: &mut Builder, int, element, length| {
+        let length = builder.constant_bit32(int, length);
+        builder.type_array(element, length)
+    };
+    let inserts = |count| {
+        gap(|builder, int| {
+            let ty = array(builder, int, int, 60_000);
+            let (whole, part) = (builder.constant_null(ty), builder.constant_null(int));
+            (0..count).for_each(|_| _ = builder.composite_insert(ty, None, part, whole, [0]));
+        })
+    };
+    assert_eq!(inserts(5), "nothing");
+    assert!(inserts(10_000).ends_with("values in the module"));
+    let many_types = gap(|builder, int| {
+        for length in 50_000..51_000 {
+            let ty = array(builder, int, int, length);
+            builder.undef(ty, None);
+        }
+    });
+    assert!(many_types.ends_with("values in the module"), "{many_types}");
+    let huge = gap(|builder, int| {
+        let ty = (0..5).fold(int, |element, _| array(builder, int, element, u16::MAX.into()));
+        builder.undef(ty, None);
+    });
+    assert_eq!(huge, "OpUndef with a type of more than 65536 scalars");
+    let cyclic = gap(|builder, _| {
+        let id = builder.id();
+        builder.type_struct_id(Some(id), [id]);
+        builder.undef(id, None);
+    });
+    assert_eq!(cyclic, "OpUndef with OpTypeStruct");
+}
+
+#[test]
+fn a_change_to_what_programs_share_is_noticed() {
+    let module = lowered(&generated(0)).unwrap();
+    let agrees = |edit: fn(&mut rspirv::dr::Module)| {
+        let mut edited = module.clone();
+        edit(&mut edited);
+        let [old, new] = [&module, &edited].map(|module| Binary::parse(&to_bytes(module)).unwrap());
+        old.agrees_on_declarations(&new, |_| true)
+    };
+    assert!(agrees(|module| _ = module.types_global_values.pop()));
+    assert!(!agrees(|module| module.entry_points.clear()));
+    assert!(!agrees(|module| module.annotations.clear()));
+    assert!(!agrees(|module| {
+        let mut globals = module.types_global_values.iter_mut();
+        let constant = globals.find(|global| global.class.opcode == Op::Constant).unwrap();
+        constant.operands[0] = Operand::LiteralBit32(12345);
+    }));
 }

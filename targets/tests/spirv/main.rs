@@ -29,6 +29,7 @@ fn verdict(before: &Module, after: &Module, entry_point: &str) -> Verdict {
 }
 
 /// `spirv-opt` runs the validator on its input, so an invalid program would come back refused.
+/// New ids make each program differ, so that it is lifted.
 #[test]
 #[ignore = "needs spirv-opt and spirv-opt-new"]
 fn generated_programs_are_valid_and_come_back_the_same() {
@@ -38,9 +39,9 @@ fn generated_programs_are_valid_and_come_back_the_same() {
     for target in TOOLS.map(open) {
         for seeds in seeds.chunks(target.batch_size()) {
             let programs: Vec<Module> = seeds.iter().copied().map(program).collect();
-            let outcomes = target.optimize(&programs, &[]).unwrap();
+            let outcomes = target.optimize(&programs, &["compact-ids"]).unwrap();
             for ((seed, before), outcome) in seeds.iter().zip(&programs).zip(outcomes) {
-                let Outcome::Optimized { module, changed: false, .. } = outcome else {
+                let Outcome::Optimized { module, .. } = outcome else {
                     panic!("seed {seed} on {}: {outcome:?}", target.version());
                 };
                 assert_eq!(verdict(before, &module, "test"), Verdict::Ok, "seed {seed}");
@@ -67,6 +68,26 @@ fn the_main_passes_change_a_fifth_of_the_programs() {
         let changed = outcomes.iter().filter(is_changed).count();
         assert!(changed * 5 >= programs.len(), "{pass} changes {changed}");
     }
+}
+
+#[test]
+#[ignore = "needs spirv-opt"]
+fn a_step_that_repeats_the_one_before_changes_nothing() {
+    let (target, programs) = (open("spirv-opt"), (0..16).map(program).collect::<Vec<_>>());
+    let mut batch = target.batch(&programs);
+    let mut changed = |count: usize, passes: &[&str]| {
+        let mut changed = 0;
+        let mut receive = |_, outcome| match outcome {
+            Outcome::Optimized { changed: true, .. } => changed += 1,
+            Outcome::Optimized { .. } | Outcome::Unchanged => {}
+            failure => panic!("{failure:?}"),
+        };
+        batch.optimize(&Vec::from_iter(0..count), passes, &mut receive).unwrap();
+        changed
+    };
+    assert_eq!(changed(16, &[]), 0);
+    assert!(changed(16, &["ssa-rewrite"]) >= 8);
+    assert_eq!(changed(16, &["ssa-rewrite", "strip-nonsemantic"]), 0);
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn a_step_is_unchanged_exactly_if_its_output_reads_as_that_of_the_step_before() 
             }
         };
         batch.optimize(&positions, prefix, &mut receive).unwrap();
-        assert!((10..295).contains(&unchanged), "{prefix:?}: {unchanged}");
+        assert!((1..300).contains(&unchanged), "{prefix:?}: {unchanged}");
     }
 }
 

@@ -76,7 +76,9 @@ impl Lifter<'_> {
                 pointer.offset = pointer.offset.saturating_add(literal(offset)?);
                 pointer.pointee = id_at(ty, member as usize)?;
             }
-            (spirv::Op::TypeArray | spirv::Op::TypeRuntimeArray, _) => {
+            (spirv::Op::TypeArray | spirv::Op::TypeRuntimeArray, _)
+                if pointer.arrays.len() < MAX_DEPTH =>
+            {
                 pointer.arrays.push((self.array_length(ty)?, index));
                 pointer.pointee = id_at(ty, 0)?;
             }
@@ -89,23 +91,15 @@ impl Lifter<'_> {
     /// Declares the members of every buffer, used or not: the oracle watches the globals of the
     /// original, and a pass might write to a member that the original leaves alone.
     pub(super) fn declare_buffers(&mut self) {
-        let globals =
-            self.binary.instructions.iter().take_while(|i| i.class.opcode != spirv::Op::Function);
-        let buffers = globals.filter(|i| i.class.opcode == spirv::Op::Variable && is_buffer(i));
+        let is_variable = |global: &&Instruction| global.class.opcode == spirv::Op::Variable;
+        let buffers = self.binary.declarations().filter(is_variable).filter(|v| is_buffer(v));
         let mut work: Vec<_> =
             buffers.flat_map(|buffer| self.buffer(buffer)).map(|root| (root, 0)).collect();
         for _ in 0..MAX_DECLARED {
             let Some((pointer, depth)) = work.pop() else { break };
-            let members = match self.definition(pointer.pointee) {
-                Ok(ty) if ty.class.opcode == spirv::Op::TypeStruct => ty.operands.len() as u32,
-                Ok(ty)
-                    if matches!(
-                        ty.class.opcode,
-                        spirv::Op::TypeArray | spirv::Op::TypeRuntimeArray
-                    ) =>
-                {
-                    1
-                }
+            let members = match self.definition(pointer.pointee).map(|ty| (ty.class.opcode, ty)) {
+                Ok((spirv::Op::TypeStruct, ty)) => ty.operands.len().min(MAX_DECLARED) as u32,
+                Ok((spirv::Op::TypeArray | spirv::Op::TypeRuntimeArray, _)) => 1,
                 // A member outside the subset is reported where it is used.
                 _ => {
                     _ = self.buffer_global(&pointer);
@@ -127,18 +121,19 @@ impl Lifter<'_> {
         }
         let name = match pointer.binding {
             Some((set, binding)) => match self.buffer_names.get(binding as usize) {
-                Some(name) => name.clone(),
+                Some(name) => return self.public_global(name, ty),
                 None => format!("set{set}_binding{binding}_offset{}", pointer.offset),
             },
             None => format!("push_constant_offset{}", pointer.offset),
         };
-        self.public_global(name, ty)
+        self.public_global(&name, ty)
     }
 
-    pub(super) fn public_global(&mut self, name: String, ty: Type) -> Lifting<GlobalId> {
+    pub(super) fn public_global(&mut self, name: &str, ty: Type) -> Lifting<GlobalId> {
         let globals = &mut self.decls.globals;
-        let entry = self.buffers.entry(name);
-        let global = *entry.or_insert_with_key(|name| globals.push(Global::new(name, ty)));
+        let global = self.buffers.get(name).copied().unwrap_or_else(|| {
+            *self.buffers.entry(name.into()).or_insert(globals.push(Global::new(name, ty)))
+        });
         if globals[global].ty != ty {
             return Err(Gap::Operand("a binding that two variables share".into()));
         }

@@ -34,7 +34,7 @@ impl FunctionLifter<'_, '_> {
         let (builtin, size) = (self.builtin(variable)?, self.local_size(entry_point)?);
         let mut lanes = Values::new();
         for (axis, size) in ["x", "y", "z"].into_iter().zip(size) {
-            let global = self.lifter.public_global(format!("invocation_{axis}"), Type::I32)?;
+            let global = self.lifter.public_global(&format!("invocation_{axis}"), Type::I32)?;
             let address = self.value_of(Op::GlobalAddr(global), &[])?;
             let input = self.load_from(address)?;
             let id = self.with(IntOp::And, input, INVOCATIONS - 1)?;
@@ -56,9 +56,10 @@ impl FunctionLifter<'_, '_> {
         })
     }
 
-    fn local_size(&self, entry_point: Word) -> Lifting<[i64; 3]> {
+    fn local_size(&mut self, entry_point: Word) -> Lifting<[i64; 3]> {
         let mut size = [1; 3];
-        for instruction in &self.lifter.binary.instructions {
+        for instruction in self.lifter.binary.declarations() {
+            self.lifter.spend(1)?;
             let extents = match (instruction.class.opcode, &instruction.operands[..]) {
                 (
                     spirv::Op::ExecutionMode | spirv::Op::ExecutionModeId,

@@ -8,8 +8,11 @@ use outlive_ir::{
 };
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{self, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
+
+/// Looking through this many operands of a phi counts as one unit of work.
+const OPERANDS_PER_WORK: usize = 64;
 
 pub(super) type Values = SmallVec<[Value; 4]>;
 
@@ -42,11 +45,12 @@ impl<'a, 'binary> FunctionLifter<'a, 'binary> {
         name: String,
         is_entry_point: bool,
     ) -> Result<Function, Unsupported> {
-        let (binary, body) = (lifter.binary, Body::new(false));
-        let start = binary.span(id).start;
+        let binary = lifter.binary;
+        let (start, length) = (binary.span(id).start, binary.span(id).len());
+        let body = Body::with_capacity(false, 2 * length);
         let mut this = FunctionLifter {
             lifter,
-            lifted: FxHashMap::default(),
+            lifted: FxHashMap::with_capacity_and_hasher(length, FxBuildHasher),
             labels: FxHashMap::default(),
             layout: vec![body.entry()],
             block: body.entry(),
@@ -221,6 +225,7 @@ impl<'a, 'binary> FunctionLifter<'a, 'binary> {
         let (target, phis) = self.labels.get(&label).ok_or(Gap::Instruction)?.clone();
         let mut args = Values::new();
         for (index, phi) in phis.into_iter().enumerate() {
+            self.lifter.spend(phi.operands.len() / OPERANDS_PER_WORK)?;
             let mut pairs = phi.operands.chunks_exact(2);
             let position = pairs.position(|pair| pair[1] == Operand::IdRef(self.label));
             let id = id_at(phi, 2 * position.ok_or(Gap::Instruction)?)?;
@@ -303,7 +308,9 @@ impl FunctionLifter<'_, '_> {
     pub(super) fn emit(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Lifting<Inst> {
         let operands: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
         let results = result_types(&self.lifter.decls, &op, &operands, declared);
-        let inst = self.body.create(op, args, &results.map_err(|_| Gap::Instruction)?);
+        let results = results.map_err(|_| Gap::Instruction)?;
+        self.lifter.spend(1 + args.len() + results.len())?;
+        let inst = self.body.create(op, args, &results);
         self.body[inst].line = self.lifter.binary.line(self.position);
         self.body.insert(self.block, self.body.insts(self.block).len(), inst);
         Ok(inst)

@@ -15,6 +15,10 @@ pub(super) enum Index {
     Computed(Value),
 }
 
+fn is_input(variable: &Instruction) -> bool {
+    variable.operands.first() == Some(&Operand::StorageClass(StorageClass::Input))
+}
+
 impl FunctionLifter<'_, '_> {
     pub(super) fn variable(&mut self, variable: &Instruction) -> Lifting<Lifted> {
         let address = match variable.operands.first() {
@@ -41,18 +45,16 @@ impl FunctionLifter<'_, '_> {
 
     fn private_global(&mut self, variable: &Instruction) -> Lifting<GlobalId> {
         let id = variable.result_id.ok_or(Gap::Instruction)?;
-        if let Some(&(_, known)) = self.lifter.variables.iter().find(|known| known.0 == id) {
-            return Ok(known);
-        }
-        if variable.operands[0] == Operand::StorageClass(StorageClass::Input) {
+        if is_input(variable) {
             self.builtin(id)?;
         }
-        let ty = self.lifter.result_type(variable)?.object();
-        let mut global = Global::new(self.lifter.name_of(id, "variable"), ty);
-        global.is_private = true;
-        let global = self.lifter.decls.globals.push(global);
-        self.lifter.variables.push((id, global));
-        Ok(global)
+        if !self.lifter.variables.contains_key(&id) {
+            let ty = self.lifter.result_type(variable)?.object();
+            let mut global = Global::new(self.lifter.name_of(id, "variable"), ty);
+            global.is_private = true;
+            self.lifter.variables.insert(id, self.lifter.decls.globals.push(global));
+        }
+        Ok(*self.lifter.used_variables.entry(id).or_insert(self.lifter.variables[&id]))
     }
 
     fn initialize(&mut self, variable: &Instruction, address: Value) -> Lifting<()> {
@@ -63,10 +65,10 @@ impl FunctionLifter<'_, '_> {
 
     /// Gives the Private and Input variables the values that they start with.
     pub(super) fn initialize_variables(&mut self, entry_point: Word) -> Lifting<()> {
-        for (id, global) in self.lifter.variables.clone() {
+        for (id, global) in std::mem::take(&mut self.lifter.used_variables) {
             let variable = self.lifter.definition(id)?;
             let address = self.value_of(Op::GlobalAddr(global), &[])?;
-            if variable.operands[0] == Operand::StorageClass(StorageClass::Input) {
+            if is_input(variable) {
                 let value = self.builtin_value(id, self.body.ty(address).object(), entry_point)?;
                 self.store_to(value, address)?;
             } else {

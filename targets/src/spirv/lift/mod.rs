@@ -21,10 +21,15 @@ use outlive_ir::{
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{ExecutionModel, Op, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Bounds recursion through types and constants.
 const MAX_DEPTH: usize = 64;
+
+/// The most operands, values and parts of types that one module is lifted to. One instruction on a
+/// large array can take many thousands.
+const MAX_WORK: usize = 1 << 22;
 
 /// What is outside the subset, to be named with the instruction that met it.
 #[derive(Debug)]
@@ -83,12 +88,17 @@ struct Lifter<'a> {
     functions: Vec<Function>,
     names: FxHashSet<String>,
     types: FxHashMap<Word, types::LiftedType>,
+    /// By element type and length.
+    arrays: FxHashMap<(Type, u32), Type>,
     /// The Private and Input variables met so far.
-    variables: Vec<(Word, GlobalId)>,
+    variables: BTreeMap<Word, GlobalId>,
+    /// Those among them that the current entry point reaches.
+    used_variables: BTreeMap<Word, GlobalId>,
     /// The public globals, by name.
     buffers: FxHashMap<String, GlobalId>,
     /// The functions that the current entry point reaches.
     callees: FxHashMap<Word, FuncId>,
+    work: usize,
 }
 
 impl<'a> Lifter<'a> {
@@ -100,9 +110,12 @@ impl<'a> Lifter<'a> {
             functions: Vec::new(),
             names: buffer_names.iter().cloned().collect(),
             types: FxHashMap::default(),
-            variables: Vec::new(),
+            arrays: FxHashMap::default(),
+            variables: BTreeMap::new(),
+            used_variables: BTreeMap::new(),
             buffers: FxHashMap::default(),
             callees: FxHashMap::default(),
+            work: 0,
         }
     }
 
@@ -114,11 +127,10 @@ impl<'a> Lifter<'a> {
     }
 
     fn entry_point(&mut self, position: usize, name: String) {
-        let variables = self.variables.len();
+        self.used_variables.clear();
         match self.call_tree(position, &name) {
             Ok(functions) => self.functions.extend(functions),
             Err(unsupported) => {
-                self.variables.truncate(variables);
                 let signature = Signature::new(Vec::new(), Type::UNIT);
                 let mut function = Function::external(name, signature, &self.decls.types);
                 function.definition = Definition::Unsupported(unsupported);
@@ -143,6 +155,10 @@ impl<'a> Lifter<'a> {
         let mut next = 0;
         while let Some(&caller) = reached.get(next) {
             next += 1;
+            // Entry points that share their callees get a copy each.
+            if let Err(Gap::Operand(excess)) = self.spend(self.binary.span(caller).len()) {
+                return Err(Unsupported::new(excess, self.binary.line(position)));
+            }
             let calls = self.binary.definition(caller).iter();
             let calls = calls.filter(|instruction| instruction.class.opcode == Op::FunctionCall);
             for callee in calls.flat_map(|call| id_at(call, 0)) {
@@ -160,6 +176,14 @@ impl<'a> Lifter<'a> {
         }
         functions.reverse();
         Ok(functions)
+    }
+
+    fn spend(&mut self, work: usize) -> Lifting<()> {
+        self.work = self.work.saturating_add(work);
+        match self.work <= MAX_WORK {
+            true => Ok(()),
+            false => Err(Gap::Operand(format!("more than {MAX_WORK} values in the module"))),
+        }
     }
 
     fn name_of(&mut self, id: Word, kind: &str) -> String {

@@ -8,6 +8,9 @@ use rspirv::spirv::{Op, Word};
 /// The length that every runtime array is given.
 pub(super) const RUNTIME_ARRAY_LENGTH: u32 = 64;
 
+/// How much of a type's name counts as one unit of work.
+const NAME_BYTES: usize = 16;
+
 /// A type, and the measures of its tree that bound any walk over it.
 #[derive(Clone, Copy)]
 pub(super) struct LiftedType {
@@ -64,6 +67,9 @@ impl Lifter<'_> {
         if height > MAX_DEPTH || nodes > 4 * u64::from(MAX_TYPE_SIZE) {
             return Err(if height > MAX_DEPTH { unsupported() } else { too_large() });
         }
+        // An array pays for itself, and the name of a function type spells out all of its parts.
+        let is_function = declaration.class.opcode == Op::TypeFunction;
+        self.spend(if is_function { nodes as usize } else { parts.len() })?;
         let holds_pointer = parts.iter().any(|part| part.is_address());
         let types = &mut self.decls.types;
         let ty = match (declaration.class.opcode, &parts[..]) {
@@ -119,18 +125,25 @@ impl Lifter<'_> {
     }
 
     pub(super) fn array(&mut self, element: Type, length: u32) -> Lifting<Type> {
-        let types = &mut self.decls.types;
-        // A tuple's name spells out every element, so this is checked before the name is built.
+        if let Some(&known) = self.arrays.get(&(element, length)) {
+            return Ok(known);
+        }
+        // A tuple's name spells out every element, so its cost is checked before it is built.
+        let types = &self.decls.types;
         if types.size(element).max(1).saturating_mul(length) > MAX_TYPE_SIZE {
             return Err(too_large());
         }
-        Ok(match length {
+        self.spend(types.name(element).len().div_ceil(NAME_BYTES) * length as usize)?;
+        let types = &mut self.decls.types;
+        let array = match length {
             // SIL has no tuple of one.
-            1 => types.structure(
-                &format!("Single{}", element.index()),
-                vec![Member::new("m0", element)],
-            )?,
+            1 => {
+                let name = format!("Single{}", element.index());
+                types.structure(&name, vec![Member::new("m0", element)])?
+            }
             _ => types.tuple(&vec![element; length as usize])?,
-        })
+        };
+        self.arrays.insert((element, length), array);
+        Ok(array)
     }
 }
