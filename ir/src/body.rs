@@ -20,11 +20,20 @@ pub struct InstData {
     block: PackedOption<Block>,
 }
 
-// `SmallVec::clone` goes element by element, which made it a large part of every pass.
+/// `SmallVec`'s own ways to copy so few values loop or call `memcpy`, which costs far more.
+#[inline]
+fn value_list(values: &[Value]) -> SmallVec<[Value; 4]> {
+    let Some(last) = values.len().checked_sub(1) else { return SmallVec::new() };
+    if last >= 4 {
+        return SmallVec::from_slice(values);
+    }
+    SmallVec::from_buf_and_len([0, 1, 2, 3].map(|index| values[last.min(index)]), values.len())
+}
+
 impl Clone for InstData {
     #[inline]
     fn clone(&self) -> InstData {
-        InstData { op: self.op.clone(), args: SmallVec::from_slice(&self.args), ..*self }
+        InstData { op: self.op.clone(), args: value_list(&self.args), ..*self }
     }
 }
 
@@ -69,13 +78,13 @@ struct ValueData {
 #[derive(Debug, Default)]
 struct BlockData {
     params: SmallVec<[Value; 4]>,
-    insts: Vec<Inst>,
+    insts: SmallVec<[Inst; 16]>,
 }
 
 impl Clone for BlockData {
     #[inline]
     fn clone(&self) -> BlockData {
-        BlockData { params: SmallVec::from_slice(&self.params), insts: self.insts.clone() }
+        BlockData { params: value_list(&self.params), insts: SmallVec::from_slice(&self.insts) }
     }
 }
 
@@ -274,8 +283,8 @@ impl Body {
         let mut body = Body {
             has_ownership,
             is_approximate: false,
-            layout: Vec::with_capacity(instructions / 8),
-            blocks: PrimaryMap::with_capacity(instructions / 8),
+            layout: Vec::with_capacity(instructions / 6),
+            blocks: PrimaryMap::with_capacity(instructions / 6),
             insts: PrimaryMap::with_capacity(instructions),
             values: PrimaryMap::with_capacity(instructions),
             undefs: Vec::new(),
@@ -351,7 +360,7 @@ impl Body {
             self.add_value(ty, ValueDef::Result(inst));
         }
         let results = ValueRange { start, end: self.values.len() as u32 };
-        let args = SmallVec::from_slice(args);
+        let args = value_list(args);
         self.insts.push(InstData { op, args, line: 0, results, block: None.into() })
     }
 
@@ -360,10 +369,7 @@ impl Body {
     pub fn insert(&mut self, block: Block, index: usize, inst: Inst) {
         self.insts[inst].block = block.into();
         let insts = &mut self.blocks[block].insts;
-        if insts.capacity() == 0 {
-            insts.reserve(16);
-        }
-        insts.insert(index, inst);
+        if index == insts.len() { insts.push(inst) } else { insts.insert(index, inst) }
     }
 
     /// Takes an instruction out of its block. It can be inserted again.
@@ -377,7 +383,7 @@ impl Body {
     /// Removes every instruction for which `keep` is false, in one sweep.
     pub fn retain_insts(&mut self, mut keep: impl FnMut(Inst, &InstData) -> bool) {
         for &block in &self.layout {
-            self.blocks[block].insts.retain(|&inst| {
+            self.blocks[block].insts.retain(|&mut inst| {
                 let kept = keep(inst, &self.insts[inst]);
                 if !kept {
                     self.insts[inst].block = None.into();
@@ -395,7 +401,7 @@ impl Body {
             }
         }
         insts.iter().for_each(|&inst| self.insts[inst].block = block.into());
-        self.blocks[block].insts = insts;
+        self.blocks[block].insts = insts.into();
     }
 
     /// Rewrites every operand, in one sweep.

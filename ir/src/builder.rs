@@ -1,6 +1,7 @@
 //! Inserting instructions, with their result types inferred.
 
-use crate::{Block, Body, Decls, Inst, Op, Type, Value, result_types};
+use crate::typing::{Results, infer_results};
+use crate::{Block, Body, Decls, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 /// A cursor in a [`Body`].
@@ -84,10 +85,14 @@ impl<'a> Builder<'a> {
     }
 
     fn insert(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Inst {
-        let operands: SmallVec<[Type; 8]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
-        let results = result_types(self.decls, &op, &operands, declared)
-            .unwrap_or_else(|error| panic!("cannot build {op:?}: {error}"));
-        let inst = self.body.create(op, args, &results);
+        let mut operands: SmallVec<[Type; 8]> = SmallVec::new();
+        args.iter().for_each(|&arg| operands.push(self.body.ty(arg)));
+        let inst = match infer_results(self.decls, &op, &operands, declared) {
+            Ok(Results::None) => self.body.create(op, args, &[]),
+            Ok(Results::One(ty)) => self.body.create(op, args, &[ty]),
+            Ok(several) => self.body.create(op, args, &several.types(&self.decls.types)),
+            Err(error) => panic!("cannot build {op:?}: {error}"),
+        };
         self.body.insert(self.block, self.index, inst);
         self.index += 1;
         inst

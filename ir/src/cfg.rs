@@ -1,13 +1,15 @@
 //! The control-flow graph of a body.
 
-use crate::{Block, Body};
+use crate::{Block, Body, Op};
 use smallvec::SmallVec;
 
 const UNREACHABLE: u32 = u32::MAX;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Node {
-    predecessors: SmallVec<[Block; 4]>,
+    /// Where its part of [`Cfg::predecessors`] starts and ends.
+    start: u32,
+    end: u32,
     rank: u32,
     dead_end: bool,
 }
@@ -16,22 +18,20 @@ struct Node {
 #[derive(Clone, Debug)]
 pub struct Cfg {
     nodes: Vec<Node>,
+    predecessors: Vec<Block>,
     reverse_postorder: Vec<Block>,
 }
 
 impl Cfg {
     /// Computes the graph.
     pub fn new(body: &Body) -> Cfg {
-        let blank = Node { predecessors: SmallVec::new(), rank: UNREACHABLE, dead_end: true };
+        let blank = Node { start: 0, end: 0, rank: UNREACHABLE, dead_end: true };
         let mut cfg = Cfg {
             nodes: vec![blank; body.block_slots()],
+            predecessors: Vec::new(),
             reverse_postorder: Vec::with_capacity(body.blocks().len()),
         };
-        for &block in body.blocks() {
-            for &successor in body.successors(block) {
-                cfg.node_mut(successor).predecessors.push(block);
-            }
-        }
+        cfg.list_predecessors(body);
         cfg.order_blocks(body);
         cfg.find_dead_ends(body);
         cfg
@@ -40,7 +40,8 @@ impl Cfg {
     /// The blocks that branch to `block`, once for each edge, unreachable ones included.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.node(block).predecessors
+        let node = self.node(block);
+        &self.predecessors[node.start as usize..node.end as usize]
     }
 
     /// The reachable blocks, each before its successors except along back edges.
@@ -77,6 +78,25 @@ impl Cfg {
         &mut self.nodes[block.as_u32() as usize]
     }
 
+    fn list_predecessors(&mut self, body: &Body) {
+        let mut edges: SmallVec<[(Block, Block); 32]> = SmallVec::new();
+        for &from in body.blocks() {
+            body.successors(from).iter().for_each(|&to| edges.push((from, to)));
+        }
+        edges.iter().for_each(|&(_, to)| self.node_mut(to).end += 1);
+        let mut total = 0;
+        for node in &mut self.nodes {
+            node.start = total;
+            total += std::mem::replace(&mut node.end, total);
+        }
+        self.predecessors = vec![body.entry(); edges.len()];
+        for &(from, to) in &edges {
+            let end = &mut self.nodes[to.as_u32() as usize].end;
+            self.predecessors[*end as usize] = from;
+            *end += 1;
+        }
+    }
+
     fn order_blocks(&mut self, body: &Body) {
         // Successors are visited last to first, so that the first one comes first in the order.
         let visit = |block| (block, body.successors(block).iter().rev());
@@ -100,12 +120,12 @@ impl Cfg {
     fn find_dead_ends(&mut self, body: &Body) {
         let exits = |&block: &Block| {
             let op = body.terminator(block).map(|inst| &body[inst].op);
-            op.is_some_and(|op| op.successors().is_empty() && *op != crate::Op::Unreachable)
+            op.is_some_and(|op| op.successors().is_empty() && !matches!(op, Op::Unreachable))
         };
         let mut work: SmallVec<[Block; 16]> = body.blocks().iter().copied().filter(exits).collect();
         while let Some(block) = work.pop() {
             if std::mem::replace(&mut self.node_mut(block).dead_end, false) {
-                work.extend_from_slice(self.predecessors(block));
+                self.predecessors(block).iter().for_each(|&from| work.push(from));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Modules, their declarations and their functions.
 
-use crate::{Body, Effects, FuncId, GlobalId, Op, Runtime, Signature, Type, Types};
+use crate::{Body, Effects, FuncId, GlobalId, Inst, Op, Runtime, Signature, Type, Types};
 use cranelift_entity::{EntitySet, PrimaryMap};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -285,22 +285,30 @@ impl Module {
 
     /// `root` and every function that it references, directly or not.
     pub fn reachable_from(&self, root: FuncId) -> Vec<FuncId> {
+        self.visit_reachable(root, |_, _| {})
+    }
+
+    /// [`Module::reachable_from`], visiting each instruction of those functions on the way.
+    #[doc(hidden)]
+    pub fn visit_reachable(&self, root: FuncId, mut visit: impl FnMut(&Body, Inst)) -> Vec<FuncId> {
         let mut seen = EntitySet::new();
         seen.insert(root);
-        let mut found = vec![root];
+        let mut found = Vec::with_capacity(32);
+        found.push(root);
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             next += 1;
             let Some(body) = self.functions[id].body() else {
                 continue;
             };
-            for inst in body.all_insts() {
+            body.all_insts().for_each(|inst| {
+                visit(body, inst);
                 if let Op::FunctionRef(callee) = body[inst].op
                     && seen.insert(callee)
                 {
                     found.push(callee);
                 }
-            }
+            });
         }
         found
     }

@@ -1,6 +1,6 @@
 //! Who owns each value, and what each operand does to it.
 
-use crate::{Body, Cfg, Convention, Inst, LoadKind, Op, ResultConvention, Types, Value};
+use crate::{Block, Body, Cfg, Convention, Inst, LoadKind, Op, ResultConvention, Types, Value};
 
 /// The ownership of a value in ownership form. In lowered form every value has `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -96,18 +96,16 @@ pub struct Ownerships(Vec<Ownership>);
 impl Ownerships {
     /// Derives ownership from the block arguments' declarations, in dominance order.
     pub fn new(types: &Types, body: &Body, cfg: &Cfg) -> Ownerships {
-        let mut table = Ownerships(vec![Ownership::None; body.value_slots()]);
+        let mut table = Ownerships::unknown(body);
         if !body.has_ownership {
             return table;
         }
         let unreachable = body.blocks().iter().filter(|&&block| !cfg.is_reachable(block));
         for &block in cfg.reverse_postorder().iter().chain(unreachable) {
-            for &param in body.params(block) {
-                table.0[param.as_u32() as usize] = body.declared_ownership(param);
-            }
+            table.define_params(body, block);
             for &inst in body.insts(block) {
                 for result in body[inst].results().filter(|&v| !types.is_trivial(body.ty(v))) {
-                    table.0[result.as_u32() as usize] = table.of_results(types, body, inst);
+                    table.define_result(types, body, inst, result);
                 }
             }
         }
@@ -120,6 +118,25 @@ impl Ownerships {
         self.0.get(value.as_u32() as usize).copied().unwrap_or_default()
     }
 
+    /// A table in which no value has an ownership yet.
+    pub(crate) fn unknown(body: &Body) -> Ownerships {
+        Ownerships(vec![Ownership::None; body.value_slots()])
+    }
+
+    #[inline]
+    pub(crate) fn define_params(&mut self, body: &Body, block: Block) {
+        for &param in body.params(block) {
+            self.0[param.as_u32() as usize] = body.declared_ownership(param);
+        }
+    }
+
+    /// Enters a result that is not trivial, after the instruction's operands.
+    #[inline]
+    pub(crate) fn define_result(&mut self, types: &Types, body: &Body, inst: Inst, result: Value) {
+        self.0[result.as_u32() as usize] = self.of_results(types, body, inst);
+    }
+
+    #[inline]
     fn of_results(&self, types: &Types, body: &Body, inst: Inst) -> Ownership {
         let data = &body[inst];
         match data.op {

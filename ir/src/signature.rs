@@ -144,6 +144,11 @@ impl Signature {
         Signature { params, ..*self }
     }
 
+    /// Types are interned by spelling, and a trivial result spells both conventions alike.
+    pub(crate) fn is_spelled_like(&self, other: &Signature, types: &Types) -> bool {
+        self == other || self.spelling(types) == other.spelling(types)
+    }
+
     pub(crate) fn spelled_after(&self, attributes: &str, types: &Types) -> String {
         let spell = |convention: Convention, ty| match convention {
             Convention::Unowned => types.name(ty).to_owned(),

@@ -1,7 +1,8 @@
 //! The typing rule of each instruction, shared by the builder, the readers and the verifier.
 
 use crate::{
-    Counted, Decls, IntOp, Intrinsic, LoadKind, Member, Op, StoreKind, Type, TypeKind, Types,
+    Body, Counted, Decls, IntOp, Intrinsic, LoadKind, Member, Op, StoreKind, Type, TypeKind, Types,
+    ValueRange,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -13,6 +14,38 @@ pub type ResultTypes = SmallVec<[Type; 4]>;
 #[error("{0}")]
 pub struct TypeError(&'static str);
 
+/// The types of an instruction's results, before they are listed.
+#[derive(Clone, Copy)]
+pub(crate) enum Results {
+    None,
+    One(Type),
+    /// A `Builtin.Int1`, then this.
+    FlagAnd(Type),
+    MembersOf(Type),
+}
+
+impl Results {
+    pub(crate) fn types(self, types: &Types) -> ResultTypes {
+        match self {
+            Results::None => SmallVec::new(),
+            Results::One(ty) => smallvec![ty],
+            Results::FlagAnd(ty) => smallvec![Type::I1, ty],
+            Results::MembersOf(ty) => types.members(ty).iter().map(|member| member.ty).collect(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn are_those_of(self, body: &Body, values: ValueRange, types: &Types) -> bool {
+        let mut actual = values.map(|value| body.ty(value));
+        match self {
+            Results::None => values.len() == 0,
+            Results::One(ty) => values.len() == 1 && actual.next() == Some(ty),
+            _ => actual.eq(self.types(types)),
+        }
+    }
+}
+
+#[inline]
 fn require(holds: bool, otherwise: &'static str) -> Result<(), TypeError> {
     if holds { Ok(()) } else { Err(TypeError(otherwise)) }
 }
@@ -28,6 +61,17 @@ pub fn result_types(
     operands: &[Type],
     declared: Option<Type>,
 ) -> Result<ResultTypes, TypeError> {
+    Ok(infer_results(decls, op, operands, declared)?.types(&decls.types))
+}
+
+/// [`result_types`], in a form that is cheap to return.
+#[inline]
+pub(crate) fn infer_results(
+    decls: &Decls,
+    op: &Op,
+    operands: &[Type],
+    declared: Option<Type>,
+) -> Result<Results, TypeError> {
     let types = &decls.types;
     let declared = declared.ok_or(TypeError("the result type must be given"));
     let declared_as = |fits: fn(&TypeKind) -> bool| {
@@ -41,8 +85,8 @@ pub fn result_types(
         |ty: Type| types.is_reference(ty) || (!ty.is_address() && types.is_nullable_reference(ty));
     let is_enum = |ty: Type| !ty.is_address() && types.is_enum(ty);
     let is_aggregate = |ty: Type| !ty.is_address() && types.is_aggregate(ty);
-    let one = |ty: Type| Ok(smallvec![ty]);
-    let none = || Ok(SmallVec::new());
+    let one = |ty: Type| Ok(Results::One(ty));
+    let none = || Ok(Results::None);
 
     match (op, operands) {
         (Op::IntegerLiteral(_), []) => one(declared_as(|kind| matches!(kind, TypeKind::Int(_)))?),
@@ -61,9 +105,7 @@ pub fn result_types(
             one(ty)
         }
         (Op::Extract(index), &[ty]) if is_aggregate(ty) => one(member(types, ty, *index)?.ty),
-        (Op::Destructure, &[ty]) if is_aggregate(ty) => {
-            Ok(types.members(ty).iter().map(|member| member.ty).collect())
-        }
+        (Op::Destructure, &[ty]) if is_aggregate(ty) => Ok(Results::MembersOf(ty)),
         (Op::Enum(index), _) => {
             let ty = declared_as(|kind| matches!(kind, TypeKind::Enum | TypeKind::Optional(_)))?;
             let case = member(types, ty, *index)?;
@@ -161,7 +203,7 @@ pub fn result_types(
                 types.signature(callee).ok_or(TypeError("the callee is no function"))?;
             let params = signature.params.iter().map(|param| param.ty);
             require(params.eq(args.iter().copied()), "the arguments differ from the parameters")?;
-            if *op == Op::Apply {
+            if matches!(op, Op::Apply) {
                 return one(signature.result);
             }
             require(signature.error.is_some(), "the callee does not throw")?;
@@ -179,9 +221,7 @@ pub fn result_types(
                 "the captures differ from the parameters",
             )?;
             let ty = declared_as(|kind| matches!(kind, TypeKind::Closure(_)))?;
-            let fits = types
-                .signature(ty)
-                .is_some_and(|closure| closure.spelling(types) == rest.spelling(types));
+            let fits = types.signature(ty).is_some_and(|ours| ours.is_spelled_like(&rest, types));
             require(fits, "the closure's type differs from the callee's")?;
             let is_thin =
                 captures.is_empty() && matches!(types.kind(callee), TypeKind::Function(_));
@@ -199,7 +239,7 @@ pub fn result_types(
         (Op::CheckedCast, &[ty]) if is_class(ty) && is_class(declared?) => one(declared?),
         (Op::CheckedCastBr(_), &[ty]) if is_class(ty) => none(),
         (Op::IsUnique, &[ty]) if ty.is_address() && is_pointer(ty.object()) => one(Type::I1),
-        (Op::BeginCowMutation, &[ty]) if is_pointer(ty) => Ok(smallvec![Type::I1, ty]),
+        (Op::BeginCowMutation, &[ty]) if is_pointer(ty) => Ok(Results::FlagAnd(ty)),
         (Op::EndCowMutation, &[ty]) if is_pointer(ty) => one(ty),
 
         (Op::Reinterpret { .. }, &[ty]) => {

@@ -22,22 +22,25 @@ impl Uses {
     /// Collects the uses in all blocks, reachable or not.
     pub fn new(body: &Body) -> Uses {
         let mut starts = vec![0u32; body.value_slots() + 1];
+        // One walk over the instructions, since flat loops cost far less than a second one.
+        let mut operands = Vec::with_capacity(2 * body.inst_slots());
         body.all_insts().for_each(|inst| {
-            body[inst].args.iter().for_each(|arg| starts[arg.as_u32() as usize] += 1);
+            for (index, arg) in (0..).zip(&body[inst].args) {
+                starts[arg.as_u32() as usize] += 1;
+                operands.push((*arg, Use { inst, index }));
+            }
         });
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        let mut uses = vec![Use { inst: Inst::from_u32(0), index: 0 }; total as usize];
-        body.all_insts().rev().for_each(|inst| {
-            for (index, arg) in body[inst].args.iter().enumerate().rev() {
-                let start = &mut starts[arg.as_u32() as usize];
-                *start -= 1;
-                uses[*start as usize] = Use { inst, index: index as u32 };
-            }
-        });
+        let mut uses = vec![Use { inst: Inst::from_u32(0), index: 0 }; operands.len()];
+        for (value, operand) in operands.into_iter().rev() {
+            let start = &mut starts[value.as_u32() as usize];
+            *start -= 1;
+            uses[*start as usize] = operand;
+        }
         Uses { starts, uses }
     }
 

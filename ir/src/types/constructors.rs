@@ -1,6 +1,9 @@
 //! Making types, and laying them out.
 
-use super::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE, Member, Type, TypeData, TypeKind, TypeTooLarge, Types};
+use super::{
+    MAX_TYPE_DEPTH, MAX_TYPE_PARTS, MAX_TYPE_SIZE, Member, Type, TypeData, TypeKind, TypeTooLarge,
+    Types,
+};
 use crate::Signature;
 
 /// Layouts hash as polynomials in this, so that how scalars are grouped makes no difference.
@@ -52,8 +55,10 @@ impl Types {
     ) -> Result<(), TypeTooLarge> {
         let inherited = self.lineage(class).nth(1).map_or(0, |parent| self.instance_size(parent));
         let size = self.place_in_a_row(&mut fields, inherited);
+        let counts = fields.iter().map(|field| self.table[field.ty.index()].parts);
+        let part_count = counts.fold(1, u32::saturating_add);
         let data = &mut self.table[class.index()];
-        if size > MAX_TYPE_SIZE {
+        if size > MAX_TYPE_SIZE || part_count > MAX_TYPE_PARTS {
             return Err(TypeTooLarge(data.name.clone()));
         }
         data.members = fields;
@@ -162,6 +167,7 @@ impl Types {
             loadable,
             exact,
             depth: 0,
+            parts: 1,
             layout,
         })
     }
@@ -182,7 +188,12 @@ impl Types {
         };
         let parts = || members.iter().map(|member| &self.table[member.ty.index()]);
         let depth = 1 + parts().map(|part| part.depth).max().unwrap_or(0);
-        if size > MAX_TYPE_SIZE || depth > MAX_TYPE_DEPTH {
+        let counts = parts().map(|part| part.parts);
+        let part_count = match kind {
+            TypeKind::Optional(_) | TypeKind::Enum => 1 + counts.max().unwrap_or(0),
+            _ => counts.fold(1, u32::saturating_add),
+        };
+        if size > MAX_TYPE_SIZE || part_count > MAX_TYPE_PARTS || depth > MAX_TYPE_DEPTH {
             return Err(TypeTooLarge(name.chars().take(80).collect()));
         }
         let layout = match kind {
@@ -207,6 +218,7 @@ impl Types {
             loadable,
             exact,
             depth,
+            parts: part_count,
             layout,
         }))
     }

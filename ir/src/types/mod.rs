@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 /// The most scalars that one value or object may expand to.
 pub const MAX_TYPE_SIZE: u32 = 1 << 16;
 
+/// The most members in one value, counted at every level. Empty ones take no scalars, but time.
+const MAX_TYPE_PARTS: u32 = 4 * MAX_TYPE_SIZE;
+
 /// How deeply values may nest inside one another.
 const MAX_TYPE_DEPTH: u32 = 128;
 
@@ -140,7 +143,10 @@ impl Member {
 
 /// A type expands to too many scalars, or nests too deeply.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("type `{0}` expands to more than {MAX_TYPE_SIZE} scalars or {MAX_TYPE_DEPTH} levels")]
+#[error(
+    "type `{0}` expands to more than {MAX_TYPE_SIZE} scalars, \
+     {MAX_TYPE_PARTS} members or {MAX_TYPE_DEPTH} levels"
+)]
 pub struct TypeTooLarge(String);
 
 #[derive(Clone, Debug)]
@@ -154,6 +160,7 @@ struct TypeData {
     loadable: bool,
     exact: bool,
     depth: u32,
+    parts: u32,
     /// A hash of the row of scalars.
     layout: u64,
 }

@@ -1,35 +1,28 @@
 //! The rules that concern one instruction: its types, and the stages and forms that allow it.
 
 use super::{Checked, Context, Violation, require};
+use crate::typing::infer_results;
 use crate::{
     AccessKind, Block, Enforcement, FuncId, Inst, LoadKind, Op, Ownership, Stage, StoreKind,
-    Switch, Type, TypeKind, Value, ValueDef, result_types,
+    Switch, Type, TypeKind, Value, ValueDef,
 };
 use smallvec::SmallVec;
 
-pub(super) fn check(cx: &Context) -> Checked {
-    let body = cx.body;
-    check_entry(cx)?;
-    let mut operands: SmallVec<[Type; 8]> = SmallVec::new();
-    for &block in body.blocks() {
-        check_params(cx, block)?;
-        for &inst in body.insts(block) {
-            let data = &body[inst];
-            operands.clear();
-            data.args.iter().for_each(|&arg| operands.push(body.ty(arg)));
-            let declared = body.result(inst).map(|result| body.ty(result));
-            let expected = result_types(&cx.module.decls, &data.op, &operands, declared)
-                .map_err(|error| Violation::new(inst, "type", &error.to_string()))?;
-            let fits = data.results().map(|result| body.ty(result)).eq(expected.iter().copied());
-            require(fits, inst, "type", "the results do not have the instruction's types")?;
-            check_form(cx, inst)?;
-            check_surroundings(cx, inst, &operands)?;
-        }
-    }
-    Ok(())
+/// Checks an instruction whose operands have these types.
+#[inline]
+pub(super) fn check(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
+    let (body, data) = (cx.body, &cx.body[inst]);
+    let declared = body.result(inst).map(|result| body.ty(result));
+    let fits = match infer_results(&cx.module.decls, &data.op, operands, declared) {
+        Err(error) => return Err(Violation::new(inst, "type", &error.to_string())),
+        Ok(expected) => expected.are_those_of(body, data.results(), cx.types),
+    };
+    require(fits, inst, "type", "the results do not have the instruction's types")?;
+    check_form(cx, inst)?;
+    check_surroundings(cx, inst, operands)
 }
 
-fn check_entry(cx: &Context) -> Checked {
+pub(super) fn check_entry(cx: &Context) -> Checked {
     let (body, params) = (cx.body, &cx.function.signature.params);
     let args = body.params(body.entry());
     if !args.iter().map(|&arg| body.ty(arg)).eq(params.iter().map(|param| param.ty)) {
@@ -46,7 +39,7 @@ fn check_entry(cx: &Context) -> Checked {
     Ok(())
 }
 
-fn check_params(cx: &Context, block: Block) -> Checked {
+pub(super) fn check_params(cx: &Context, block: Block) -> Checked {
     let (body, at) = (cx.body, cx.first_inst(block));
     for &param in body.params(block) {
         let ty = body.ty(param);
@@ -61,6 +54,7 @@ fn check_params(cx: &Context, block: Block) -> Checked {
     Ok(())
 }
 
+#[inline]
 fn check_form(cx: &Context, inst: Inst) -> Checked {
     let op = &cx.body[inst].op;
     let needs_ownership = match op {
@@ -89,7 +83,8 @@ fn check_form(cx: &Context, inst: Inst) -> Checked {
     require(allowed, inst, "stage", "the instruction is allowed only in the raw stage")
 }
 
-/// What [`result_types`] leaves out because it depends on the function or the module.
+/// What [`infer_results`] leaves out because it depends on the function or the module.
+#[inline]
 fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
     let (body, data) = (cx.body, &cx.body[inst]);
     let operand_is = |index: usize, fits: fn(&Op) -> bool, message| {
@@ -196,10 +191,7 @@ fn check_function_ref(cx: &Context, inst: Inst, callee: FuncId) -> Checked {
         return Err(Violation::new(inst, "operand", "the module has no such function"));
     };
     let signature = cx.body.result(inst).and_then(|result| cx.types.signature(cx.body.ty(result)));
-    // Types are interned by spelling, and a trivial result spells both conventions alike.
-    let fits = signature.is_some_and(|ours| {
-        *ours == callee.signature || ours.spelling(cx.types) == callee.signature.spelling(cx.types)
-    });
+    let fits = signature.is_some_and(|ours| ours.is_spelled_like(&callee.signature, cx.types));
     require(fits, inst, "type", "the type differs from that of the function")
 }
 

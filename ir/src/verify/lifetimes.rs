@@ -4,22 +4,23 @@
 //! Each such value is checked alone, by walking back from its ends to its definition, so the cost
 //! is the total size of the live ranges.
 
-use super::operands::{self, Reborrows, use_in_function};
+use super::operands::{self, Reborrows};
+use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, slot};
-use crate::{Block, Inst, Op, OperandUse, Ownership, Ownerships, Use, Uses, Value};
+use crate::{Block, Inst, Op, OperandUse, Ownership, Ownerships, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-pub(super) fn check(cx: &Context) -> Checked {
-    let ownerships = &Ownerships::new(cx.types, cx.body, &cx.cfg);
+pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
+    let ownerships = &survey.ownerships;
     let reborrows = Reborrows::new(cx, ownerships);
-    operands::check(cx, ownerships, &reborrows)?;
+    operands::check(cx, survey, &reborrows)?;
     let body = cx.body;
     let mut checker = Checker {
         cx,
         ownerships,
         reborrows,
-        uses: Uses::new(body),
+        survey,
         round: 0,
         blocks: vec![BlockMarks::default(); body.block_slots()],
         followed: vec![0; body.value_slots()],
@@ -29,14 +30,7 @@ pub(super) fn check(cx: &Context) -> Checked {
         live: SmallVec::new(),
         handed_over: Vec::new(),
     };
-    for &block in body.blocks() {
-        for &param in body.params(block) {
-            checker.check_value(param, block)?;
-        }
-        for &inst in body.insts(block) {
-            body[inst].results().try_for_each(|result| checker.check_value(result, block))?;
-        }
-    }
+    survey.definitions.iter().try_for_each(|&(value, home)| checker.check_value(value, home))?;
     let mut seen = FxHashSet::default();
     while let Some(pair @ (base, dependent, block)) = checker.handed_over.pop() {
         if seen.insert(pair) {
@@ -58,7 +52,7 @@ struct Checker<'a> {
     cx: &'a Context<'a>,
     ownerships: &'a Ownerships,
     reborrows: Reborrows,
-    uses: Uses,
+    survey: &'a Survey,
     round: u32,
     blocks: Vec<BlockMarks>,
     /// The round in which a value last joined `dependents`.
@@ -92,11 +86,11 @@ impl Checker<'_> {
         if !matches!(self.cx.def_op(value), Some(Op::AllocStack { .. })) {
             return Ok(());
         }
-        let users = self.uses.of(value).iter().map(|used| (used.inst, &self.cx.body[used.inst].op));
+        let users = self.survey.uses(value).map(|used| (used.inst, &self.cx.body[used.inst].op));
         let mut others =
             users.clone().filter(|(_, op)| !matches!(op, Op::StoreBorrow | Op::DeallocStack));
         match others.next() {
-            Some((other, _)) if users.clone().any(|(_, op)| *op == Op::StoreBorrow) => {
+            Some((other, _)) if users.clone().any(|(_, op)| matches!(op, Op::StoreBorrow)) => {
                 let message = "a slot that `store_borrow` fills is used directly";
                 Err(Violation::about(value, other, "operand", message))
             }
@@ -116,70 +110,65 @@ impl Checker<'_> {
     fn collect(&mut self, value: Value, dependent: Option<Value>, home: Block) {
         self.ends.clear();
         self.users.clear();
-        self.dependents.extend(dependent);
+        dependent.into_iter().for_each(|dependent| self.dependents.push(dependent));
         let mut next = Some(value);
         while let Some(current) = next {
             let opens_scope = current != value && self.reborrows.opens_scope(self.cx, current);
-            for position in 0..self.uses.of(current).len() {
-                let operand = self.uses.of(current)[position];
-                let role = use_in_function(self.cx, operand.inst, operand.index as usize);
-                let ends = self.ends_lifetime(current, operand, role);
+            for operand in self.survey.uses(current) {
+                let ends = self.ends_lifetime(operand);
                 if current == value && ends {
                     self.ends.push(operand.inst);
                 } else if ends || !opens_scope {
                     // An inner scope answers for its own users, so only its ends matter here.
-                    self.add_user(value, home, current, operand, role);
+                    self.add_user(value, home, operand);
                 }
             }
             next = self.dependents.pop();
         }
     }
 
-    fn ends_lifetime(&self, value: Value, operand: Use, role: OperandUse) -> bool {
-        match role {
+    fn ends_lifetime(&self, operand: &Operand) -> bool {
+        match operand.role {
             OperandUse::EndBorrow => true,
             OperandUse::GuaranteedPhi => {
                 self.receiver(operand).is_some_and(|phi| self.reborrows.contains(phi))
             }
-            _ => role.consumes_owned() && self.ownerships.of(value) == Ownership::Owned,
+            role => role.consumes_owned() && self.ownerships.of(operand.value) == Ownership::Owned,
         }
     }
 
-    /// Records a use of `current`, which is `value` or depends on it.
-    fn add_user(
-        &mut self,
-        value: Value,
-        home: Block,
-        current: Value,
-        operand: Use,
-        role: OperandUse,
-    ) {
+    /// Records a use of `value`, or of something that depends on it.
+    fn add_user(&mut self, value: Value, home: Block, operand: &Operand) {
         let body = self.cx.body;
         let data = &body[operand.inst];
-        if data.op == Op::ExtendLifetime {
+        if matches!(data.op, Op::ExtendLifetime) {
             return;
         }
         self.users.push(operand.inst);
-        let results_depend = match role {
+        let results_depend = match operand.role {
             OperandUse::Forward | OperandUse::Project | OperandUse::Borrow => true,
             OperandUse::InteriorPointer => true,
             OperandUse::GuaranteedPhi => return self.follow_branch(value, home, operand),
-            _ => body.ty(current).is_address() && super::places::depends_on_address(&data.op),
+            _ => body.ty(operand.value).is_address() && super::places::depends_on_address(&data.op),
         };
         if results_depend {
-            let payloads = data.op.successors().iter().flat_map(|&block| body.params(block));
-            for result in data.results().chain(payloads.copied()) {
-                if self.ownerships.of(result) == Ownership::Guaranteed
-                    || body.ty(result).is_address()
-                {
-                    self.follow(result);
-                }
+            data.results().for_each(|result| self.follow_if_dependent(result));
+            for &block in data.op.successors() {
+                body.params(block).iter().for_each(|&payload| self.follow_if_dependent(payload));
             }
         }
     }
 
+    fn follow_if_dependent(&mut self, result: Value) {
+        if self.ownerships.of(result) == Ownership::Guaranteed
+            || self.cx.body.ty(result).is_address()
+        {
+            self.follow(result);
+        }
+    }
+
     /// Follows a guaranteed value that depends on `value` into a block argument.
-    fn follow_branch(&mut self, value: Value, home: Block, operand: Use) {
+    fn follow_branch(&mut self, value: Value, home: Block, operand: &Operand) {
         let (body, branch) = (self.cx.body, &self.cx.body[operand.inst]);
         let (Op::Br(target), Some(phi)) = (&branch.op, self.receiver(operand)) else {
             return;
@@ -205,7 +194,7 @@ impl Checker<'_> {
     }
 
     /// The block argument that receives an operand of a `br`.
-    fn receiver(&self, operand: Use) -> Option<Value> {
+    fn receiver(&self, operand: &Operand) -> Option<Value> {
         let target = *self.cx.body[operand.inst].op.successors().first()?;
         self.cx.body.params(target).get(operand.index as usize).copied()
     }

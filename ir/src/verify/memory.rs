@@ -5,23 +5,24 @@
 //! payload, which may be left behind. Slots share bits as they share the stack, so the state is as
 //! wide as the stack is deep.
 
-use super::places::{Access, Places, accesses};
+use super::places::{Access, Place};
 use super::scopes::Slot;
+use super::survey::{Survey, Touch};
 use super::{Checked, Context, Violation, require, slot};
-use crate::{Block, Convention, Effects, Inst, Op, Reach, StoreKind, Type, Value};
+use crate::{Block, Convention, Effects, Inst, Member, Op, Reach, StoreKind, Type, Value};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
 /// Larger memory is not tracked, so that a few huge slots cannot exhaust ours.
 const MAX_TRACKED_SIZE: u32 = 1024;
 
-pub(super) fn check(cx: &Context, places: &Places, slots: &[Slot]) -> Checked {
-    let Some((roots, scalars)) = find_roots(cx, places, slots) else {
+pub(super) fn check(cx: &Context, survey: &Survey, slots: &[Slot]) -> Checked {
+    let Some((roots, scalars)) = find_roots(cx, survey, slots) else {
         return Ok(());
     };
     let (body, width) = (cx.body, scalars.div_ceil(64));
     let state = smallvec![Word::default(); width];
-    let mut flow = Flow { cx, places, roots, state };
+    let mut flow = Flow { cx, survey, roots, state };
     let mut entries = vec![Word::default(); width * body.block_slots()];
     let words = |block: Block| slot(block) * width..(slot(block) + 1) * width;
     let mut status = vec![Status::Unseen; body.block_slots()];
@@ -40,7 +41,9 @@ pub(super) fn check(cx: &Context, places: &Places, slots: &[Slot]) -> Checked {
             flow.state.copy_from_slice(&entries[words(block)]);
             flow.learn_empty_case(block);
             flow.forget_results_after_throw(block);
-            body.insts(block).iter().try_for_each(|&inst| flow.step(inst, dead_end))?;
+            survey.touches(block).try_for_each(|touch| flow.touch(touch, dead_end))?;
+            let exit = |&last: &Inst| matches!(body[last].op, Op::Return | Op::Throw);
+            body.terminator(block).filter(exit).map_or(Ok(()), |exit| flow.leave_function(exit))?;
             for &to in body.successors(block).iter().filter(|&&to| !cx.cfg.is_dead_end(to)) {
                 let entry = &mut entries[words(to)];
                 if status[slot(to)] == Status::Unseen {
@@ -98,7 +101,7 @@ struct Root {
 }
 
 /// The memory to track, by its address, and the number of bits that it takes.
-fn find_roots(cx: &Context, places: &Places, slots: &[Slot]) -> Option<(Vec<Option<Root>>, usize)> {
+fn find_roots(cx: &Context, survey: &Survey, slots: &[Slot]) -> Option<(Vec<Option<Root>>, usize)> {
     let body = cx.body;
     let mut arguments = indirect_arguments(cx).peekable();
     if slots.is_empty() && arguments.peek().is_none() {
@@ -119,26 +122,24 @@ fn find_roots(cx: &Context, places: &Places, slots: &[Slot]) -> Option<(Vec<Opti
     for &Slot { address, outer } in slots {
         tops.push(place(address, outer.map_or(bottom, |index| tops[index]), true));
     }
-    for inst in cx.reachable_insts() {
-        let op = &body[inst].op;
-        if let (Op::AllocStack { dynamic_lifetime: true, .. }, Some(address)) =
-            (op, body.result(inst))
-        {
+    for &Slot { address, .. } in slots {
+        if matches!(cx.def_op(address), Some(Op::AllocStack { dynamic_lifetime: true, .. })) {
             roots[slot(address)] = None;
         }
-        for &arg in &body[inst].args {
-            let Some(root) = &mut roots[slot(places.root(arg))] else {
-                continue;
-            };
-            root.is_local &= body.def_block(places.root(arg)) == body.block_of(inst);
-            root.is_deallocated |= *op == Op::DeallocStack;
-            root.is_borrowed |= *op == Op::StoreBorrow;
-            let opaque = |&(address, access): &(Value, Access)| {
-                address == arg && matches!(access, Access::Opaque | Access::OpaqueWrite)
-            };
-            if accesses(cx, inst).iter().any(opaque) {
-                roots[slot(places.root(arg))] = None;
-            }
+    }
+    for operand in &survey.operands {
+        let address = survey.places.root(operand.value);
+        let Some(root) = &mut roots[slot(address)] else { continue };
+        let (block, op) = (body.block_of(operand.inst), &body[operand.inst].op);
+        if block.is_some_and(|block| cx.cfg.is_reachable(block)) {
+            root.is_local &= body.def_block(address) == block;
+            root.is_deallocated |= matches!(op, Op::DeallocStack);
+            root.is_borrowed |= matches!(op, Op::StoreBorrow);
+        }
+    }
+    for touch in survey.all_touches() {
+        if matches!(touch.access, Access::Opaque | Access::OpaqueWrite) {
+            roots[slot(touch.place.root)] = None;
         }
     }
     Some((roots, tops.into_iter().max().unwrap_or(bottom) as usize))
@@ -153,7 +154,7 @@ fn indirect_arguments(cx: &Context) -> impl Iterator<Item = (Value, Convention)>
 
 struct Flow<'a> {
     cx: &'a Context<'a>,
-    places: &'a Places,
+    survey: &'a Survey,
     roots: Vec<Option<Root>>,
     state: SmallVec<[Word; 2]>,
 }
@@ -217,41 +218,27 @@ impl Flow<'_> {
             && let Some(call) = body.terminator(from)
             && matches!(body[call].op, Op::TryApply([_, error]) if error == block)
         {
-            for (address, access) in accesses(cx, call) {
-                if let (Access::Initialize, Some((_, bits))) = (access, self.locate(address)) {
+            for touch in self.survey.touches(from).filter(|touch| touch.inst == call) {
+                if let (Access::Initialize, Some((_, bits))) =
+                    (touch.access, self.bits(touch.place))
+                {
                     self.clear(bits);
                 }
             }
         }
     }
 
-    fn step(&mut self, inst: Inst, dead_end: bool) -> Checked {
-        let (cx, data) = (self.cx, &self.cx.body[inst]);
-        if matches!(data.op, Op::Return | Op::Throw) {
-            return self.leave_function(inst);
-        }
-        if !data.args.iter().any(|&arg| self.roots[slot(self.places.root(arg))].is_some()) {
-            return Ok(());
-        }
-        for (address, access) in accesses(cx, inst) {
-            let Some((root, bits)) = self.locate(address) else {
-                continue;
-            };
-            if !dead_end || (root.is_local && root.is_deallocated) {
-                self.access(inst, address, access, root, bits)?;
+    fn touch(&mut self, touch: &Touch, dead_end: bool) -> Checked {
+        match self.bits(touch.place) {
+            Some((root, bits)) if !dead_end || (root.is_local && root.is_deallocated) => {
+                self.access(touch, root, bits)
             }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
-    fn access(
-        &mut self,
-        inst: Inst,
-        address: Value,
-        access: Access,
-        root: Root,
-        bits: Range<usize>,
-    ) -> Checked {
+    fn access(&mut self, touch: &Touch, root: Root, bits: Range<usize>) -> Checked {
+        let &Touch { inst, address, access, .. } = touch;
         let (cx, data) = (self.cx, &self.cx.body[inst]);
         let ty = cx.body.ty(address).object();
         let fault = |rule, message| Err(Violation::about(address, inst, rule, message));
@@ -263,9 +250,7 @@ impl Flow<'_> {
             Access::Read | Access::Modify | Access::Take => {
                 !self.is_initialized(bits.clone()) && !self.callee_ignores(inst, address)
             }
-            Access::Destroy | Access::Assign => {
-                !counted_parts(cx, ty, bits.start).all(|(_, part)| self.is_initialized(part))
-            }
+            Access::Destroy | Access::Assign => !self.has_counted_parts(ty, bits.start),
             _ => false,
         };
         if missing {
@@ -277,7 +262,7 @@ impl Flow<'_> {
         match access {
             Access::Take | Access::Destroy | Access::Deallocate => self.clear(bits),
             Access::Initialize | Access::Assign | Access::Overwrite => {
-                self.fill(bits, ty, data.op != Op::Store(StoreKind::Trivial));
+                self.fill(bits, ty, !matches!(data.op, Op::Store(StoreKind::Trivial)));
             }
             _ => {}
         }
@@ -299,7 +284,11 @@ impl Flow<'_> {
     }
 
     fn locate(&self, address: Value) -> Option<(Root, Range<usize>)> {
-        let place = self.places.of(self.cx, address);
+        self.bits(self.survey.places.of(self.cx, address))
+    }
+
+    #[inline]
+    fn bits(&self, place: Place) -> Option<(Root, Range<usize>)> {
         let root = self.roots[slot(place.root)]?;
         Some((root, place.scalars(root.first_bit as usize)))
     }
@@ -327,12 +316,34 @@ impl Flow<'_> {
             self.state[index].owns &= !mask;
         }
         if owns {
-            for (part, bits) in counted_parts(self.cx, ty, bits.start) {
-                for (index, mask) in masks(bits) {
-                    self.state[index].owns |= mask;
-                    self.state[index].in_enum |= if self.cx.types.is_enum(part) { mask } else { 0 };
-                }
+            self.own_counted_parts(ty, bits.start);
+        }
+    }
+
+    /// Whether the references and non-trivial enums in a value at `start` are all initialized.
+    fn has_counted_parts(&self, ty: Type, start: usize) -> bool {
+        let types = self.cx.types;
+        if types.is_trivial(ty) || self.is_initialized(start..start + types.size(ty) as usize) {
+            return true;
+        }
+        let has = |part: &Member| self.has_counted_parts(part.ty, start + part.offset as usize);
+        types.is_aggregate(ty) && types.members(ty).iter().all(has)
+    }
+
+    fn own_counted_parts(&mut self, ty: Type, start: usize) {
+        let types = self.cx.types;
+        if types.is_trivial(ty) {
+            return;
+        }
+        if types.is_aggregate(ty) {
+            for part in types.members(ty) {
+                self.own_counted_parts(part.ty, start + part.offset as usize);
             }
+            return;
+        }
+        for (index, mask) in masks(start..start + types.size(ty) as usize) {
+            self.state[index].owns |= mask;
+            self.state[index].in_enum |= if types.is_enum(ty) { mask } else { 0 };
         }
     }
 }
@@ -344,29 +355,5 @@ fn masks(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
         let low = bits.start.saturating_sub(index * 64);
         let high = (bits.end - index * 64).min(64);
         (index, (u64::MAX >> (64 - high)) & (u64::MAX << low))
-    })
-}
-
-/// The references and non-trivial enums in a value that starts at `start`, with their scalars.
-fn counted_parts(
-    cx: &Context,
-    ty: Type,
-    start: usize,
-) -> impl Iterator<Item = (Type, Range<usize>)> {
-    let types = cx.types;
-    let mut work: SmallVec<[(Type, usize); 8]> = smallvec![(ty, start)];
-    std::iter::from_fn(move || {
-        loop {
-            let (ty, start) = work.pop()?;
-            if types.is_trivial(ty) {
-                continue;
-            }
-            if !types.is_aggregate(ty) {
-                return Some((ty, start..start + types.size(ty) as usize));
-            }
-            work.extend(
-                types.members(ty).iter().map(|part| (part.ty, start + part.offset as usize)),
-            );
-        }
     })
 }

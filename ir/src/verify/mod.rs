@@ -23,9 +23,16 @@ mod operands;
 mod places;
 mod scopes;
 mod structure;
+mod survey;
 
-use crate::{Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Types, Value};
+use crate::{
+    Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Type, Types, Value,
+};
+use smallvec::SmallVec;
 use std::fmt;
+use std::sync::Arc;
+use structure::Definitions;
+use survey::Survey;
 
 /// The first rule that a function was found to break.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +67,25 @@ pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
     module.functions.keys().try_for_each(|id| verify_function(module, id))
 }
 
+/// Verifies what a pass made of `verified`: the functions that the two do not share, or all if
+/// the pass changed something that others depend on.
+#[doc(hidden)]
+pub fn verify_changes(verified: &Module, module: &Module) -> Result<(), VerifyError> {
+    let pairs = || verified.functions.values().zip(module.functions.values());
+    let keeps_its_promises = |(old, new): (&Arc<Function>, &Arc<Function>)| {
+        Arc::ptr_eq(old, new) || (old.signature == new.signature && old.effects == new.effects)
+    };
+    let same_surroundings = Arc::ptr_eq(&verified.decls, &module.decls)
+        && (verified.stage, verified.dialect) == (module.stage, module.dialect)
+        && verified.functions.len() == module.functions.len()
+        && pairs().all(keeps_its_promises);
+    if !same_surroundings {
+        return verify_module(module);
+    }
+    let mut changed = module.functions.keys().zip(pairs()).filter(|(_, (a, b))| !Arc::ptr_eq(a, b));
+    changed.try_for_each(|(id, _)| verify_function(module, id))
+}
+
 /// Verifies one function. A function without a body passes.
 pub fn verify_function(module: &Module, id: FuncId) -> Result<(), VerifyError> {
     let function = &*module.functions[id];
@@ -74,19 +100,59 @@ fn check(module: &Module, function: &Function, body: &Body) -> Checked {
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
     let cx = Context { module, types: module.types(), function, body, cfg, dominators };
+    let mut survey = Survey::new(&cx);
     if body.is_approximate {
-        return structure::check_definitions(&cx);
+        return check_instructions(&cx, &mut survey);
     }
     structure::check_edges(&cx)?;
-    structure::check_definitions(&cx)?;
-    instructions::check(&cx)?;
-    let places = places::Places::new(&cx);
+    instructions::check_entry(&cx)?;
+    check_instructions(&cx, &mut survey)?;
     if !body.has_ownership {
-        return scopes::check(&cx, &places).map(drop);
+        return scopes::check(&cx, &survey).map(drop);
     }
-    lifetimes::check(&cx)?;
-    let frame = scopes::check(&cx, &places)?;
-    memory::check(&cx, &places, &frame)
+    survey.link_uses(&cx);
+    lifetimes::check(&cx, &survey)?;
+    let frame = scopes::check(&cx, &survey)?;
+    memory::check(&cx, &survey, &frame)
+}
+
+/// The one walk over the instructions, definitions before their uses where that is possible.
+fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
+    let (body, reachable) = (cx.body, cx.cfg.reverse_postorder());
+    let unreachable = body.blocks().iter().filter(|&&block| !cx.cfg.is_reachable(block));
+    let mut definitions = Definitions::new(cx, unreachable.clone().copied());
+    let mut operands: SmallVec<[Type; 8]> = SmallVec::new();
+    for (rank, &block) in reachable.iter().chain(unreachable).enumerate() {
+        let is_reachable = rank < reachable.len();
+        definitions.add(body.params(block).iter().copied(), block);
+        if !body.is_approximate {
+            instructions::check_params(cx, block)?;
+        }
+        survey.begin_block(cx, block);
+        for (position, &inst) in body.insts(block).iter().enumerate() {
+            structure::check_position(cx, block, position, inst)?;
+            operands.clear();
+            let mut takes_address = false;
+            for &arg in &body[inst].args {
+                definitions.check(cx, arg, inst, block, is_reachable)?;
+                operands.push(body.ty(arg));
+                takes_address |= body.ty(arg).is_address();
+            }
+            definitions.add(body[inst].results(), block);
+            if body.is_approximate {
+                continue;
+            }
+            instructions::check(cx, inst, &operands)?;
+            if body.has_ownership {
+                survey.note_ownership(cx, block, inst, &operands);
+            }
+            if is_reachable {
+                survey.note_memory(cx, inst, takes_address);
+            }
+        }
+        survey.end_block(block);
+    }
+    Ok(())
 }
 
 /// The function under verification, and the facts that all checks use.
@@ -109,12 +175,8 @@ impl Context<'_> {
         self.body.insts(block)[0]
     }
 
-    /// The instructions of the reachable blocks, definitions before their uses.
-    fn reachable_insts(&self) -> impl Iterator<Item = Inst> {
-        self.cfg.reverse_postorder().iter().flat_map(|&block| self.body.insts(block)).copied()
-    }
-
     /// The operation that defines `value`, if an instruction does.
+    #[inline]
     fn def_op(&self, value: Value) -> Option<&crate::Op> {
         self.body.def_inst(value).map(|inst| &self.body[inst].op)
     }

@@ -1,5 +1,6 @@
 //! Whether each operand has an ownership that its user accepts.
 
+use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, require, slot};
 use crate::{
     Convention, Inst, Op, OperandUse, Ownership, Ownerships, ResultConvention, StoreKind, Value,
@@ -20,7 +21,7 @@ impl Reborrows {
             return reborrows;
         }
         reborrows.0.resize(body.value_slots(), false);
-        let ends = cx.body.all_insts().filter(|&inst| body[inst].op == Op::EndBorrow);
+        let ends = cx.body.all_insts().filter(|&inst| matches!(body[inst].op, Op::EndBorrow));
         let mut work: Vec<Value> = ends.map(|inst| body[inst].args[0]).collect();
         while let Some(value) = work.pop() {
             let ValueDef::Param(block) = body.def(value) else {
@@ -57,38 +58,32 @@ impl Reborrows {
 #[inline]
 pub(super) fn use_in_function(cx: &Context, inst: Inst, index: usize) -> OperandUse {
     let unowned_result = cx.function.signature.result_convention == ResultConvention::Unowned;
-    if unowned_result && cx.body[inst].op == Op::Return {
+    if unowned_result && matches!(cx.body[inst].op, Op::Return) {
         return OperandUse::Instant;
     }
     operand_use(cx.types, cx.body, inst, index)
 }
 
-pub(super) fn check(cx: &Context, ownerships: &Ownerships, reborrows: &Reborrows) -> Checked {
-    for inst in cx.body.all_insts() {
-        let mut forwarded = None;
-        for (index, &arg) in cx.body[inst].args.iter().enumerate() {
-            let ownership = ownerships.of(arg);
-            if ownership == Ownership::None {
-                continue;
-            }
-            let role = use_in_function(cx, inst, index);
-            if let Some(message) = objection(cx, reborrows, inst, index, role, ownership) {
-                return Err(Violation::about(arg, inst, "ownership", message));
-            }
-            if role == OperandUse::Forward {
-                let same = *forwarded.get_or_insert(ownership) == ownership;
-                require(same, inst, "ownership", "the operands differ in ownership")?;
-            }
+pub(super) fn check(cx: &Context, survey: &Survey, reborrows: &Reborrows) -> Checked {
+    let mut forwarded = None;
+    for &Operand { value, inst, index, role, .. } in &survey.operands {
+        let ownership = survey.ownerships.of(value);
+        if ownership == Ownership::None {
+            continue;
         }
-        match (&cx.body[inst].op, forwarded) {
-            (Op::SwitchEnum(_) | Op::CheckedCastBr(_), Some(ownership)) => {
-                check_payloads(cx, inst, ownership)?;
-            }
-            (Op::TryApply(_), _) => check_call_results(cx, inst)?,
-            _ => {}
+        if let Some(message) = objection(cx, reborrows, inst, index as usize, role, ownership) {
+            return Err(Violation::about(value, inst, "ownership", message));
+        }
+        if role == OperandUse::Forward {
+            let earlier = forwarded.replace((inst, ownership));
+            let same = earlier.is_none_or(|(user, other)| user != inst || other == ownership);
+            require(same, inst, "ownership", "the operands differ in ownership")?;
+            check_payloads(cx, inst, ownership)?;
         }
     }
-    Ok(())
+    let terminators = cx.body.blocks().iter().filter_map(|&block| cx.body.terminator(block));
+    let mut calls = terminators.filter(|&inst| matches!(cx.body[inst].op, Op::TryApply(_)));
+    calls.try_for_each(|call| check_call_results(cx, call))
 }
 
 /// Why the operand at `index` of `inst` may not have this ownership.

@@ -1,8 +1,7 @@
 //! Which memory each address certainly names, and what each instruction does to it.
 
 use super::{Context, slot};
-use crate::{Convention, Inst, LoadKind, Op, StoreKind, Value};
-use smallvec::SmallVec;
+use crate::{Body, Convention, Inst, LoadKind, Op, StoreKind, Value};
 use std::ops::Range;
 
 /// A run of scalars inside the memory that `root` names.
@@ -25,45 +24,42 @@ impl Place {
     }
 }
 
-/// The root of each projected address, and its offset there.
-pub(super) struct Places(Vec<Option<(Value, u32)>>);
+/// The root of each address, and its offset there.
+pub(super) struct Places(Vec<(Value, u32)>);
 
 impl Places {
-    pub(super) fn new(cx: &Context) -> Places {
-        let body = cx.body;
-        let mut places = Places(vec![None; body.value_slots()]);
-        for inst in cx.reachable_insts() {
-            let data = &body[inst];
-            let (base, member) = match data.op {
-                Op::ElementAddr(field) | Op::RefElementAddr { field, .. } => {
-                    (data.args[0], Some(field))
-                }
-                Op::BeginAccess { .. } => (data.args[0], None),
-                Op::StoreBorrow => (data.args[1], None),
-                _ => continue,
-            };
-            let members = cx.types.members(body.ty(base));
-            let offset = member.map_or(0, |index| members[index as usize].offset);
-            let (root, start) = places.origin(base);
-            data.results().for_each(|result| places.0[slot(result)] = Some((root, start + offset)));
-        }
-        places
+    /// A table in which every value is its own root.
+    pub(super) fn new(body: &Body) -> Places {
+        Places((0..body.value_slots() as u32).map(|value| (Value::from_u32(value), 0)).collect())
+    }
+
+    /// Enters the result of `inst` if it is a projection, after its base.
+    #[inline]
+    pub(super) fn define(&mut self, cx: &Context, inst: Inst) {
+        let data = &cx.body[inst];
+        let (base, member) = match data.op {
+            Op::ElementAddr(field) | Op::RefElementAddr { field, .. } => {
+                (data.args[0], Some(field))
+            }
+            Op::BeginAccess { .. } => (data.args[0], None),
+            Op::StoreBorrow => (data.args[1], None),
+            _ => return,
+        };
+        let members = cx.types.members(cx.body.ty(base));
+        let offset = member.map_or(0, |index| members[index as usize].offset);
+        let (root, start) = self.0[slot(base)];
+        data.results().for_each(|result| self.0[slot(result)] = (root, start + offset));
     }
 
     #[inline]
     pub(super) fn of(&self, cx: &Context, address: Value) -> Place {
-        let (root, start) = self.origin(address);
+        let (root, start) = self.0[slot(address)];
         Place { root, start, end: start + cx.types.size(cx.body.ty(address).object()) }
     }
 
     #[inline]
     pub(super) fn root(&self, address: Value) -> Value {
-        self.origin(address).0
-    }
-
-    #[inline]
-    fn origin(&self, address: Value) -> (Value, u32) {
-        self.0[slot(address)].unwrap_or((address, 0))
+        self.0[slot(address)].0
     }
 }
 
@@ -103,13 +99,12 @@ impl Access {
     }
 }
 
-/// Each address operand that `inst` does more with than derive another address from, in the order
-/// in which it acts on them.
+/// Visits each address operand that `inst` does more with than derive another address from, in
+/// the order in which it acts on them.
 #[inline]
-pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4]> {
+pub(super) fn for_each_access(cx: &Context, inst: Inst, mut visit: impl FnMut(Value, Access)) {
     let data = &cx.body[inst];
-    let mut found = SmallVec::new();
-    let mut add = |index: usize, access| found.push((data.args[index], access));
+    let mut add = |index: usize, access| visit(data.args[index], access);
     match data.op {
         Op::Load(LoadKind::Take) => add(0, Access::Take),
         Op::Load(_) | Op::LoadBorrow => add(0, Access::Read),
@@ -154,5 +149,4 @@ pub(super) fn accesses(cx: &Context, inst: Inst) -> SmallVec<[(Value, Access); 4
             }
         }
     }
-    found
 }

@@ -1,7 +1,8 @@
 //! What is open at each point: stack slots, which nest; access scopes, which need not; and
 //! borrows of memory, which keep it from being written.
 
-use super::places::{Access, Place, Places, accesses};
+use super::places::{Access, Place, Places};
+use super::survey::{Step, Survey, Touch};
 use super::{Checked, Context, Violation, require, slot};
 use crate::{Block, Convention, Dialect, Inst, Op, Value, ValueDef};
 use smallvec::SmallVec;
@@ -22,7 +23,7 @@ struct LoadBorrow {
     writer: Option<Inst>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct State {
     innermost_slot: Option<usize>,
     /// The results of `begin_access` and `store_borrow`, sorted.
@@ -30,10 +31,21 @@ struct State {
     borrows: SmallVec<[LoadBorrow; 2]>,
 }
 
+// Both lists are nearly always empty, and `SmallVec::clone` is slow even then.
+impl Clone for State {
+    #[inline]
+    fn clone(&self) -> State {
+        if self.open.is_empty() && self.borrows.is_empty() {
+            return State { innermost_slot: self.innermost_slot, ..State::default() };
+        }
+        State { open: self.open.clone(), borrows: self.borrows.clone(), ..*self }
+    }
+}
+
 /// Checks the scopes, and lists the stack slots.
-pub(super) fn check(cx: &Context, places: &Places) -> Checked<Vec<Slot>> {
+pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
     let body = cx.body;
-    let mut walk = Walk { cx, places, slots: Vec::new(), state: State::default() };
+    let mut walk = Walk { cx, places: &survey.places, slots: Vec::new(), state: State::default() };
     if cx.module.dialect == Dialect::Shader {
         return Ok(walk.slots);
     }
@@ -42,7 +54,12 @@ pub(super) fn check(cx: &Context, places: &Places) -> Checked<Vec<Slot>> {
     // Paths may disagree on entering a dead end. The first one counts, in Swift's order.
     while let Some(block) = work.pop() {
         walk.state = entries[slot(block)].clone().unwrap_or_default();
-        body.insts(block).iter().try_for_each(|&inst| walk.step(block, inst))?;
+        for step in survey.steps(block) {
+            match step {
+                Step::Touch(touch) => walk.touch(block, touch)?,
+                Step::Scope(inst) => walk.step(*inst)?,
+            }
+        }
         for &to in body.successors(block) {
             match &entries[slot(to)] {
                 None => {
@@ -71,15 +88,8 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn step(&mut self, block: Block, inst: Inst) -> Checked {
+    fn step(&mut self, inst: Inst) -> Checked {
         let (cx, data) = (self.cx, &self.cx.body[inst]);
-        if cx.is_swift() && data.op.memory_effect().writes {
-            for (address, access) in accesses(cx, inst) {
-                if access.writes() {
-                    self.check_write(block, inst, address, access)?;
-                }
-            }
-        }
         match (&data.op, cx.body.result(inst)) {
             (Op::AllocStack { .. }, Some(address)) => {
                 let outer = self.state.innermost_slot.replace(self.slots.len());
@@ -141,10 +151,17 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn check_write(&mut self, block: Block, inst: Inst, address: Value, access: Access) -> Checked {
+    fn touch(&mut self, block: Block, &Touch { inst, place, access, .. }: &Touch) -> Checked {
         let cx = self.cx;
-        let place = self.places.of(cx, address);
-        if cx.body.def(place.root) == ValueDef::Param(cx.body.entry()) {
+        let is_argument = cx.body.def(place.root) == ValueDef::Param(cx.body.entry());
+        let may_be_immutable = is_argument | !self.state.borrows.is_empty();
+        if !(may_be_immutable & access.writes())
+            || !cx.is_swift()
+            || !cx.body[inst].op.memory_effect().writes
+        {
+            return Ok(());
+        }
+        if is_argument {
             let mut params =
                 cx.body.params(cx.body.entry()).iter().zip(&cx.function.signature.params);
             if params.any(|(&arg, p)| arg == place.root && p.convention == Convention::InGuaranteed)

@@ -1,7 +1,8 @@
 //! Blocks, edges and dominance.
 
 use super::{Checked, Context, Violation, require, slot};
-use crate::{Body, Op};
+use crate::{Block, Body, Inst, Op, Value};
+use cranelift_entity::packed_option::PackedOption;
 
 /// What must hold before a control-flow graph can be built.
 pub(super) fn check_blocks(body: &Body) -> Checked {
@@ -16,14 +17,11 @@ pub(super) fn check_blocks(body: &Body) -> Checked {
         }
     }
     for &block in body.blocks() {
-        let Some((&last, others)) = body.insts(block).split_last() else {
+        let Some(&last) = body.insts(block).last() else {
             return malformed("a block is empty");
         };
         let op = &body[last].op;
         require(op.is_terminator(), last, "terminator", "the block does not end in a terminator")?;
-        if let Some(&early) = others.iter().find(|&&inst| body[inst].op.is_terminator()) {
-            return Err(Violation::new(early, "terminator", "instructions follow the terminator"));
-        }
         for &target in op.successors() {
             let exists = listed.get(slot(target)) == Some(&true);
             require(exists, last, "edge", "the destination is no block of this function")?;
@@ -62,31 +60,61 @@ pub(super) fn check_edges(cx: &Context) -> Checked {
     Ok(())
 }
 
-/// Every operand is defined, and on every path to its user.
-pub(super) fn check_definitions(cx: &Context) -> Checked {
+/// An instruction is in one place, and ends its block if it is a terminator.
+#[inline]
+pub(super) fn check_position(cx: &Context, block: Block, position: usize, inst: Inst) -> Checked {
     let body = cx.body;
-    let mut defined = vec![false; body.value_slots()];
-    body.undefs().iter().for_each(|&undef| defined[slot(undef)] = true);
-    for &block in body.blocks() {
-        body.params(block).iter().for_each(|&param| defined[slot(param)] = true);
-        for (index, &inst) in body.insts(block).iter().enumerate() {
-            let once = body.block_of(inst) == Some(block) && cx.dominators.position(inst) == index;
-            require(once, inst, "block", "the instruction is in two places")?;
-            body[inst].results().for_each(|result| defined[slot(result)] = true);
+    let is_early = body[inst].op.is_terminator() & (position + 1 < body.insts(block).len());
+    require(!is_early, inst, "terminator", "instructions follow the terminator")?;
+    let once = body.block_of(inst) == Some(block) && cx.dominators.position(inst) == position;
+    require(once, inst, "block", "the instruction is in two places")
+}
+
+/// The block of each value that a walk in reverse postorder has passed.
+pub(super) struct Definitions(Vec<PackedOption<Block>>);
+
+impl Definitions {
+    /// Unreachable blocks have no order, so their values count as defined from the start.
+    pub(super) fn new(cx: &Context, unreachable: impl Iterator<Item = Block>) -> Definitions {
+        let body = cx.body;
+        let mut definitions = Definitions(vec![None.into(); body.value_slots()]);
+        definitions.add(body.undefs().iter().copied(), body.entry());
+        unreachable.for_each(|block| definitions.add(values_of(body, block), block));
+        definitions
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, values: impl Iterator<Item = Value>, block: Block) {
+        values.for_each(|value| self.0[slot(value)] = block.into());
+    }
+
+    /// The operand is defined, and on every path to its user.
+    #[inline]
+    pub(super) fn check(
+        &self,
+        cx: &Context,
+        operand: Value,
+        user: Inst,
+        block: Block,
+        is_reachable: bool,
+    ) -> Checked {
+        match self.0.get(slot(operand)).and_then(|home| home.expand()) {
+            Some(home) if !is_reachable || cx.dominators.dominates(home, block) => Ok(()),
+            _ => Err(unavailable(cx.body, operand, user)),
         }
     }
-    for &block in body.blocks() {
-        let reachable = cx.cfg.is_reachable(block);
-        for &inst in body.insts(block) {
-            for &arg in &body[inst].args {
-                let exists = defined.get(slot(arg)) == Some(&true);
-                require(exists, inst, "undefined-value", "an operand has no definition")?;
-                if reachable && !cx.dominators.is_available(body, arg, inst) {
-                    let message = "an operand is not defined on every path to its use";
-                    return Err(Violation::about(arg, inst, "dominance", message));
-                }
-            }
-        }
+}
+
+fn values_of(body: &Body, block: Block) -> impl Iterator<Item = Value> {
+    let results = body.insts(block).iter().flat_map(|&inst| body[inst].results());
+    body.params(block).iter().copied().chain(results)
+}
+
+#[cold]
+fn unavailable(body: &Body, operand: Value, user: Inst) -> Box<Violation> {
+    if body.blocks().iter().any(|&block| values_of(body, block).any(|value| value == operand)) {
+        let message = "an operand is not defined on every path to its use";
+        return Violation::about(operand, user, "dominance", message);
     }
-    Ok(())
+    Violation::new(user, "undefined-value", "an operand has no definition")
 }
