@@ -106,7 +106,7 @@ impl Heap {
     }
 
     /// A new allocation of `len` scalars, all `fill`. Objects start with a count of one.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(
         &mut self,
         kind: Kind,
@@ -119,7 +119,13 @@ impl Heap {
         if start + self.objects.len() + len as usize > MAX_SCALARS {
             return Err(Stop::Exhausted);
         }
-        self.scalars.resize(start + len as usize, fill);
+        // Too few for `resize`, whose vectorized loop takes longer to start than this to finish.
+        if len <= 4 {
+            self.scalars.extend([fill; 4]);
+            self.scalars.truncate(start + len as usize);
+        } else {
+            self.scalars.resize(start + len as usize, fill);
+        }
         let id = ObjectId::from_u32(self.objects.len() as u32);
         self.objects.push(Object {
             kind,
@@ -139,7 +145,7 @@ impl Heap {
     }
 
     /// The object's label, which it gets now if it has none.
-    #[inline]
+    #[inline(always)]
     pub fn expose(&mut self, id: ObjectId) -> u32 {
         self[id].label.unwrap_or_else(|| {
             let label = self.labelled.len() as u32;
@@ -149,7 +155,7 @@ impl Heap {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn require_alive(&self, id: ObjectId) -> Step {
         if self[id].is_alive() { Ok(()) } else { Err(MemoryError::UseAfterFree.at(id)) }
     }
@@ -198,7 +204,7 @@ impl Heap {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn decrement(&mut self, id: ObjectId) -> Step {
         self[id].count = self[id].count.checked_sub(1).ok_or(MemoryError::OverRelease.at(id))?;
         self.log.record(Action::Release(id, self[id].count));
@@ -239,8 +245,14 @@ impl Heap {
         &self.scalars[start + span.start as usize..start + span.end as usize]
     }
 
-    /// Memory that must be alive, but need not be initialized.
+    /// [`Heap::peek`] at one scalar.
     #[inline]
+    pub fn peek_scalar(&self, object: ObjectId, offset: u32) -> Scalar {
+        self.scalars[(self[object].start + offset) as usize]
+    }
+
+    /// Memory that must be alive, but need not be initialized.
+    #[inline(always)]
     pub fn read_any(&mut self, span: Span) -> Step<&[Scalar]> {
         let range = self.locate(span)?;
         self.log.record(Action::Read(span));
@@ -248,7 +260,7 @@ impl Heap {
     }
 
     /// Memory that must be alive and initialized.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, span: Span) -> Step<&[Scalar]> {
         let scalars = self.read_any(span)?;
         match scalars.iter().find(|scalar| !scalar.is_initialized()) {
@@ -258,7 +270,7 @@ impl Heap {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, span: Span) -> Step<&mut [Scalar]> {
         let range = self.locate(span)?;
         self.log.record(Action::Write(span));
@@ -278,7 +290,7 @@ impl Heap {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn locate(&self, span: Span) -> Step<Range<usize>> {
         let object = &self[span.object];
         if !object.is_alive() {

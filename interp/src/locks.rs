@@ -3,7 +3,7 @@
 //! The outside world keeps off locked memory. A program that touches it through an address which
 //! was not derived under the lock breaks exclusivity, and so proves nothing about a pass.
 
-use crate::scalar::{Address, Span};
+use crate::scalar::{Address, ObjectId, Span};
 use outlive_ir::Convention;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,7 @@ impl Locks {
         if kind == LockKind::Exclusive { Address { lock: self.serial, ..address } } else { address }
     }
 
+    #[inline]
     pub fn close(&mut self, owner: usize) {
         self.open.retain(|lock| lock.owner != owner);
     }
@@ -74,6 +75,12 @@ impl Locks {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.open.is_empty()
+    }
+
+    /// Whether any part of `object` is locked.
+    #[inline]
+    pub fn concern(&self, object: ObjectId) -> bool {
+        self.open.iter().any(|lock| lock.span.object == object)
     }
 
     /// Whether an open lock forbids this access.

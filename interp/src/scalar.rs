@@ -100,3 +100,22 @@ impl Scalar {
         !matches!(self, Scalar::Unset | Scalar::Taken)
     }
 }
+
+/// Most values are one scalar or none, for which a call to `memcpy` costs more than the copy.
+#[inline(always)]
+pub(crate) fn copy_scalars(target: &mut [Scalar], source: &[Scalar]) {
+    match (target, source) {
+        ([target], [source]) => *target = *source,
+        ([], []) => {}
+        (target, source) => target.copy_from_slice(source),
+    }
+}
+
+/// [`copy_scalars`], to the end of a buffer.
+#[inline(always)]
+pub(crate) fn append_scalars(target: &mut Vec<Scalar>, source: &[Scalar]) {
+    match source {
+        [only] => target.push(*only),
+        _ => target.extend_from_slice(source),
+    }
+}

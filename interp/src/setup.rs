@@ -4,7 +4,7 @@
 //! may have declarations of its own, and is tied to the original by name.
 
 use outlive_ir::{
-    Body, Definition, Dialect, FuncId, Global, GlobalId, Module, Op, StandIn, Type, TypeKind,
+    Body, Definition, Dialect, FuncId, Global, GlobalId, Inst, Module, Op, StandIn, Type, TypeKind,
     Types, UninitializedKind, Value,
 };
 use rustc_hash::FxHashMap;
@@ -54,11 +54,7 @@ impl<'a> Setup<'a> {
             replaces_stand_in: false,
         };
         let mut pointees = Vec::new();
-        for id in original.reachable_from(entry) {
-            if let Some(body) = original.functions[id].body() {
-                setup.survey(body, &mut pointees);
-            }
-        }
+        original.visit_reachable(entry, |body, inst| setup.survey(body, inst, &mut pointees));
         let agree =
             pointees.windows(2).all(|pair| original.types().have_same_layout(pair[0], pair[1]));
         setup.pointee = pointees.first().copied().filter(|_| agree);
@@ -67,20 +63,18 @@ impl<'a> Setup<'a> {
 
     /// Adds the globals that only the optimized version mentions.
     pub fn include_globals_of(&mut self, optimized: &Module, entry: FuncId) {
-        let functions = optimized.reachable_from(entry);
-        for body in functions.iter().filter_map(|&id| optimized.functions[id].body()) {
-            for inst in body.all_insts() {
-                if let Op::GlobalAddr(id) = body[inst].op
-                    && let Some(id) = self.original_global(optimized, id)
-                {
-                    self.add_global(id);
-                }
+        optimized.visit_reachable(entry, |body, inst| {
+            if let Op::GlobalAddr(id) = body[inst].op
+                && let Some(id) = self.original_global(optimized, id)
+            {
+                self.add_global(id);
             }
-        }
+        });
         self.replaces_stand_in = replaces_stand_in((self.original, self.entry), (optimized, entry));
     }
 
     /// The type of the elements behind the fields of a `class`.
+    #[inline]
     pub fn tail_of(&self, class: Type) -> Option<Type> {
         self.tails.iter().find(|(owner, _)| *owner == class).map(|(_, element)| *element)
     }
@@ -106,6 +100,7 @@ impl<'a> Setup<'a> {
         self.dialect() == Dialect::Objc && global.name.starts_with('w')
     }
 
+    #[inline]
     pub fn is_frozen(&self, class: Type, offset: u32) -> bool {
         self.frozen.iter().any(|&(owner, frozen)| {
             frozen == offset && self.types().lineage(class).any(|ancestor| ancestor == owner)
@@ -173,38 +168,37 @@ impl<'a> Setup<'a> {
         }
     }
 
-    fn survey(&mut self, body: &Body, pointees: &mut Vec<Type>) {
-        for inst in body.all_insts() {
-            let data = &body[inst];
-            match data.op {
-                Op::GlobalAddr(id) => self.add_global(id),
-                Op::RefElementAddr { field, immutable: true } => {
-                    let class = body.ty(data.args[0]);
-                    self.frozen.push((class, self.types().members(class)[field as usize].offset));
-                }
-                Op::RefCast
-                | Op::CheckedCast
-                | Op::Reinterpret { .. }
-                | Op::RefTailAddr
-                | Op::CheckedCastBr(_) => {
-                    let passed = || body.params(*data.op.successors().first()?).first().copied();
-                    let Some(result) = body.result(inst).or_else(passed) else { continue };
-                    match (body.ty(data.args[0]), body.ty(result)) {
-                        (class, element) if data.op == Op::RefTailAddr => {
-                            self.tails.push((class, element.object()))
-                        }
-                        (Type::RAW_POINTER, target) if target.is_address() => {
-                            pointees.push(target.object())
-                        }
-                        (source, target) => self.note_cast(source, target),
-                    }
-                }
-                Op::Int(op) if !op.is_comparison() => {}
-                Op::Int(_) | Op::SwitchValue(_) => {
-                    self.constants.extend(data.args.iter().filter_map(|&arg| literal(body, arg)));
-                }
-                _ => {}
+    #[inline]
+    fn survey(&mut self, body: &Body, inst: Inst, pointees: &mut Vec<Type>) {
+        let data = &body[inst];
+        match data.op {
+            Op::GlobalAddr(id) => self.add_global(id),
+            Op::RefElementAddr { field, immutable: true } => {
+                let class = body.ty(data.args[0]);
+                self.frozen.push((class, self.types().members(class)[field as usize].offset));
             }
+            Op::RefCast
+            | Op::CheckedCast
+            | Op::Reinterpret { .. }
+            | Op::RefTailAddr
+            | Op::CheckedCastBr(_) => {
+                let passed = || body.params(*data.op.successors().first()?).first().copied();
+                let Some(result) = body.result(inst).or_else(passed) else { return };
+                match (body.ty(data.args[0]), body.ty(result)) {
+                    (class, element) if data.op == Op::RefTailAddr => {
+                        self.tails.push((class, element.object()))
+                    }
+                    (Type::RAW_POINTER, target) if target.is_address() => {
+                        pointees.push(target.object())
+                    }
+                    (source, target) => self.note_cast(source, target),
+                }
+            }
+            Op::Int(op) if !op.is_comparison() => {}
+            Op::Int(_) | Op::SwitchValue(_) => {
+                self.constants.extend(data.args.iter().filter_map(|&arg| literal(body, arg)));
+            }
+            _ => {}
         }
     }
 }
@@ -217,16 +211,12 @@ fn replaces_stand_in(original: (&Module, FuncId), optimized: (&Module, FuncId)) 
     // For each function, how many more references the optimized version has.
     let mut growth: FxHashMap<&str, (i32, Option<StandIn>)> = FxHashMap::default();
     for ((module, entry), step) in [(original, -1), (optimized, 1)] {
-        for body in
-            module.reachable_from(entry).into_iter().filter_map(|id| module.functions[id].body())
-        {
-            for inst in body.all_insts() {
-                if let Op::FunctionRef(id) = body[inst].op {
-                    let function = &module.functions[id];
-                    growth.entry(&function.name).or_insert((0, function.stand_in)).0 += step;
-                }
+        module.visit_reachable(entry, |body, inst| {
+            if let Op::FunctionRef(id) = body[inst].op {
+                let function = &module.functions[id];
+                growth.entry(&function.name).or_insert((0, function.stand_in)).0 += step;
             }
-        }
+        });
     }
     let has_new_callee = growth.values().any(|(growth, _)| *growth > 0);
     growth.values().filter(|(growth, _)| *growth < 0).any(|(_, kind)| match *kind {

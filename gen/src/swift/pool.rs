@@ -39,7 +39,7 @@ impl Set {
     }
 
     pub(super) fn filter(self, mut keep: impl FnMut(Id) -> bool) -> Set {
-        self.iter().filter(|&id| keep(id)).fold(Set::EMPTY, |set, id| set | id)
+        Set(self.iter().fold(0, |kept, id| kept | u64::from(keep(id)) << id.0))
     }
 }
 

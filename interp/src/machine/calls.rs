@@ -4,7 +4,7 @@ use super::control::Flow;
 use super::{Frame, Machine, result};
 use crate::locks::LockKind;
 use crate::log::Site;
-use crate::scalar::Scalar;
+use crate::scalar::{Scalar, copy_scalars};
 use crate::stop::{Step, Stop};
 use crate::world::{Callee, ExternalCall, is_deinit_barrier};
 use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Op, Type, Value};
@@ -23,7 +23,7 @@ impl<'a> Machine<'a> {
         let (callee, effects, throws) = loop {
             match function {
                 Scalar::Function(id) => match &module.functions[id].definition {
-                    Definition::Runtime(runtime) if data.op == Op::Apply => {
+                    Definition::Runtime(runtime) if matches!(data.op, Op::Apply) => {
                         let value = self.call_runtime(*runtime)?;
                         self.buffers.registers[frame.range(result(data))].fill(value);
                         return Ok(None);
@@ -35,7 +35,8 @@ impl<'a> Machine<'a> {
                     _ => {
                         let function = &module.functions[id];
                         let throws = function.signature.error.is_some();
-                        break (Callee::Named(&function.name), self.declared_effects(id)?, throws);
+                        let callee = Callee::Named(&function.name, self.program.name_hash(id));
+                        break (callee, self.declared_effects(id)?, throws);
                     }
                 },
                 Scalar::ForeignFunction(number) => {
@@ -51,13 +52,14 @@ impl<'a> Machine<'a> {
                 _ => return Err(Stop::Undefined("an undefined function is called")),
             }
         };
-        let threw = self.call_out(frame, ty, callee, effects, throws && data.op != Op::Apply)?;
+        let threw =
+            self.call_out(frame, ty, callee, effects, throws && !matches!(data.op, Op::Apply))?;
         let (receiver, flow) = Self::continuation(frame, data, threw)?;
         if let Some(target) = receiver.map(|value| frame.range(value)) {
             if target.len() != self.world.state.made.len() {
                 return Err(Stop::Unsupported("a type whose layout changed"));
             }
-            self.buffers.registers[target].copy_from_slice(&self.world.state.made);
+            copy_scalars(&mut self.buffers.registers[target], &self.world.state.made);
         }
         Ok(flow)
     }
@@ -133,6 +135,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Locks the memory of the indirect arguments in the scratch buffer for the call's duration.
+    #[inline]
     fn lend_arguments(&mut self, frame: &Frame, callee: Type) -> Step {
         let Some(signature) = self.types.signature(callee) else { return Ok(()) };
         if self.program.module.dialect != Dialect::Swift {

@@ -29,8 +29,10 @@ impl<'a> Machine<'a> {
         match flow {
             Flow::Branch(target) => {
                 let (args, params) = (frame.body[inst].args.as_slice(), frame.body.params(target));
-                self.gather(frame, args);
-                self.scatter(frame, params);
+                if !args.is_empty() {
+                    self.gather(frame, args);
+                    self.scatter(frame, params);
+                }
                 let locks = &mut self.world.state.locks;
                 if !locks.is_empty() {
                     locks.transfer(|owner| {
@@ -76,7 +78,7 @@ impl<'a> Machine<'a> {
     pub(super) fn open_frame(&mut self, function: FuncId) -> Step<Frame<'a>> {
         let body = self.program.module.functions[function].body();
         let body = body.ok_or(Stop::Unsupported("a function without a body"))?;
-        let plan = self.program.plan(function, body);
+        let plan = self.program.plan(body);
         let base = self.buffers.registers.len();
         if self.callers.len() >= MAX_CALL_DEPTH || base + plan.size > MAX_REGISTERS {
             return Err(Stop::Exhausted);
@@ -98,7 +100,7 @@ impl<'a> Machine<'a> {
     }
 
     fn leave(&mut self, frame: &mut Frame<'a>, inst: Inst) -> Step<bool> {
-        let threw = frame.body[inst].op == Op::Throw;
+        let threw = matches!(frame.body[inst].op, Op::Throw);
         self.gather(frame, &frame.body[inst].args);
         self.world.state.locks.close_frame(frame.base);
         self.buffers.holders.end_frame(frame.base);

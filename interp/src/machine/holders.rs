@@ -20,7 +20,7 @@ impl Holders {
 
     #[inline]
     pub fn begin(&mut self, frame: &Frame, value: Value) {
-        let holder = frame.plan.of(value).holder;
+        let holder = frame.plan.holder(frame.body, value);
         if holder != Holder::No && !frame.range(value).is_empty() {
             // A loop can define a value again without ever having ended it, if it never exits.
             self.end(frame.at(value));
@@ -33,9 +33,9 @@ impl Holders {
     pub fn end_consumed(&mut self, types: &Types, frame: &Frame, inst: Inst) {
         let body = frame.body;
         for (index, &operand) in body[inst].args.iter().enumerate() {
-            let ends = match frame.plan.of(operand).holder {
+            let ends = match frame.plan.holder(body, operand) {
                 Holder::No => false,
-                Holder::Slot => body[inst].op == Op::DeallocStack,
+                Holder::Slot => matches!(body[inst].op, Op::DeallocStack),
                 Holder::Value => {
                     let used = operand_use(types, body, inst, index);
                     match body.def_inst(operand).map(|def| &body[def].op) {

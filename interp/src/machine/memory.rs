@@ -4,7 +4,7 @@ use super::{Frame, Machine, result};
 use crate::heap::{Kind, Maker};
 use crate::locks::LockKind;
 use crate::log::Site;
-use crate::scalar::{Address, ObjectId, Scalar, Span};
+use crate::scalar::{Address, ObjectId, Scalar, Span, append_scalars, copy_scalars};
 use crate::state::EventKind;
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
@@ -41,14 +41,6 @@ impl Machine<'_> {
                 };
                 self.set(frame, data, projected);
             }
-            _ => self.execute_rare_memory(frame, inst, data)?,
-        }
-        Ok(())
-    }
-
-    fn execute_rare_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
-        let args = data.args.as_slice();
-        match data.op {
             Op::AllocStack { .. } | Op::AllocRef | Op::AllocBox => self.allocate(frame, data)?,
             Op::DeallocStack | Op::DeallocRef | Op::DeallocPartialRef | Op::DeallocBox => {
                 self.deallocate(frame, data)?;
@@ -113,7 +105,7 @@ impl Machine<'_> {
                 if !frame.range(args[0]).is_empty() {
                     self.world.state.locks.close(frame.at(args[0]));
                 }
-                if data.op == Op::EndBorrow && frame.body.ty(args[0]).is_address() {
+                if matches!(data.op, Op::EndBorrow) && frame.body.ty(args[0]).is_address() {
                     let span = self.span_of(frame, args[0], true)?;
                     self.world.state.heap.take(span)?;
                 }
@@ -207,6 +199,7 @@ impl Machine<'_> {
     }
 
     /// The memory at the address `value`, about to be accessed.
+    #[inline(always)]
     pub(super) fn span_of(&self, frame: &Frame, value: Value, writes: bool) -> Step<Span> {
         let len = self.types.size(frame.body.ty(value).object());
         self.checked_span(self.get(frame, value), len, writes)
@@ -230,12 +223,13 @@ impl Machine<'_> {
 
     /// Copies the value that is about to be destroyed into the scratch buffer. Its trivial parts
     /// need not be initialized; under `mark_uninitialized` no part need be.
+    #[inline(always)]
     fn save_old_value(&mut self, frame: &Frame, address: Value) -> Step<Span> {
         let span = self.span_of(frame, address, true)?;
         let heap = &mut self.world.state.heap;
         let required = !heap[span.object].marked;
         self.buffers.scratch.clear();
-        self.buffers.scratch.extend_from_slice(heap.read_any(span)?);
+        append_scalars(&mut self.buffers.scratch, heap.read_any(span)?);
         let ty = frame.body.ty(address).object();
         for (offset, scalar) in self.buffers.scratch.iter().enumerate().filter(|_| required) {
             match scalar {
@@ -258,14 +252,14 @@ impl Machine<'_> {
         }
         let (heap, scratch) = (&mut self.world.state.heap, &mut self.buffers.scratch);
         let old_len = scratch.len();
-        scratch.extend_from_slice(heap.read(source)?);
+        append_scalars(scratch, heap.read(source)?);
         let (old, new) = scratch.split_at(old_len);
         if take {
             heap.take(source)?
         } else {
             heap.retain_all(new)?
         }
-        heap.write(target)?.copy_from_slice(new);
+        copy_scalars(heap.write(target)?, new);
         heap.release_all(old)
     }
 
@@ -336,6 +330,7 @@ impl Machine<'_> {
     }
 
     /// Projecting a freed object is only arithmetic. An access through the address is the error.
+    #[inline(always)]
     fn project_object(&mut self, frame: &Frame, data: &InstData, field: u32) {
         let offset = self.types.members(frame.body.ty(data.args[0]))[field as usize].offset;
         let address = match self.get(frame, data.args[0]) {
@@ -393,14 +388,5 @@ impl Machine<'_> {
         }
         self.set(frame, data, scalar);
         Ok(())
-    }
-}
-
-/// Most values are one scalar, for which a call to `memcpy` costs more than the copy.
-#[inline(always)]
-fn copy_scalars(target: &mut [Scalar], source: &[Scalar]) {
-    match (target, source) {
-        ([target], [source]) => *target = *source,
-        (target, source) => target.copy_from_slice(source),
     }
 }

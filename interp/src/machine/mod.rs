@@ -18,7 +18,7 @@ pub(crate) use memory::is_counted_at;
 pub(crate) use plan::Program;
 
 use crate::log::{Action, Site};
-use crate::scalar::{ObjectId, Scalar};
+use crate::scalar::{ObjectId, Scalar, append_scalars};
 use crate::stop::{Step, Stop};
 use crate::world::World;
 use control::Flow;
@@ -208,7 +208,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Defines `to` from the scalars of `from` that start at `offset`.
-    #[inline]
+    #[inline(always)]
     fn copy(&mut self, frame: &Frame, from: Value, offset: u32, to: Value) {
         let (source, target) = (frame.at(from) + offset as usize, frame.range(to));
         let registers = &mut self.buffers.registers;
@@ -225,7 +225,7 @@ impl<'a> Machine<'a> {
         let Buffers { registers, scratch, .. } = &mut *self.buffers;
         scratch.clear();
         for &value in values {
-            scratch.extend(registers[frame.range(value)].iter().copied());
+            append_scalars(scratch, &registers[frame.range(value)]);
         }
     }
 

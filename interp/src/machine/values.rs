@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
 
             Op::CopyValue | Op::Retain(_) => {
                 self.world.state.heap.retain_all(&self.buffers.registers[frame.range(args[0])])?;
-                if data.op == Op::CopyValue {
+                if matches!(data.op, Op::CopyValue) {
                     self.copy(frame, args[0], 0, result(data));
                 }
             }

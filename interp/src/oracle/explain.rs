@@ -1,6 +1,7 @@
 //! The story of a fault, or of a single run.
 
 use super::describe::{Narrator, seen, stopping};
+use super::inputs::AMPLE_FUEL;
 use super::refine::{Defect, survivors, unset_field_destroyed};
 use super::runner::Job;
 use super::{Fault, Judgement, Options, Oracle, Pair};
@@ -144,7 +145,8 @@ impl Oracle {
     ) -> Result<Run, Judgement> {
         let Pair { setup, before: program, .. } = &Pair::new(module, module, function)?;
         let job = Job { logging: trace, ..Job::new(setup, input, &Options::new(Contract::Any)) };
-        self.run_originals(program, job);
+        // A trace grows with every step.
+        self.run_originals(program, Job { fuel: if trace { job.fuel } else { AMPLE_FUEL }, ..job });
         let run = &self.originals[0];
         let narrator = Narrator { setup, module, run };
         let unset = unset_field_destroyed(run, setup).map(|id| MemoryError::UnsetDestroyed.at(id));

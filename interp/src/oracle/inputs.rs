@@ -52,6 +52,10 @@ impl Effort {
     }
 }
 
+/// The most steps for a run that stands alone, or that is the last hope for a verdict. Enough to
+/// fill the heap with a list.
+pub(super) const AMPLE_FUEL: u64 = 16_000_000;
+
 /// What preparing an input costs, in steps.
 const INPUT_COST: u64 = 64;
 

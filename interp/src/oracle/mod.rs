@@ -32,7 +32,7 @@ use crate::setup::Setup;
 use crate::state::{MAX_CHOICES, State};
 use crate::stop::Stop;
 use crate::{Input, Verdict};
-use inputs::Schedule;
+use inputs::{AMPLE_FUEL, Schedule};
 use outlive_ir::{Block, Contract, Definition, FuncId, Module};
 use refine::{Defect, Refinement, Runs};
 use runner::{Job, Runner};
@@ -106,6 +106,8 @@ struct Tally {
     /// Why the first input that proved nothing did so.
     wasted: Option<Stop>,
     unsupported: Option<&'static str>,
+    /// The first input on which the original needed more steps.
+    out_of_fuel: Option<Input>,
     inputs: u32,
     judged: u32,
 }
@@ -172,11 +174,8 @@ impl<'a> Pair<'a> {
         }
         let mut setup = Setup::new(before, original);
         setup.include_globals_of(after, optimized);
-        Ok(Pair {
-            setup,
-            before: Program::new(before, original),
-            after: Program::new(after, optimized),
-        })
+        let before = Program::new(before, original);
+        Ok(Pair { setup, after: before.version(after, optimized), before })
     }
 }
 
@@ -216,6 +215,9 @@ impl Oracle {
             let job = Job::new(&pair.setup, input, options);
             let (job, ways) = self.run_originals(&pair.before, job);
             tally.inputs += 1;
+            if ways.count == 1 && self.originals[0].trace.steps > job.fuel {
+                tally.out_of_fuel.get_or_insert(input);
+            }
             let novel = schedule.note(&mut self.runner, &mut self.coverage);
             if novel || schedule.wants_every_input(tally.judged) {
                 tally.add(input, &self.run_optimized(&pair, job, ways));
@@ -223,6 +225,14 @@ impl Oracle {
             if tally.fault.is_some_and(|fault| fault.verdict == Verdict::MemoryError) {
                 break;
             }
+        }
+        if tally.judged == 0
+            && options.effort == Effort::Thorough
+            && let Some(input) = tally.out_of_fuel
+        {
+            let job = Job { fuel: AMPLE_FUEL, ..Job::new(&pair.setup, input, options) };
+            let (job, ways) = self.run_originals(&pair.before, job);
+            tally.add(input, &self.run_optimized(&pair, job, ways));
         }
         tally.judgement()
     }

@@ -2,13 +2,14 @@
 
 use super::World;
 use super::input::Dice;
-use super::observe::{Lens, Look, name_hash};
+use super::observe::{Lens, Look};
 use super::values::Recipe;
+use crate::heap::{Kind, Object};
 use crate::scalar::{Address, Scalar};
 use crate::state::{EventKind, Place};
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
-    Convention, Dialect, Effects, Module, Param, Reach, ResultConvention, Signature, Type,
+    Convention, Dialect, Effects, Member, Module, Param, Reach, ResultConvention, Signature, Type,
 };
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -32,7 +33,8 @@ pub(crate) struct ExternalCall<'c> {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Callee<'c> {
-    Named(&'c str),
+    /// With the hash of its name.
+    Named(&'c str, u64),
     /// A function value that came from the world.
     Foreign(u32),
 }
@@ -40,7 +42,7 @@ pub(crate) enum Callee<'c> {
 impl Callee<'_> {
     pub(super) fn hash(self) -> u64 {
         match self {
-            Callee::Named(name) => name_hash(name),
+            Callee::Named(_, hash) => hash,
             Callee::Foreign(number) => u64::from(number),
         }
     }
@@ -48,7 +50,7 @@ impl Callee<'_> {
 
 impl ExternalCall<'_> {
     fn is_compiled(&self) -> bool {
-        matches!(self.callee, Callee::Named(name) if name.starts_with('$'))
+        matches!(self.callee, Callee::Named(name, _) if name.starts_with('$'))
     }
 
     /// Each parameter with its position and its argument.
@@ -269,25 +271,28 @@ impl World<'_> {
         for (part, power) in parts.iter().filter(|(_, power)| power.write) {
             for index in part.clone() {
                 let object = self.state.reached[index];
-                if let Some(global) = self.state.globals.iter().position(|&slot| slot == object) {
+                let Object { kind, ty, .. } = self.state.heap[object];
+                let global = || self.state.globals.iter().position(|&slot| slot == object);
+                if let Some(global) = (kind == Kind::Slot).then(global).flatten() {
                     let global = self.setup.global(global);
                     if !global.is_let {
                         self.maybe_overwrite(Address::new(object, 0), global.ty, *power, recipe)?;
                     }
-                } else if let Some(ty) = self.state.heap[object].ty {
-                    for field in types.instance_members(ty) {
-                        if !field.is_let && !self.setup.is_frozen(ty, field.offset) {
-                            let inside = Recipe { depth: 1, ..recipe };
-                            let address = Address::new(object, field.offset);
-                            self.maybe_overwrite(address, field.ty, *power, inside)?;
-                        }
-                    }
+                } else if let Some(ty) = ty {
+                    let (setup, inside) = (self.setup, Recipe { depth: 1, ..recipe });
+                    let is_variable =
+                        |field: &&Member| !field.is_let && !setup.is_frozen(ty, field.offset);
+                    types.instance_members(ty).filter(is_variable).try_for_each(|field| {
+                        let address = Address::new(object, field.offset);
+                        self.maybe_overwrite(address, field.ty, *power, inside)
+                    })?;
                 }
             }
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn maybe_overwrite(
         &mut self,
         address: Address,
@@ -308,12 +313,13 @@ impl World<'_> {
 
     /// The old references are dropped only at the end of the call, so that all that the world has
     /// reached stays alive meanwhile, whatever the program holds.
+    #[inline(always)]
     fn overwrite(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
         let state = &mut *self.state;
         let types = self.setup.types();
         if !types.is_trivial(ty) {
             let old = state.heap.read(address.span(types.size(ty)))?;
-            state.dropped.extend(old.iter().filter_map(|scalar| scalar.strong()));
+            old.iter().filter_map(|scalar| scalar.strong()).for_each(|old| state.dropped.push(old));
         }
         self.make_at(address, ty, recipe)
     }

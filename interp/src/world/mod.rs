@@ -16,6 +16,7 @@ mod values;
 pub(crate) use calls::{Callee, ExternalCall, is_deinit_barrier};
 pub use input::Input;
 pub(crate) use input::mix;
+pub(crate) use observe::name_hash;
 
 use crate::scalar::ObjectId;
 use crate::setup::Setup;
@@ -105,6 +106,7 @@ impl<'a> World<'a> {
     }
 
     /// Starts a call or the return, and lines it up with the original run's next one.
+    #[inline]
     fn begin_event(&mut self, kind: EventKind) {
         self.state.push_event(kind);
         self.state.trace.steps += EVENT_COST;

@@ -15,7 +15,7 @@ const FRESH: Recipe = Recipe { depth: 0, may_share: false, quiet: None };
 impl World<'_> {
     pub(super) fn call_objc(&mut self, call: &ExternalCall) -> Step {
         let name = match call.callee {
-            Callee::Named(name) => name,
+            Callee::Named(name, _) => name,
             Callee::Foreign(_) => "",
         };
         let result = call.signature.result;

@@ -23,7 +23,7 @@ pub(super) struct Look<'m> {
 }
 
 /// A number for a function's name.
-pub(super) fn name_hash(name: &str) -> u64 {
+pub(crate) fn name_hash(name: &str) -> u64 {
     let fold = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     mix(0, name.bytes().fold(0, fold))
 }
@@ -66,7 +66,7 @@ impl World<'_> {
         (0..self.state.kept.len()).try_for_each(|index| self.reach(self.state.kept[index]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach(&mut self, object: ObjectId) -> Step {
         self.state.heap.require_alive(object)?;
         if std::mem::replace(&mut self.state.heap[object].walk, self.walk) != self.walk {
@@ -82,15 +82,62 @@ impl World<'_> {
             next += 1;
             let len = self.state.heap[object].len;
             self.state.trace.steps += u64::from(len);
-            for offset in 0..len {
+            let is_ordinary = follow
+                && matches!(look.lens, Lens::Event)
+                && !self.state.heap.log.enabled
+                && (self.guide.is_some() || !self.state.locks.concern(object));
+            let mut offset = if is_ordinary { self.glance_inside(object)? } else { 0 };
+            while offset < len {
                 self.look_at_memory(look, Address::new(object, offset), follow)?;
+                offset += 1;
             }
         }
         Ok(())
     }
 
+    /// [`World::look_at_memory`] for the scalars that most objects consist of: integers and
+    /// references to known objects, unlocked and as expected.
+    /// Gives the offset of the first that is none of those.
+    #[inline(always)]
+    fn glance_inside(&mut self, object: ObjectId) -> Step<u32> {
+        let len = self.state.heap[object].len;
+        for offset in 0..len {
+            let scalar = self.state.heap.peek_scalar(object, offset);
+            let is_noted = match scalar {
+                Scalar::Int(bits) => self.note(Seen::Int(bits)),
+                Scalar::Null => self.note(Seen::Null),
+                Scalar::Ref(field) => {
+                    let label = self.state.heap[field].label;
+                    let is_noted = label.is_some_and(|label| self.note(Seen::Object(label)));
+                    if is_noted {
+                        self.reach(field)?;
+                    }
+                    is_noted
+                }
+                _ => false,
+            };
+            if !is_noted {
+                return Ok(offset);
+            }
+        }
+        Ok(len)
+    }
+
+    /// Adds `seen` to the record, or passes it in the original's. False if that has something else.
+    #[inline(always)]
+    fn note(&mut self, seen: Seen) -> bool {
+        let Some(guide) = &mut self.guide else {
+            self.state.trace.seen.push(seen);
+            return true;
+        };
+        let agrees = guide.trace.seen.get(guide.next_seen) == Some(&seen);
+        guide.next_seen += usize::from(agrees);
+        agrees
+    }
+
     /// Whether the world may make a write that it has chosen, given the verdict of this run's
     /// own locks. The original run's verdict is the one that counts.
+    #[inline]
     pub(super) fn agree_on_write(&mut self, free: bool) -> bool {
         match &mut self.guide {
             Some(guide) => {
@@ -104,7 +151,7 @@ impl World<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn look_at_memory(&mut self, look: &mut Look, address: Address, follow: bool) -> Step {
         let own_verdict = || {
             self.state.locks.forbids(address, 1, false)
@@ -161,7 +208,7 @@ impl World<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn identify(&mut self, module: &Module, scalar: Scalar) -> Seen {
         let heap = &mut self.state.heap;
         match scalar {

@@ -34,8 +34,67 @@ impl World<'_> {
     /// Appends a value of type `ty` to `state.made`. It owns a count of each object in it.
     pub(super) fn make(&mut self, ty: Type, recipe: Recipe) -> Step {
         let types = self.setup.types();
+        match self.make_scalar(ty, recipe, |world, scalar| world.push_made(scalar))? {
+            true => Ok(()),
+            false if types.is_enum(ty) => self.make_enum(ty, recipe),
+            false => types.members(ty).iter().try_for_each(|member| self.make(member.ty, recipe)),
+        }
+    }
+
+    /// Makes a value of type `ty` at `address`, whose old content is simply overwritten.
+    pub(super) fn make_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+        if self.make_scalar(ty, recipe, |world, scalar| world.write_scalar(address, scalar))? {
+            return Ok(());
+        }
+        let start = self.state.made.len();
+        self.make(ty, recipe)?;
+        let state = &mut *self.state;
+        let value = &state.made[start..];
+        state.heap.write(address.span(value.len() as u32))?.copy_from_slice(value);
+        state.made.truncate(start);
+        Ok(())
+    }
+
+    /// Makes a value and hands it to `put`, unless `ty` has members or a tag.
+    #[inline(always)]
+    fn make_scalar(
+        &mut self,
+        ty: Type,
+        recipe: Recipe,
+        put: impl FnOnce(&mut Self, Scalar) -> Step,
+    ) -> Step<bool> {
+        let types = self.setup.types();
         let scalar = match types.kind(ty) {
             TypeKind::Int(bits) => Scalar::Int(self.dice.integer(*bits, &self.setup.constants)),
+            TypeKind::Class { .. } | TypeKind::Box => Scalar::Ref(self.make_reference(ty, recipe)?),
+            TypeKind::Optional(inner) if types.is_reference(*inner) => match self.wants_nil(recipe)
+            {
+                true => Scalar::Null,
+                false => Scalar::Ref(self.make_reference(*inner, recipe)?),
+            },
+            TypeKind::Tuple | TypeKind::Struct | TypeKind::Optional(_) | TypeKind::Enum => {
+                return Ok(false);
+            }
+            _ => self.make_rare_scalar(ty, recipe)?,
+        };
+        put(self, scalar).map(|()| true)
+    }
+
+    #[inline(always)]
+    fn push_made(&mut self, scalar: Scalar) -> Step {
+        self.state.made.push(scalar);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_scalar(&mut self, address: Address, scalar: Scalar) -> Step {
+        self.state.heap.write(address.span(1))?[0] = scalar;
+        Ok(())
+    }
+
+    fn make_rare_scalar(&mut self, ty: Type, recipe: Recipe) -> Step<Scalar> {
+        let types = self.setup.types();
+        Ok(match types.kind(ty) {
             TypeKind::RawPointer => self.make_pointer(recipe)?,
             TypeKind::Metatype(_) => Scalar::Int(0),
             TypeKind::Function(_) | TypeKind::Closure(_) if types.is_trivial(ty) => {
@@ -49,39 +108,12 @@ impl World<'_> {
                 self.state.private.extend(object);
                 object.map_or(Scalar::Null, Scalar::Weak)
             }
-            TypeKind::Tuple | TypeKind::Struct => {
-                return types
-                    .members(ty)
-                    .iter()
-                    .try_for_each(|member| self.make(member.ty, recipe));
-            }
-            TypeKind::Optional(inner) if types.is_reference(*inner) => {
-                if self.wants_nil(recipe) {
-                    Scalar::Null
-                } else {
-                    return self.make(*inner, recipe);
-                }
-            }
-            TypeKind::Optional(_) | TypeKind::Enum => return self.make_enum(ty, recipe),
-            TypeKind::Class { .. } | TypeKind::Box | TypeKind::Closure(_) | TypeKind::Opaque => {
+            TypeKind::Closure(_) | TypeKind::Opaque => {
                 Scalar::Ref(self.make_reference(ty, recipe)?)
             }
             TypeKind::Weak(optional) => self.make_weak(*optional, recipe),
             _ => return Err(Stop::Unsupported("a value of a type that has no model")),
-        };
-        self.state.made.push(scalar);
-        Ok(())
-    }
-
-    /// Makes a value of type `ty` at `address`, whose old content is simply overwritten.
-    pub(super) fn make_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
-        let start = self.state.made.len();
-        self.make(ty, recipe)?;
-        let state = &mut *self.state;
-        let value = &state.made[start..];
-        state.heap.write(address.span(value.len() as u32))?.copy_from_slice(value);
-        state.made.truncate(start);
-        Ok(())
+        })
     }
 
     /// A weak reference of type `optional` to some object that the world has reached, or nil.
@@ -95,9 +127,10 @@ impl World<'_> {
     }
 
     /// An object with a count of one and no field set.
+    #[inline(always)]
     pub(super) fn allocate(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
         let types = self.setup.types();
-        let kind = if *types.kind(ty) == TypeKind::Box { Kind::Box } else { Kind::Instance };
+        let kind = if matches!(types.kind(ty), TypeKind::Box) { Kind::Box } else { Kind::Instance };
         let maker = if recipe.quiet.is_some() { Maker::QuietCall } else { Maker::World };
         let heap = &mut self.state.heap;
         let tail = self.setup.tail_of(ty).map_or(0, |element| ELEMENTS * types.size(element));
@@ -222,9 +255,9 @@ impl World<'_> {
         let object = self.allocate(ty, recipe)?;
         let inside = Recipe { depth: recipe.depth + 1, ..recipe };
         self.building.push(object);
-        for field in self.setup.types().instance_members(ty) {
-            self.make_at(Address::new(object, field.offset), field.ty, inside)?;
-        }
+        self.setup.types().instance_members(ty).try_for_each(|field| {
+            self.make_at(Address::new(object, field.offset), field.ty, inside)
+        })?;
         if let Some(element) = self.setup.tail_of(ty) {
             let first = Address::new(object, self.setup.types().instance_size(ty));
             self.make_elements(first, element, Recipe { depth: inside.depth.max(DEEP), ..inside })?;
