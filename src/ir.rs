@@ -9,7 +9,8 @@
 //! | Test the pass on text | [`text::parse`], [`text::print`], [`verify::verify_module`] |
 //!
 //! A body is a set of dense tables indexed by [`Block`], [`Inst`] and [`Value`], whose `as_u32`
-//! suits tables of your own. What is learnt about a body goes stale when it is edited.
+//! suits tables of your own; their `cranelift_entity` traits and `*_bits` methods are internal. What
+//! is learnt about a body goes stale when it is edited.
 //!
 //! Later releases add instructions and types, and generate them. A pass should leave alone an
 //! [`Op`] that it does not know, or go by [`Op::memory_effect`] and [`operand_use`].
