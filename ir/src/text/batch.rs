@@ -4,9 +4,10 @@
 //! [`Decls`](crate::Decls). The suffixes survive inside the mangled names of functions that a pass
 //! derives, so every item of the output can be given back to its program.
 
-use super::print::{write_group, write_header};
+use super::print::{Shared, Style, Suffixes, write_group, write_header};
 use super::{ParseError, Syntax, parse, read};
-use crate::Module;
+use crate::{Function, Module};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Programs of one stage and dialect as a single SIL file.
@@ -14,20 +15,35 @@ use std::sync::Arc;
 pub struct Batch {
     text: String,
     header: String,
-    /// Occurs in none of the programs' names. A suffix is this, `p` or `t`, a number and `_`.
+    /// Occurs in none of the programs' names. A suffix is this, `p`, `t` or `s`, a number and `_`.
     marker: String,
     /// For each program, the number of the group whose types it shares.
     groups: Vec<usize>,
+    /// For each shared declaration, the programs that have it.
+    sharers: Vec<Vec<usize>>,
 }
+
+/// The shared declarations of one group, each with its number, by name.
+type Declared<'m> = FxHashMap<&'m str, Vec<(&'m Function, usize)>>;
 
 impl Batch {
     /// Prints `programs`. A batch of one keeps its names.
     pub fn new<'m>(programs: impl IntoIterator<Item = &'m Module>, syntax: Syntax) -> Batch {
-        let programs: Vec<&Module> = programs.into_iter().collect();
+        Batch::print(programs.into_iter().collect(), Style { syntax, omits_types: false }, false)
+    }
+
+    /// [`Batch::new`] in the form that Swift 6.2 reads fastest: operands have no types, and programs
+    /// share their equal declarations of functions.
+    pub fn brief<'m>(programs: impl IntoIterator<Item = &'m Module>) -> Batch {
+        let style = Style { syntax: Syntax::Swift6_2, omits_types: true };
+        Batch::print(programs.into_iter().collect(), style, true)
+    }
+
+    fn print(programs: Vec<&Module>, style: Style, shares_declarations: bool) -> Batch {
         let mut header = String::new();
         write_header(&mut header, programs.first().copied().unwrap_or(&Module::default()));
         let mut members: Vec<Vec<usize>> = Vec::new();
-        let mut group_of = rustc_hash::FxHashMap::default();
+        let mut group_of = FxHashMap::default();
         let mut groups = Vec::new();
         for (index, program) in programs.iter().enumerate() {
             let group = *group_of.entry(Arc::as_ptr(&program.decls)).or_insert(members.len());
@@ -39,15 +55,46 @@ impl Batch {
         while programs.iter().any(|program| mentions(program, &marker)) {
             marker.push('Q');
         }
-        let mut batch = Batch { text: String::new(), header, marker, groups };
+        let mut batch = Batch { text: String::new(), header, marker, groups, sharers: Vec::new() };
         let mut text = batch.header.clone();
         for (group, members) in members.iter().enumerate() {
-            let modules: Vec<_> =
-                members.iter().map(|&i| (programs[i], batch.suffix('p', i))).collect();
-            write_group(&mut text, &modules, &batch.suffix('t', group), syntax);
+            let (mut declared, mut modules) = (Declared::default(), Vec::new());
+            for &index in members {
+                let mut suffixes = Suffixes { own: batch.suffix('p', index), shared: Vec::new() };
+                if shares_declarations && members.len() > 1 {
+                    let functions = programs[index].functions.values();
+                    suffixes.shared.extend(functions.map(|f| batch.share(f, index, &mut declared)));
+                }
+                modules.push((programs[index], suffixes));
+            }
+            write_group(&mut text, &modules, &batch.suffix('t', group), style);
         }
         batch.text = text;
         batch
+    }
+
+    /// The declaration that `program` may share for `function`, if that has no body.
+    fn share<'m>(
+        &mut self,
+        function: &'m Function,
+        program: usize,
+        declared: &mut Declared<'m>,
+    ) -> Option<Shared> {
+        if function.body().is_some() {
+            return None;
+        }
+        let namesakes = declared.entry(&function.name).or_default();
+        let known = namesakes.iter().find(|(other, _)| {
+            other.signature == function.signature && other.effects == function.effects
+        });
+        let is_declared = known.is_some();
+        let number = known.map_or(self.sharers.len(), |&(_, number)| number);
+        if !is_declared {
+            namesakes.push((function, number));
+            self.sharers.push(Vec::new());
+        }
+        self.sharers[number].push(program);
+        Some(Shared { suffix: self.suffix('s', number), is_declared })
     }
 
     /// The file to give to the compiler.
@@ -74,12 +121,13 @@ impl Batch {
         let everyone: Vec<usize> = (0..self.groups.len()).collect();
         for item in items {
             let program = self.program_named_in(item);
-            let owners =
-                match (&program, self.number_in(item, 't').and_then(|group| members.get(group))) {
-                    (Some(program), _) => std::slice::from_ref(program),
-                    (None, Some(members)) => members,
-                    (None, None) => &everyone,
-                };
+            let among = |kind, lists| self.number_in(item, kind).and_then(|n| <[_]>::get(lists, n));
+            let owners = match &program {
+                Some(program) => std::slice::from_ref(program),
+                None => {
+                    among('s', &self.sharers).or_else(|| among('t', &members)).unwrap_or(&everyone)
+                }
+            };
             let item = self.without_suffixes(item);
             owners.iter().for_each(|&owner| files[owner].extend([&item, "\n\n"]));
         }
@@ -97,7 +145,7 @@ impl Batch {
         let mut pieces = text.split(&self.marker);
         let mut plain = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match ['p', 't'].into_iter().find_map(|kind| split_suffix(piece, kind)) {
+            match ['p', 't', 's'].into_iter().find_map(|kind| split_suffix(piece, kind)) {
                 Some((_, rest)) => plain.push_str(rest),
                 None => plain.extend([&self.marker, piece]),
             }

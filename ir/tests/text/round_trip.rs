@@ -1,9 +1,9 @@
 //! Printing what was parsed is a fixed point, alone and in a batch.
 
 use crate::EVERY_INSTRUCTION;
-use outlive_ir::text::{Batch, Syntax, parse, print, print_as};
+use outlive_ir::text::{Batch, Syntax, parse, print, print_as, print_function};
 use outlive_ir::verify::verify_module;
-use outlive_ir::{Definition, Module};
+use outlive_ir::{Definition, Effects, Module};
 use std::path::Path;
 
 fn pairs() -> Vec<Module> {
@@ -69,5 +69,31 @@ fn a_batch_keeps_apart_types_of_one_name_and_survives_its_own_marker_in_names() 
     assert_eq!(batch.program_named_in(&format!("in function @{second}")), Some(1));
     for (back, original) in batch.split(batch.text()).unwrap().into_iter().zip(&programs) {
         assert_eq!(print(&back.unwrap()), print(original));
+    }
+}
+
+#[test]
+fn a_brief_batch_declares_a_function_once_and_splits_into_its_programs() {
+    let module = parse(EVERY_INSTRUCTION).unwrap();
+    let (external, _) = module.functions.iter().find(|(_, f)| f.body().is_none()).unwrap();
+    let mut other_effects = module.clone();
+    other_effects.function_mut(external).effects = Effects::ReleaseNone;
+    let programs = [module.clone(), other_effects, module.clone()];
+
+    let batch = Batch::brief(&programs);
+    let bodies = module.bodies().count();
+    assert_eq!(
+        parse(batch.text()).unwrap().functions.len(),
+        module.functions.len() + 2 * bodies + 1
+    );
+    let mut destroys = batch.text().lines().filter(|line| line.contains("destroy_value"));
+    assert!(destroys.any(|line| !line.contains('$')));
+    for (back, original) in batch.split(batch.text()).unwrap().into_iter().zip(&programs) {
+        let back = back.unwrap();
+        assert_eq!(back.functions.len(), original.functions.len());
+        for (id, function) in original.functions.iter() {
+            let namesake = back.find(&function.name).unwrap();
+            assert_eq!(print_function(&back, namesake), print_function(original, id));
+        }
     }
 }

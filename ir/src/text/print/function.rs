@@ -2,22 +2,24 @@
 
 use super::names::{Names, Symbol};
 use super::phis::GuaranteedPhis;
-use super::{Syntax, put};
+use super::{Style, Suffixes, Syntax, put};
 use crate::text::spelling::Spelled;
 use crate::{
-    Block, Body, Cfg, Definition, Effects, Function, GlobalEffects, Module, Ownership, Ownerships,
+    Block, Body, Cfg, Definition, Effects, FuncId, GlobalEffects, Module, Ownership, Ownerships,
     ParamEffects, Value, ValueDef,
 };
+use std::cell::Cell;
 use std::fmt::{self, Display, Write};
 
 pub(super) fn write(
     out: &mut String,
     module: &Module,
-    function: &Function,
+    id: FuncId,
     names: &Names,
-    suffix: &str,
-    syntax: Syntax,
+    suffixes: &Suffixes,
+    style: Style,
 ) {
+    let function = &module.functions[id];
     if let Definition::Unsupported(what) = &function.definition {
         put!(out, "// The body is left out. Unsupported: {}\n", what.construct.escape_debug());
     }
@@ -34,14 +36,14 @@ pub(super) fn write(
         out.push_str("[ossa] ");
     }
     let ty = function.signature.spelling(module.types());
-    put!(out, "{} : ${}", Symbol(&function.name, suffix), names.respell(&ty));
+    put!(out, "{} : ${}", Symbol(&function.name, suffixes.of(id)), names.respell(&ty));
     if function.body().is_some() || matches!(function.effects, Effects::Listed { .. }) {
         out.push_str(" {\n");
         if let Effects::Listed { params, global } = &function.effects {
             write_effects(out, params, global);
         }
         if let Some(body) = function.body() {
-            BodyPrinter::new(module, body, names, suffix, syntax).write(out);
+            BodyPrinter::new(module, body, names, suffixes, style).write(out);
         }
         out.push('}');
     }
@@ -94,7 +96,7 @@ pub(super) struct BodyPrinter<'p> {
     pub(super) module: &'p Module,
     pub(super) body: &'p Body,
     pub(super) names: &'p Names<'p>,
-    pub(super) suffix: &'p str,
+    pub(super) suffixes: &'p Suffixes,
     pub(super) ownerships: Ownerships,
     phis: GuaranteedPhis,
     block_numbers: Vec<u32>,
@@ -102,6 +104,9 @@ pub(super) struct BodyPrinter<'p> {
     defined_as: Vec<u32>,
     /// The number under which it is used: for a guaranteed phi, that of its `borrowed`.
     used_as: Vec<u32>,
+    omits_types: bool,
+    /// How many numbers the lines so far have defined.
+    written: Cell<u32>,
 }
 
 impl<'p> BodyPrinter<'p> {
@@ -109,8 +114,8 @@ impl<'p> BodyPrinter<'p> {
         module: &'p Module,
         body: &'p Body,
         names: &'p Names,
-        suffix: &'p str,
-        syntax: Syntax,
+        suffixes: &'p Suffixes,
+        Style { syntax, omits_types }: Style,
     ) -> Self {
         let cfg = Cfg::new(body);
         let ownerships = Ownerships::new(module.types(), body, &cfg);
@@ -141,12 +146,14 @@ impl<'p> BodyPrinter<'p> {
             module,
             body,
             names,
-            suffix,
+            suffixes,
             ownerships,
             phis,
             block_numbers,
             defined_as,
             used_as,
+            omits_types,
+            written: Cell::new(0),
         }
     }
 
@@ -156,6 +163,7 @@ impl<'p> BodyPrinter<'p> {
                 out.push('\n');
             }
             self.write_label(out, block);
+            self.body.params(block).iter().for_each(|&param| self.note_written(param));
             for &inst in self.body.insts(block) {
                 let data = &self.body[inst];
                 let results = commas(data.results().map(|result| self.value(result)));
@@ -166,8 +174,13 @@ impl<'p> BodyPrinter<'p> {
                 }
                 self.write_instruction(out, inst);
                 out.push('\n');
+                data.results().for_each(|result| self.note_written(result));
             }
         }
+    }
+
+    fn note_written(&self, value: Value) {
+        self.written.set(self.written.get().max(self.used_as[value.as_u32() as usize] + 1));
     }
 
     fn write_label(&self, out: &mut String, block: Block) {
@@ -227,9 +240,13 @@ impl<'p> BodyPrinter<'p> {
         self.numbered(&self.used_as, value)
     }
 
-    /// `%1 : $T`.
+    /// `%1 : $T`, unless the style does without the type.
     pub(super) fn typed(&self, value: Value) -> impl Display {
-        fmt::from_fn(move |f| write!(f, "{} : {}", self.value(value), self.type_of(value)))
+        let is_known = self.used_as[value.as_u32() as usize] < self.written.get();
+        fmt::from_fn(move |f| match self.omits_types && is_known {
+            true => self.value(value).fmt(f),
+            false => write!(f, "{} : {}", self.value(value), self.type_of(value)),
+        })
     }
 
     /// `$T`.

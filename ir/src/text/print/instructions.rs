@@ -33,12 +33,12 @@ impl BodyPrinter<'_> {
             (Op::IntegerLiteral(value), _) => put!(out, "{ty}, {value}"),
             (Op::FunctionRef(id), _) => {
                 let name = self.module.functions.get(*id).map_or("removed", |callee| &callee.name);
-                put!(out, "{} : {ty}", Symbol(name, self.suffix));
+                put!(out, "{} : {ty}", Symbol(name, self.suffixes.of(*id)));
             }
             (Op::GlobalAddr(id), _) => {
                 let name =
                     self.module.decls.globals.get(*id).map_or("removed", |global| &global.name);
-                put!(out, "{} : {ty}", Symbol(name, self.suffix));
+                put!(out, "{} : {ty}", Symbol(name, &self.suffixes.own));
             }
             (Op::Metatype | Op::AllocRef | Op::AllocBox, _) => put!(out, "{ty}"),
             (Op::Int(op), _) => {

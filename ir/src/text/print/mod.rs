@@ -25,6 +25,38 @@ pub enum Syntax {
     Swift6_2,
 }
 
+/// How code is spelled.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Style {
+    pub(super) syntax: Syntax,
+    /// Leaves out the type of an operand that is defined further up, as Swift 6.2 does.
+    pub(super) omits_types: bool,
+}
+
+/// What a batch appends to the names of one module's functions and globals.
+#[derive(Default)]
+pub(super) struct Suffixes {
+    pub(super) own: String,
+    /// For each function, if any: it stands for a declaration that several modules share.
+    pub(super) shared: Vec<Option<Shared>>,
+}
+
+pub(super) struct Shared {
+    pub(super) suffix: String,
+    /// An earlier module has declared it.
+    pub(super) is_declared: bool,
+}
+
+impl Suffixes {
+    fn shared(&self, function: FuncId) -> Option<&Shared> {
+        self.shared.get(function.as_u32() as usize)?.as_ref()
+    }
+
+    fn of(&self, function: FuncId) -> &str {
+        self.shared(function).map_or(&self.own, |shared| &shared.suffix)
+    }
+}
+
 /// A module as SIL text, with only the types and globals that its functions use.
 pub fn print(module: &Module) -> String {
     print_as(module, Syntax::default())
@@ -34,14 +66,15 @@ pub fn print(module: &Module) -> String {
 pub fn print_as(module: &Module, syntax: Syntax) -> String {
     let mut out = String::with_capacity(1024 + 64 * module.instruction_count());
     write_header(&mut out, module);
-    write_group(&mut out, &[(module, String::new())], "", syntax);
+    let style = Style { syntax, omits_types: false };
+    write_group(&mut out, &[(module, Suffixes::default())], "", style);
     out
 }
 
 /// One function, without the declarations that it needs. Equal code gives equal text.
 pub fn print_function(module: &Module, function: FuncId) -> String {
     let (mut out, names) = (String::new(), Names::new(module.types(), &[], ""));
-    function::write(&mut out, module, &module.functions[function], &names, "", Syntax::default());
+    function::write(&mut out, module, function, &names, &Suffixes::default(), Style::default());
     out
 }
 
@@ -67,23 +100,24 @@ pub(super) fn write_header(out: &mut String, module: &Module) {
     put!(out, "sil_stage {stage}\n\nimport Builtin\nimport Swift\n");
 }
 
-/// Writes modules that share their declarations, each with the suffix for its symbols.
+/// Writes modules that share their declarations, each with the suffixes for its symbols.
 pub(super) fn write_group(
     out: &mut String,
-    modules: &[(&Module, String)],
+    modules: &[(&Module, Suffixes)],
     type_suffix: &str,
-    syntax: Syntax,
+    style: Style,
 ) {
     let Some((first, _)) = modules.first() else { return };
     let types = first.types();
     let used = used_types(types, modules.iter().map(|(module, _)| *module));
     let names = Names::new(types, &used, type_suffix);
     write_declarations(out, types, &used, &names);
-    for (module, suffix) in modules {
-        write_globals(out, module, &names, suffix);
-        for function in module.functions.values() {
+    for (module, suffixes) in modules {
+        write_globals(out, module, &names, &suffixes.own);
+        let is_new = |&id: &FuncId| !suffixes.shared(id).is_some_and(|shared| shared.is_declared);
+        for id in module.functions.keys().filter(is_new) {
             out.push('\n');
-            function::write(out, module, function, &names, suffix, syntax);
+            function::write(out, module, id, &names, suffixes, style);
         }
     }
 }
