@@ -17,9 +17,8 @@ const BATCH_SIZE: usize = 100;
 /// SIGILL, SIGTRAP and SIGABRT: a trap raises one or another, by its kind and the processor.
 const TRAPS: [i64; 3] = [4, 5, 6];
 
-/// What `runtime.c` would print for an interpreted run. None if the run is undefined, as when a
-/// call of the driver overwrites what the program has borrowed.
-fn expected(run: &Run) -> Option<Vec<Record>> {
+/// What `runtime.c` would print for an interpreted run, and whether that is the whole run.
+fn expected(run: &Run) -> (Vec<Record>, bool) {
     let (mut records, mut shown, mut alive) = (Vec::new(), Vec::new(), Vec::new());
     let label =
         |shown: &[&str], name| shown.iter().position(|s| *s == name).map_or(0, |i| i as i64 + 1);
@@ -27,7 +26,7 @@ fn expected(run: &Run) -> Option<Vec<Record>> {
     // The runtime makes errors out of our sight.
     let (mut is_making_error, mut errors) = (false, Vec::new());
     for (_, step) in &run.trace {
-        let (verb, rest) = step.split_once(' ')?;
+        let (verb, rest) = step.split_once(' ').unwrap();
         let call = step.strip_prefix("the call to @outlive_");
         let (callee, argument) =
             call.map_or(("", ""), |c| c.split_once(", with ").unwrap_or((c, "")));
@@ -39,30 +38,42 @@ fn expected(run: &Run) -> Option<Vec<Record>> {
             ("allocate", _) => alive.push(rest),
             ("free", _) if errors.contains(&rest) => {}
             ("retain", _) => {
-                let (name, count) = rest.split_once(", count ")?;
-                retained = (name, count.parse().ok()?);
+                let (name, count) = rest.split_once(", count ").unwrap();
+                retained = (name, count.parse().unwrap());
             }
             ("free", _) => {
-                alive.remove(alive.iter().position(|name| *name == rest)?);
+                alive.remove(alive.iter().position(|name| *name == rest).unwrap());
                 records.push(Record::Free(label(&shown, rest)));
             }
-            (_, "call") => records.push(Record::Call(argument.parse().ok()?)),
-            (_, "integer") => records.push(Record::Integer(argument.parse().ok()?)),
+            (_, "call") => records.push(Record::Call(argument.parse().unwrap())),
+            (_, "integer") => records.push(Record::Integer(argument.parse().unwrap())),
             (_, "object") => {
                 let (name, count) = retained;
                 shown.extend((label(&shown, name) == 0).then_some(name));
                 records.push(Record::Object { label: label(&shown, name), count });
             }
             (_, "returned") => records.push(Record::Returned),
-            (_, "unreachable") => return Some([records, vec![Record::Unreachable]].concat()),
+            (_, "unreachable") => return ([records, vec![Record::Unreachable]].concat(), true),
             (_, "end") => {
                 records.extend(alive.iter().map(|name| Record::Leak(label(&shown, name))));
-                return Some(records);
+                return (records, true);
             }
             _ => {}
         }
     }
-    (run.ending == "traps").then(|| [records, vec![Record::Signal(TRAPS[0])]].concat())
+    let traps = run.ending == "traps";
+    records.extend(traps.then_some(Record::Signal(TRAPS[0])));
+    (records, traps)
+}
+
+/// Whether a run that the interpreter did not finish stopped as it does when a call overwrites what
+/// the program has borrowed or is accessing.
+fn breaks_a_scope(run: &Run) -> bool {
+    ["break exclusivity", "after it was freed"].iter().any(|words| run.ending.ends_with(words))
+}
+
+fn is_death(record: &Record) -> bool {
+    matches!(record, Record::Free(_) | Record::Leak(_))
 }
 
 /// Removes what the language leaves open: the order of deaths between two events, the signal of a
@@ -76,7 +87,6 @@ fn normalize(records: &mut Vec<Record>, has_closures: bool) {
             _ => {}
         }
     }
-    let is_death = |record: &Record| matches!(record, Record::Free(_) | Record::Leak(_));
     records.chunk_by_mut(|a, b| is_death(a) && is_death(b)).for_each(<[Record]>::sort_unstable);
 }
 
@@ -87,7 +97,7 @@ fn the_interpreter_agrees_with_the_runtime() {
     let first = number("OUTLIVE_SEED").unwrap_or(0);
     let seeds: Vec<u64> = (first..first + number("OUTLIVE_PROGRAMS").unwrap_or(40)).collect();
     let (toolchain, mut oracle) = (Toolchain::find(None).unwrap(), Oracle::new());
-    let (mut agreeing, mut compared_runs, mut compared_records) = (0, 0, 0);
+    let (mut agreeing, mut compared_runs, mut cut_short, mut compared_records) = (0, 0, 0, 0);
     for seeds in seeds.chunks(BATCH_SIZE) {
         let form = |seed| if seed % 5 == 4 { Form::Lowered } else { Form::Ownership };
         let generate = |&seed: &u64| outlive_gen::from_seed(seed, &Config::new(form(seed)));
@@ -104,18 +114,18 @@ fn the_interpreter_agrees_with_the_runtime() {
             for (input, (&function, native)) in runs.iter().zip(native).enumerate() {
                 let name = &closed.module.functions[function].name;
                 let run = oracle.run(&closed.module, name, Input(0), true).unwrap();
-                let Some(mut expected) = expected(&run) else {
-                    // Only calls that overwrite memory can break what the program relies on.
-                    if !driver::is_hostile(input) {
-                        println!("{program}\nseed {seed}, input {input}: {}", run.ending);
-                        verdicts.push(false);
-                    }
-                    continue;
-                };
+                let (mut expected, is_whole) = expected(&run);
                 normalize(&mut expected, has_closures);
                 normalize(native, has_closures);
+                if !is_whole && driver::is_hostile(input) && breaks_a_scope(&run) {
+                    let defined = expected.iter().rposition(|record| !is_death(record));
+                    expected.truncate(defined.map_or(0, |last| last + 1));
+                    native.truncate(expected.len());
+                    cut_short += 1;
+                }
                 if expected != *native {
-                    println!("seed {seed}, input {input}:\n  ours {expected:?}\n  real {native:?}");
+                    println!("{program}\nseed {seed}, input {input}: {}", run.ending);
+                    println!("  ours {expected:?}\n  real {native:?}");
                 }
                 verdicts.push(expected == *native);
                 compared_records += expected.len();
@@ -125,5 +135,6 @@ fn the_interpreter_agrees_with_the_runtime() {
         }
     }
     println!("{agreeing} programs agree, in {compared_runs} runs and {compared_records} records");
+    println!("{cut_short} runs were compared only until a call broke a scope of the program");
     assert_eq!(agreeing, seeds.len());
 }

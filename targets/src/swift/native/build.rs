@@ -45,13 +45,15 @@ pub(super) fn execute(toolchain: &Toolchain, closed: &Closed) -> Result<String, 
         if !finished.succeeded() {
             return Err(TargetError::Tool(format!("cannot {what}: {}", finished.complaint())));
         }
-        Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
+        Ok(finished.printed().into_owned())
     };
     let compile = |what: &str, args: &[&str]| {
         let mut command = toolchain.frontend();
         command.args(["-c", "-Onone", "-parse-as-library", "-I", "."]);
         command.arg("-disable-implicit-concurrency-module-import");
         command.arg("-disable-implicit-string-processing-module-import");
+        // It calls a closure's function directly, and may then release the captures earlier.
+        command.args(["-Xllvm", "-sil-disable-pass=late-onone-simplification"]);
         step(what, command, args, "")
     };
 

@@ -5,7 +5,7 @@
 
 use super::emit::Emitter;
 use super::values::{is_error, is_supported};
-use crate::sil_text::ENTRY;
+use crate::ENTRY;
 use outlive_ir::{
     Builder, Convention, Definition, Dialect, Effects, FuncId, Function, GlobalId, IntOp, Module,
     Op, ResultConvention, Signature, Stage, Type, TypeKind, Value,
