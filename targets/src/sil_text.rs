@@ -1,48 +1,44 @@
 //! Reading SIL, from a user's file or from a tool.
 
-use crate::{Outcome, Source, TargetError};
+use crate::{ENTRY, Outcome, Source, TargetError, read_text};
 use outlive_ir::{Module, text};
 use std::path::Path;
 
-pub(crate) const ENTRY: &str = crate::ENTRY;
-
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
-    parse_file(path, &read_file(path)?)
-}
-
-pub(crate) fn read_file(path: &Path) -> Result<String, TargetError> {
-    crate::read_text(path)
+    parse_file(path, &read_text(path)?)
 }
 
 pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError> {
-    text::parse(text).map_err(|error| TargetError::BadInput {
-        path: path.into(),
-        line: Some(error.line),
-        message: error.message,
-    })
+    text::parse(text).map_err(|error| TargetError::bad_input(path, Some(error.line), error.message))
 }
 
 /// The outcome of a run that printed this for `input`.
 pub(crate) fn outcome(printed: String, input: &Module) -> Outcome {
     match read_output(&printed, input) {
         Ok(module) => {
-            let changed = code(&module) != code(input);
+            let changed = Code::of(&module) != Code::of(input);
             Outcome::Optimized { module, changed, output: Some(Source::new("sil", printed)) }
         }
-        Err(why) => unreadable(&why),
+        Err(why) => Outcome::unreadable(why),
     }
 }
 
 /// The defined functions, whatever their order, numbering and comments. A run of `sil-opt` without
 /// passes leaves this as it is, so none is needed to see whether a pass changed anything.
-fn code(module: &Module) -> Vec<String> {
-    let mut code: Vec<_> =
-        module.bodies().map(|(id, _)| text::print_function(module, id)).collect();
-    code.sort_unstable();
-    code
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Code(Vec<String>);
+
+impl Code {
+    pub(crate) fn of(module: &Module) -> Code {
+        let functions = module.bodies().map(|(id, _)| text::print_function(module, id));
+        let mut functions: Vec<String> = functions.collect();
+        functions.sort_unstable();
+        Code(functions)
+    }
 }
 
-fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
+/// What a tool printed for `input`, or why that is of no use.
+pub(crate) fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
     let mut output = text::parse(printed).map_err(|error| error.to_string())?;
     if output.functions.is_empty() && !input.functions.is_empty() {
         return Err("it holds no function".into());
@@ -53,9 +49,4 @@ fn read_output(printed: &str, input: &Module) -> Result<Module, String> {
     // The dialect is a comment, which tools drop.
     output.dialect = input.dialect;
     Ok(output)
-}
-
-/// The outcome of a run that succeeded, but whose output is of no use.
-pub(crate) fn unreadable(why: &str) -> Outcome {
-    Outcome::unreadable(why)
 }

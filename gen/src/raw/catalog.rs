@@ -3,10 +3,12 @@
 use outlive_ir::{
     Convention, Decls, Function, Member, Param, Signature, Type, TypeKind, TypeTooLarge, Types,
 };
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-pub(super) static CATALOG: LazyLock<Catalog> =
-    LazyLock::new(|| Catalog::new().expect("the catalog's types are small"));
+thread_local! {
+    /// One for each thread, so that threads do not contend for its reference counts.
+    pub(super) static CATALOG: Catalog = Catalog::new().expect("the catalog's types are small");
+}
 
 /// What an external function does with its one argument.
 #[derive(Clone, Copy)]

@@ -25,18 +25,27 @@ use variables::Variable;
 /// The share of programs, in percent, that may break a rule.
 const RECKLESS_PERCENT: u32 = 25;
 
+/// The share of programs, in percent, in which `self` may live in a box. Swift's front end writes
+/// that, but moves it to the stack before definite initialization, so only our own pass takes it.
+const BOXED_SELF_PERCENT: u32 = 15;
+
 /// A raw program of about `size` instructions.
 pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
-    let catalog: &Catalog = &CATALOG;
+    CATALOG.with(|catalog| generate_from(catalog, choices, size))
+}
+
+fn generate_from(catalog: &Catalog, choices: &mut Choices, size: usize) -> Module {
     let mut module = Module::new(catalog.decls.clone());
     module.stage = Stage::Raw;
     let mut program = Program {
+        catalog,
         module,
         externals: vec![None; catalog.external_slots()],
         statements: choices.swarm(&STATEMENTS, 80),
         accesses: choices.swarm(&ACCESSES, 75),
         scope_percent: choices.pick(&[0, 0, 30, 90]),
         box_percent: choices.pick(&[0, 30, 30, 80]),
+        may_box_self: choices.chance(BOXED_SELF_PERCENT),
         lapse_percent: if choices.chance(RECKLESS_PERCENT) {
             choices.pick(&[10, 30, 70])
         } else {
@@ -57,6 +66,7 @@ pub(crate) fn generate(choices: &mut Choices, size: usize) -> Module {
 /// What the functions of one program share.
 struct Program<'c, 'b> {
     choices: &'c mut Choices<'b>,
+    catalog: &'c Catalog,
     module: Module,
     externals: Vec<Option<FuncId>>,
     statements: [(Statement, u32); STATEMENTS.len()],
@@ -65,6 +75,7 @@ struct Program<'c, 'b> {
     scope_percent: u32,
     /// How often a variable lives in a box.
     box_percent: u32,
+    may_box_self: bool,
     /// How often an illegal access is let through; 0 once one has been.
     lapse_percent: u32,
     /// The instruction count at which no more statements are started.
@@ -76,7 +87,7 @@ struct Program<'c, 'b> {
 /// One function under construction.
 struct Writer<'p, 'c, 'b> {
     program: &'p mut Program<'c, 'b>,
-    catalog: &'static Catalog,
+    catalog: &'c Catalog,
     body: Body,
     block: Block,
     /// The variables in scope, outermost first. In an initializer the first is `self`.
@@ -93,7 +104,7 @@ struct Writer<'p, 'c, 'b> {
 
 impl<'p, 'c, 'b> Writer<'p, 'c, 'b> {
     fn new(program: &'p mut Program<'c, 'b>, signature: &Signature) -> Self {
-        let catalog: &Catalog = &CATALOG;
+        let catalog = program.catalog;
         let mut body = Body::with_capacity(true, program.budget.min(256) + 32);
         let block = body.entry();
         for param in &signature.params {

@@ -104,7 +104,9 @@ impl Writer<'_, '_, '_> {
             None => memory,
         };
         let lexical = self.choices().flip() && !self.catalog.types().is_trivial(ty);
-        if !self.program.choices.chance(self.program.box_percent) {
+        let is_self = mark.is_some_and(|kind| kind != UninitializedKind::Var);
+        let may_box = !is_self || self.program.may_box_self;
+        if !may_box || !self.program.choices.chance(self.program.box_percent) {
             let slot = self.stack_slot(ty, lexical);
             return (Storage::Stack { slot }, marked(self, slot));
         }
@@ -112,7 +114,6 @@ impl Writer<'_, '_, '_> {
         let owner = self.emit().typed(Op::AllocBox, &[], boxed);
         let owner = marked(self, owner);
         // The real pass asserts that the box of a class's `self` is projected without a borrow.
-        let is_self = mark.is_some_and(|kind| kind != UninitializedKind::Var);
         let lexical = lexical && !(is_self && self.catalog.types().is_reference(ty));
         let borrow = lexical.then(|| self.emit().value(Op::BeginBorrow { lexical }, &[owner]));
         let content = self.emit().value(Op::ProjectBox, &[borrow.unwrap_or(owner)]);

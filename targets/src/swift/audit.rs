@@ -3,10 +3,9 @@
 //! Both dumps give, under a line `@function`, entries of four lines: `PAIR #n.`, two instructions
 //! or values as SIL prints them, and the answer. They name things by the printer's numbering.
 
-use super::batch;
+use super::runner::Runner;
 use super::toolchain::Toolchain;
-use crate::sil_text::ENTRY;
-use crate::{Outcome, TargetError};
+use crate::{ENTRY, Outcome, TargetError};
 use outlive_ir::text::Batch;
 use outlive_ir::{Body, Claim, Inst, Module, Uses, Value};
 use rustc_hash::FxHashSet;
@@ -16,7 +15,12 @@ pub(super) fn claims(
     programs: &[Module],
 ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
     let [behaviour, aliases] = dumps(toolchain);
-    batch::run(toolchain, programs, &[behaviour, aliases, "o=/dev/null"], &read_dumps)
+    let flags = [behaviour, aliases, "o=/dev/null"];
+    let read = |batch: &Batch, positions: &[usize], dumps: &str| {
+        read_dumps(batch, &Vec::from_iter(positions.iter().map(|&at| &programs[at])), dumps)
+    };
+    let runner = Runner { toolchain, programs, flags: &flags, shortcuts: &[], read: &read };
+    runner.run(&Vec::from_iter(0..programs.len()))
 }
 
 /// The passes that print the analyses' answers.

@@ -1,103 +1,124 @@
-//! Many programs through one run of `sil-opt`, which takes as long to start as to optimize sixty.
+//! Optimizing generated programs, and reading them back.
 
-use super::toolchain::Toolchain;
-use super::{failure, passes};
-use crate::process::{Attempt, Finished, bisect};
-use crate::sil_text::{outcome, unreadable};
-use crate::{Outcome, TargetError};
+use super::runner::Runner;
+use super::{Swift, assumptions, failure, passes};
+use crate::sil_text::{Code, read_output};
+use crate::{Outcome, Source, Target, TargetError};
 use outlive_ir::Module;
 use outlive_ir::text::Batch;
 
-pub(super) fn optimize(
-    toolchain: &Toolchain,
+/// Options that save time when several programs are optimized. A program that fails is run again
+/// alone and without them, which tells bad input from bad output.
+const SHORTCUTS: &[&str] =
+    &["dont-abort-on-memory-lifetime-errors", "sil-print-no-uses", "sil-disable-input-verify"];
+
+/// With fewer instructions the last shortcut saves next to nothing. Such batches come from the
+/// reducer, whose edits may break a rule that only the compiler's verifier knows.
+const LARGE_BATCH: usize = 8_000;
+
+pub(super) struct Programs<'a> {
+    swift: &'a Swift,
+    programs: &'a [Module],
+    previous: Vec<Option<Previous>>,
+}
+
+/// What the tool gave for a program in its latest run.
+#[derive(Clone)]
+struct Previous {
+    text: String,
+    code: Code,
+}
+
+/// A program's text, and its module unless the text is that of the previous run.
+type ReadBack = (String, Option<Module>);
+
+impl<'a> Programs<'a> {
+    pub(super) fn new(swift: &'a Swift, programs: &'a [Module]) -> Programs<'a> {
+        Programs { swift, programs, previous: vec![None; programs.len()] }
+    }
+
+    fn read_back(
+        &self,
+        batch: &Batch,
+        positions: &[usize],
+        output: &str,
+    ) -> Result<Vec<ReadBack>, String> {
+        let texts = batch.split_text(output).map_err(|error| error.to_string())?;
+        let read = |(text, &at): (String, &usize)| {
+            let is_old = self.previous[at].as_ref().is_some_and(|previous| previous.text == text);
+            let is_needed = !is_old || self.programs.len() == 1;
+            let module = is_needed.then(|| read_output(&text, &self.programs[at])).transpose()?;
+            Ok((text, module))
+        };
+        texts.into_iter().zip(positions).map(read).collect()
+    }
+
+    fn outcome(&mut self, position: usize, (text, module): ReadBack) -> Outcome {
+        let Some(module) = module else { return Outcome::Unchanged };
+        let previous = self.previous[position].take().map(|previous| previous.code);
+        let code = Code::of(&module);
+        let changed = code != previous.unwrap_or_else(|| Code::of(&self.programs[position]));
+        self.previous[position] = Some(Previous { text: text.clone(), code });
+        Outcome::Optimized { module, changed, output: Some(Source::new("sil", text)) }
+    }
+}
+
+impl crate::Batch for Programs<'_> {
+    fn optimize(
+        &mut self,
+        positions: &[usize],
+        passes: &[&str],
+        receive: &mut dyn FnMut(usize, Outcome),
+    ) -> Result<(), TargetError> {
+        self.swift.check_names(passes)?;
+        let size: usize = positions.iter().map(|&at| self.programs[at].instruction_count()).sum();
+        let runner = Runner {
+            toolchain: &self.swift.toolchain,
+            programs: self.programs,
+            flags: &passes::flags(passes),
+            shortcuts: &SHORTCUTS[..SHORTCUTS.len() - usize::from(size < LARGE_BATCH)],
+            read: &|batch, positions, output| self.read_back(batch, positions, output),
+        };
+        for (&position, result) in positions.iter().zip(runner.run(positions)?) {
+            let outcome = result.map(|read| self.outcome(position, read));
+            receive(position, outcome.unwrap_or_else(|failure| failure));
+        }
+        Ok(())
+    }
+}
+
+/// A failed run is taken at its word about the program to blame, and no output is read, so as a
+/// rule this takes one run.
+pub(super) fn find_failing(
+    swift: &Swift,
     programs: &[Module],
     passes: &[&str],
-) -> Result<Vec<Outcome>, TargetError> {
-    let results = run(toolchain, programs, &passes::flags(passes), &read_back)?;
-    Ok(results.into_iter().map(|result| result.unwrap_or_else(|failure| failure)).collect())
-}
-
-/// Makes a result for each program of the standard output of a run that succeeded, or says why
-/// that is unreadable.
-pub(super) type Reader<'a, T> = dyn Fn(&Batch, &[&Module], &str) -> Result<Vec<T>, String> + 'a;
-
-/// Runs `sil-opt` with `flags`, as often as it takes to give each program a result or a failure of
-/// its own.
-pub(super) fn run<T>(
-    toolchain: &Toolchain,
-    programs: &[Module],
-    flags: &[&str],
-    read: &Reader<T>,
-) -> Result<Vec<Result<T, Outcome>>, TargetError> {
-    let runner = Runner { toolchain, flags, read };
-    let mut results = Vec::with_capacity(programs.len());
-    for same_stage in programs.chunk_by(|a, b| (a.stage, a.dialect) == (b.stage, b.dialect)) {
-        results.extend(runner.run(&same_stage.iter().collect::<Vec<_>>())?);
-    }
-    Ok(results)
-}
-
-struct Runner<'a, T> {
-    toolchain: &'a Toolchain,
-    flags: &'a [&'a str],
-    read: &'a Reader<'a, T>,
-}
-
-impl<T> Runner<'_, T> {
-    fn run(&self, programs: &[&Module]) -> Result<Vec<Result<T, Outcome>>, TargetError> {
-        bisect(programs, |group| self.attempt(&group.iter().map(|&&m| m).collect::<Vec<_>>()))
-    }
-
-    fn attempt(&self, programs: &[&Module]) -> Result<Attempt<Result<T, Outcome>>, TargetError> {
-        let batch = Batch::new(programs.iter().copied(), self.toolchain.syntax());
-        let command = self.toolchain.optimizer(self.flags);
-        let finished = self.toolchain.tool.run(command, batch.text().as_bytes())?;
-        if finished.succeeded() {
-            let output = String::from_utf8_lossy(&finished.stdout);
-            return Ok(match (self.read)(&batch, programs, &output) {
-                Ok(results) => Attempt::Done(results.into_iter().map(Ok).collect()),
-                Err(why) => Attempt::Failed { result: Err(unreadable(&why)), suspects: Vec::new() },
-            });
+    wanted: &dyn Fn(&Outcome) -> bool,
+) -> Result<Option<usize>, TargetError> {
+    let (toolchain, flags) = (&swift.toolchain, passes::flags(passes));
+    let is_admitted = |&at: &usize| assumptions::check(&programs[at]).is_ok();
+    let mut left: Vec<usize> = (0..programs.len()).filter(is_admitted).collect();
+    while !left.is_empty() {
+        let batch = toolchain.print(left.iter().map(|&at| &programs[at]));
+        let mut run = toolchain.tool.run(toolchain.optimizer(&flags), batch.text().as_bytes())?;
+        if run.succeeded() && !wanted(&Outcome::unreadable("")) {
+            break;
         }
-        let refusals = refusals(&batch, &finished, programs.len());
-        if refusals.iter().any(Option::is_some) {
-            let others = programs.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
-            let others: Vec<&Module> = others.map(|(&program, _)| program).collect();
-            let mut others = self.run(&others)?.into_iter();
-            let merged = refusals.into_iter().filter_map(|refusal| match refusal {
-                Some(message) => Some(Err(Outcome::Refused(message))),
-                None => others.next(),
-            });
-            return Ok(Attempt::Done(merged.collect()));
+        let mut refusals = failure::refusals(&batch, &run, left.len()).into_iter();
+        if refusals.as_slice().iter().any(Option::is_some) {
+            left.retain(|_| refusals.next().flatten().is_none());
+            continue;
         }
-        let suspect = failure::blame(&finished).find_map(|line| batch.program_named_in(line));
-        let result = Err(failure::outcome(&finished));
-        Ok(Attempt::Failed { result, suspects: Vec::from_iter(suspect) })
-    }
-}
-
-/// For each program, the first error that the compiler reported in it.
-fn refusals(batch: &Batch, finished: &Finished, programs: usize) -> Vec<Option<String>> {
-    let mut refusals = vec![None; programs];
-    let lines: Vec<&str> = batch.text().lines().collect();
-    for diagnostic in failure::diagnostics(finished) {
-        let mut above = lines.get(..diagnostic.line as usize).unwrap_or_default().iter().rev();
-        let item = above.find(|line| !line.is_empty() && !line.starts_with([' ', 'b', '}']));
-        let function = item.filter(|line| line.starts_with("sil "));
-        if let Some(program) = function.and_then(|header| batch.program_named_in(header)) {
-            refusals[program].get_or_insert_with(|| batch.without_suffixes(&diagnostic.message));
+        let Some(suspect) = failure::suspect(&batch, &run) else {
+            let rest: Vec<Module> = left.iter().map(|&at| programs[at].clone()).collect();
+            let outcomes = swift.optimize(&rest, passes)?;
+            return Ok(outcomes.iter().position(wanted).map(|index| left[index]));
+        };
+        run.stderr = batch.without_suffixes(&run.stderr);
+        if wanted(&failure::outcome(&run)) {
+            return Ok(Some(left[suspect]));
         }
+        left.remove(suspect);
     }
-    refusals
-}
-
-fn read_back(batch: &Batch, programs: &[&Module], output: &str) -> Result<Vec<Outcome>, String> {
-    let texts = batch.split_text(output).map_err(|error| error.to_string())?;
-    let outcomes = texts.into_iter().zip(programs).map(|(text, program)| outcome(text, program));
-    let outcomes: Vec<Outcome> = outcomes.collect();
-    // Output that is cut short or garbled may spoil innocent programs, so those are run again.
-    match outcomes.iter().find(|outcome| matches!(outcome, Outcome::Crash(_))) {
-        Some(_) if programs.len() > 1 => Err(String::new()),
-        _ => Ok(outcomes),
-    }
+    Ok(None)
 }

@@ -2,15 +2,19 @@
 
 use crate::Outcome;
 use crate::process::{Ending, Finished, anonymize};
+use outlive_ir::text::Batch;
 use std::path::PathBuf;
 
 /// The entry of a stack dump that shows that the input was still being read.
 const READING: &str = "ParseSILModuleRequest";
 
+/// The function's name follows.
+const LIFETIME_FAILURE: &str = "SIL memory lifetime failure in";
+
 /// How the verifiers announce an error. The complaint follows on the same line or the next.
 const VERIFIER_MARKERS: &[&str] = &[
     "SIL verification failed:",
-    "SIL memory lifetime failure in",
+    LIFETIME_FAILURE,
     "Begin Error in Function:",
     "Found an operand with a value that is not compatible",
     "Load borrow invalidated",
@@ -60,14 +64,39 @@ pub(super) fn outcome(finished: &Finished) -> Outcome {
     }
 }
 
-/// The lines that name the function that was being worked on, most specific first.
-pub(super) fn blame(finished: &Finished) -> impl Iterator<Item = &str> {
+/// For each program, the first error that the compiler reported in it.
+pub(super) fn refusals(batch: &Batch, finished: &Finished, programs: usize) -> Vec<Option<String>> {
+    let mut refusals = vec![None; programs];
+    let lines: Vec<&str> = batch.text().lines().collect();
+    for diagnostic in diagnostics(finished) {
+        let mut above = lines.get(..diagnostic.line as usize).unwrap_or_default().iter().rev();
+        let item = above.find(|line| !line.is_empty() && !line.starts_with([' ', 'b', '}']));
+        let function = item.filter(|line| line.starts_with("sil "));
+        if let Some(program) = function.and_then(|header| batch.program_named_in(header)) {
+            refusals[program].get_or_insert_with(|| batch.without_suffixes(&diagnostic.message));
+        }
+    }
+    refusals
+}
+
+/// The program that the tool was working on. The last lines to name a function are the most specific.
+pub(super) fn suspect(batch: &Batch, finished: &Finished) -> Option<usize> {
     let names_function = |line: &&str| {
         ["SILFunction \"@", "SIL function \"@", "Error in Function: '", "failure in @"]
             .iter()
             .any(|marker| line.contains(marker))
     };
-    finished.stderr.lines().rev().filter(names_function)
+    finished
+        .stderr
+        .lines()
+        .rev()
+        .filter(names_function)
+        .find_map(|line| batch.program_named_in(line))
+}
+
+/// The complaints of a memory lifetime verifier that was told to go on, each naming a function.
+pub(super) fn lifetime_failures(finished: &Finished) -> impl Iterator<Item = &str> {
+    finished.stderr.lines().filter(|line| line.contains(LIFETIME_FAILURE))
 }
 
 fn verifier_complaint(stderr: &str) -> Option<String> {

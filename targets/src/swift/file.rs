@@ -3,8 +3,8 @@
 use super::toolchain::Toolchain;
 use super::{failure, passes};
 use crate::process::{Finished, io_error};
-use crate::sil_text::{self, unreadable};
-use crate::{Outcome, Source, TargetError, extension};
+use crate::user_file::check_size;
+use crate::{Outcome, Source, TargetError, extension, sil_text};
 use outlive_ir::Module;
 use outlive_ir::text::{self, Syntax};
 use std::path::{Path, PathBuf};
@@ -31,6 +31,7 @@ pub(super) fn optimize(
     path: &Path,
     passes: &[&str],
 ) -> Result<(Module, Outcome), TargetError> {
+    check_size(path)?;
     // Lines in reports must be those of the user's own text, if there is one.
     let written = (extension(path).as_deref() == Some("sil")).then(|| sil_text::load(path));
     let written = written.transpose()?;
@@ -48,7 +49,7 @@ pub(super) fn optimize(
         Ok(module) => {
             Outcome::Optimized { module, changed, output: Some(Source::new("sil", after)) }
         }
-        Err(error) => unreadable(&error.to_string()),
+        Err(error) => Outcome::unreadable(error),
     };
     Ok((program, outcome))
 }
@@ -167,7 +168,7 @@ impl<'a> Input<'a> {
     }
 
     fn bad(&self, line: Option<u32>, message: String) -> TargetError {
-        TargetError::BadInput { path: self.original.into(), line, message }
+        TargetError::bad_input(self.original, line, message)
     }
 }
 

@@ -1,22 +1,26 @@
 //! The Swift compiler's optimizer, through `sil-opt`.
 
+mod assumptions;
 mod audit;
 mod batch;
 mod failure;
 mod file;
 mod native;
 mod passes;
+mod runner;
 #[cfg(test)]
 mod tests;
 mod toolchain;
 
+use crate::batch::optimize_all;
 use crate::process::shell_line;
-use crate::{NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+use crate::{Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+use batch::Programs;
 use outlive_ir::{Claim, Module, text};
 use std::path::Path;
 use toolchain::Toolchain;
 
-/// Starting the tool is a tenth of the time that a batch of this size takes.
+/// Starting the tool is a seventh of the time that a batch of this size takes.
 const BATCH_SIZE: usize = 200;
 
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
@@ -33,14 +37,10 @@ struct Swift {
 }
 
 impl Swift {
-    fn unknown_pass(&self, name: &str) -> TargetError {
-        TargetError::UnknownPass { target: format!("swift {}", self.version()), name: name.into() }
-    }
-
     /// Keeps what is no pass, such as `o=file`, from reaching the tool as a flag.
     fn check_names(&self, passes: &[&str]) -> Result<(), TargetError> {
         let unknown = passes.iter().find(|name| !self.toolchain.has_pass(name));
-        unknown.map_or(Ok(()), |name| Err(self.unknown_pass(name)))
+        unknown.map_or(Ok(()), |name| Err(TargetError::unknown_pass(self, name)))
     }
 }
 
@@ -74,8 +74,21 @@ impl Target for Swift {
     }
 
     fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
+        optimize_all(Programs::new(self, programs), programs, passes)
+    }
+
+    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
+        Box::new(Programs::new(self, programs))
+    }
+
+    fn find_failing(
+        &self,
+        programs: &[Module],
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, TargetError> {
         self.check_names(passes)?;
-        batch::optimize(&self.toolchain, programs, passes)
+        batch::find_failing(self, programs, passes, wanted)
     }
 
     fn optimize_file(
@@ -111,7 +124,7 @@ impl Target for Swift {
         name: &str,
     ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
         if name != passes::AUDIT {
-            return Err(self.unknown_pass(name));
+            return Err(TargetError::unknown_pass(self, name));
         }
         audit::claims(&self.toolchain, programs)
     }

@@ -78,6 +78,35 @@ fn a_failure_costs_only_the_guilty_program() {
 }
 
 #[test]
+fn a_failing_program_is_found_whether_or_not_the_tool_names_it() {
+    let names_it =
+        r#"echo "on SILFunction \"$(echo "$input" | grep -B2 -m1 666 | grep -o '@test[^ ]*')" >&2"#;
+    for blame in [names_it, ":"] {
+        let (_mock, swift) =
+            mock(&format!("case $input in *', 666'*) {blame}; kill -SEGV $$;; esac"));
+        let is_crash =
+            |outcome: &Outcome| matches!(outcome, Outcome::Crash(m) if m.contains("SEGV"));
+        let find =
+            |numbers: [i64; 4]| swift.find_failing(&numbers.map(returning), &["dce"], &is_crash);
+        assert_eq!(find([1, 41, 666, 666]).unwrap(), Some(2));
+        assert_eq!(find([1, 41, 2, 3]).unwrap(), None);
+    }
+}
+
+#[test]
+fn a_change_is_one_since_the_previous_run() {
+    let (_mock, swift) = mock("");
+    let programs = [1, 41].map(returning);
+    let mut batch = swift.batch(&programs);
+    let mut changes = Vec::new();
+    let mut note =
+        |_, outcome| changes.push(matches!(outcome, Outcome::Optimized { changed: true, .. }));
+    batch.optimize(&[0, 1], &["dce"], &mut note).unwrap();
+    batch.optimize(&[0, 1], &["dce", "dce"], &mut note).unwrap();
+    assert_eq!(changes, [false, true, false, false]);
+}
+
+#[test]
 fn passes_are_those_that_the_tool_lists() {
     let (_mock, swift) = mock("");
     assert_eq!(swift.version(), "6.2.3");

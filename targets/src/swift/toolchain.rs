@@ -5,7 +5,8 @@
 
 use crate::TargetError;
 use crate::process::Tool;
-use outlive_ir::text::Syntax;
+use outlive_ir::Module;
+use outlive_ir::text::{Batch, Syntax};
 use std::path::Path;
 use std::process::Command;
 
@@ -21,6 +22,8 @@ pub(super) struct Toolchain {
     pub(super) version: String,
     role: &'static [&'static str],
     passes: Vec<String>,
+    /// What `sil-opt --help` prints.
+    help: String,
 }
 
 impl Toolchain {
@@ -29,25 +32,18 @@ impl Toolchain {
     }
 
     pub(super) fn probe(tool: Tool) -> Result<Toolchain, TargetError> {
-        let ask = |role: &[&str], question: &[&str]| {
-            let mut command = tool.command();
-            command.args(role).args(question);
-            tool.run(command, b"")
-        };
         let mut complaint = String::new();
         for role in ROLES {
-            let help = ask(role, &["--help"])?;
-            let passes = listed_passes(&String::from_utf8_lossy(&help.stdout));
+            let answer = tool.ask(&[role, &["--help"]].concat())?;
+            let help = answer.printed().into_owned();
+            let passes = listed_passes(&help);
             if !passes.is_empty() {
-                let banner = ask(&[], &["-frontend", "-version"])?.stdout;
-                let banner = String::from_utf8_lossy(&banner);
-                let after_label = banner.split_once("Swift version ").map(|(_, rest)| rest);
-                let version = after_label.and_then(|rest| rest.split_whitespace().next());
-                let version = version.unwrap_or("unknown").to_owned();
-                return Ok(Toolchain { tool, version, role, passes });
+                let version = tool.version(&["-frontend", "-version"], "Swift version ")?;
+                let version = version.unwrap_or_else(|| "unknown".into());
+                return Ok(Toolchain { tool, version, role, passes, help });
             }
-            if !help.succeeded() {
-                complaint = format!(": {}", help.complaint());
+            if !answer.succeeded() {
+                complaint = format!(": {}", answer.complaint());
             }
         }
         let path = tool.path.display();
@@ -60,9 +56,21 @@ impl Toolchain {
         self.passes.iter().any(|pass| pass == name)
     }
 
+    pub(super) fn has_option(&self, name: &str) -> bool {
+        self.help.contains(&format!("--{name} "))
+    }
+
     /// The spelling of guaranteed block arguments that this version reads.
     pub(super) fn syntax(&self) -> Syntax {
         if self.has_pass("update-borrowed-from") { Syntax::Swift6_2 } else { Syntax::Swift6_0 }
+    }
+
+    /// `programs` in the spelling that this version reads fastest.
+    pub(super) fn print<'m>(&self, programs: impl IntoIterator<Item = &'m Module>) -> Batch {
+        match self.has_option("sil-print-types") {
+            true => Batch::brief(programs),
+            false => Batch::new(programs, self.syntax()),
+        }
     }
 
     /// The words that start the optimizer in a user's shell.

@@ -84,6 +84,28 @@ fn a_bad_program_does_not_spoil_its_batch() {
 }
 
 #[test]
+#[ignore = "needs sil-opt and sil-opt-6.0"]
+fn output_that_fails_the_compilers_verifier_is_found_among_other_programs() {
+    let function = |code: &str| {
+        let header = "sil [ossa] @test : $@convention(thin) (@owned C) -> ()";
+        let body = format!(
+            "%1 = alloc_stack $C\nstore %0 to [init] %1\n{code}\ndestroy_addr %1\n\
+             dealloc_stack %1\n%2 = tuple ()\nreturn %2"
+        );
+        text::parse(&format!("{PRELUDE}{header} {{\nbb0(%0 : @owned $C):\n{body}\n}}")).unwrap()
+    };
+    let programs = ["", "copy_addr %1 to %1", "", "copy_addr %1 to %1"].map(function);
+    let is_invalid = |outcome: &Outcome| matches!(outcome, Outcome::InvalidIr(_));
+    for tool in TOOLS {
+        let (target, passes) = (open(tool), ["destroy-addr-hoisting"]);
+        let outcomes = target.optimize(&programs, &passes).unwrap();
+        assert_eq!(Vec::from_iter(outcomes.iter().map(is_invalid)), [false, true, false, true]);
+        assert_eq!(target.find_failing(&programs, &passes, &is_invalid).unwrap(), Some(1));
+        assert_eq!(target.find_failing(&programs, &passes, &|_| false).unwrap(), None);
+    }
+}
+
+#[test]
 #[ignore = "needs sil-opt"]
 fn definite_initialization_refuses_only_illegal_programs() {
     let function = |code: &str| {
