@@ -4,5 +4,6 @@ pub(crate) mod case;
 pub(crate) mod example;
 pub(crate) mod explain;
 pub(crate) mod native;
+mod same_fault;
 pub(crate) mod shrink;
 pub(crate) mod signature;

@@ -1,17 +1,17 @@
 //! Shrinks a failing case's pipeline, program and input, and keeps its fault.
 
 use super::case::Case;
+use super::same_fault::SameFault;
 use super::signature::{Group, Signature};
 use crate::compiler::Step;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::pipeline::{Checker, ENTRY, Failure};
 use crate::reduce::{Limits, reduce};
 use outlive_interp::{Effort, Input, Verdict};
 use outlive_ir::{Module, text};
-use std::time::{Duration, Instant};
 
-/// In instructions. No generated program comes near it.
-const LONG_RUN: u64 = 10_000;
+/// A real compiler takes about as long over this many instructions as it takes to start.
+const BATCH_INSTRUCTIONS: usize = 1_500;
 
 /// A program, the pipeline that it fails, and how.
 pub(crate) struct Failing {
@@ -55,7 +55,8 @@ impl Failing {
     }
 
     /// Shrinks all there is to shrink. The effort is bounded by a count of candidates, so as a rule
-    /// the result does not depend on the machine. `stop` is asked before each batch.
+    /// the result does not depend on the machine. Once `stop` says so, the smallest program so far
+    /// must do.
     pub fn shrink(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
         self.on_its_input(checker, |failing, checker| {
             failing.drop_passes(checker)?;
@@ -118,26 +119,9 @@ impl Failing {
     }
 
     fn shrink_program(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
-        let group = self.group(checker);
-        let (limits, pipeline) = (limits(checker, &self.failure), self.pipeline());
-        let was_endless = is_endless(checker, &self.program, &self.failure);
-        let (started, patience) = (Instant::now(), patience(checker));
-        let mut first_failing = |candidates: &[Module]| {
-            if stop() {
-                return Err(Error::interrupted());
-            }
-            if started.elapsed() > patience {
-                return Ok(None);
-            }
-            let conclusions = checker.check(candidates, &pipeline)?;
-            Ok(conclusions.into_iter().zip(candidates).position(|(conclusion, candidate)| {
-                conclusion.failure().is_some_and(|failure| {
-                    Group::of(&group.target, &pipeline, &failure) == group
-                        && (was_endless || !is_endless(checker, candidate, &failure))
-                })
-            }))
-        };
-        let smallest = reduce(&self.program, ENTRY, limits, &mut first_failing)?;
+        let limits = limits(checker, &self.failure);
+        let smallest =
+            reduce(&self.program, ENTRY, limits, &mut SameFault::new(self, checker, stop))?;
         // What is saved is text, so the fault is confirmed on what that text reads back as.
         let saved = text::parse(&text::print(&smallest)).unwrap_or(smallest);
         self.adopt(checker, saved, self.steps.clone()).map(drop)
@@ -155,27 +139,13 @@ impl Failing {
     }
 }
 
-/// Cutting a loop's exit often keeps the fault, but nobody could run that case to see it.
-fn is_endless(checker: &mut Checker, program: &Module, failure: &Failure) -> bool {
-    let run =
-        checker.oracle.run(program, ENTRY, failure.symptom.input().unwrap_or_default(), false);
-    run.is_ok_and(|run| !run.returned && run.steps > LONG_RUN)
-}
-
-/// Far more than a reduction takes, unless its candidates run until their fuel is spent or make
-/// the tool hang. Past it, the smallest program so far must do.
-fn patience(checker: &Checker) -> Duration {
-    Duration::from_secs(checker.compiler.target().map_or(20, |_| 240))
-}
-
 fn limits(checker: &Checker, failure: &Failure) -> Limits {
-    let (batch, max_candidates) = match (checker.compiler.target(), failure.symptom.verdict()) {
+    let (batch_instructions, max_candidates) = match failure.symptom.verdict() {
         // Each candidate that still hangs takes the whole time limit.
-        (_, Verdict::Timeout) => (1, 12),
-        (None, _) => (1, 5_000),
-        // Each one that stops the tool costs a process of its own, so large batches only waste.
-        (Some(_), _) if failure.after.is_none() => (8, 1_500),
-        (Some(_), _) => (48, 3_000),
+        Verdict::Timeout => (1, 12),
+        _ if checker.compiler.target().is_none() => (1, 5_000),
+        _ if checker.compiler.batch_size() == 1 => (1, 3_000),
+        _ => (BATCH_INSTRUCTIONS, 3_000),
     };
-    Limits { batch: batch.min(checker.compiler.batch_size()), max_candidates }
+    Limits { batch_instructions, max_candidates }
 }

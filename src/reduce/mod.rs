@@ -1,7 +1,7 @@
 //! Shrinking a failing program on the IR.
 //!
 //! Small named edits propose simpler programs. An edit need only be right most of the time: the
-//! verifier weeds out what it breaks, and the caller's predicate what no longer fails. No edit adds
+//! verifier weeds out what it breaks, and the caller's judge what no longer fails. No edit adds
 //! an `unreachable` or an `undef`, which would let the case slip to another fault.
 
 mod blocks;
@@ -22,31 +22,49 @@ use std::hash::BuildHasher;
 /// Bounds on the effort of one reduction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    /// How many candidates the predicate gets at once.
-    pub batch: usize,
-    /// How many it gets in all.
+    /// A batch of candidates is full once it has this many instructions. All that follow the first
+    /// one to fail are judged in vain, so a batch should cost about as much as starting the judge.
+    pub batch_instructions: usize,
+    /// How many candidates are judged in all.
     pub max_candidates: usize,
 }
 
-/// Says which of some verified programs is the first that still fails.
-pub(crate) type Predicate<'a, E> = dyn FnMut(&[Module]) -> Result<Option<usize>, E> + 'a;
+/// By how much batches may grow while none of their candidates fails.
+const MAX_GROWTH: usize = 4;
+
+/// Tells the programs that show a fault from those that do not. It gets only verified ones.
+pub(crate) trait Judge {
+    type Error;
+
+    /// The position of the first of `candidates` that still fails.
+    fn first_failing(&mut self, candidates: &[Module]) -> Result<Option<usize>, Self::Error>;
+
+    /// A quick test of whether a program would do as a case, if it failed.
+    fn admits(&mut self, _candidate: &Module) -> bool {
+        true
+    }
+
+    /// Whether the smallest program so far must do.
+    fn gives_up(&self) -> bool {
+        false
+    }
+}
 
 /// A position in the list of all edits: a phase, and an index among its edits.
 type Cursor = (usize, usize);
 
 /// The smallest failing program that the edits lead to from `program`, whose function `entry`
-/// keeps its name. The result depends only on the arguments and the predicate's answers.
-pub(crate) fn reduce<E>(
+/// keeps its name. The result depends only on the arguments and the judge's answers.
+pub(crate) fn reduce<J: Judge>(
     program: &Module,
     entry: &str,
     limits: Limits,
-    first_failing: &mut Predicate<E>,
-) -> Result<Module, E> {
-    let mut search = Search { best: program.clone(), entry, offered: FxHashSet::default() };
-    let mut budget = limits.max_candidates;
+    judge: &mut J,
+) -> Result<Module, J::Error> {
+    let mut search = Search { best: program.clone(), entry, offered: FxHashSet::default(), limits };
     let (mut cursor, mut progressed) = ((0, 0), false);
-    while budget > 0 {
-        let batch = search.candidates(&mut cursor, limits.batch.clamp(1, budget));
+    while search.limits.max_candidates > 0 && !judge.gives_up() {
+        let batch = search.candidates(&mut cursor, judge);
         if batch.is_empty() {
             if !std::mem::take(&mut progressed) {
                 break;
@@ -55,8 +73,11 @@ pub(crate) fn reduce<E>(
             continue;
         }
         let (origins, mut programs): (Vec<(Cursor, u64)>, Vec<Module>) = batch.into_iter().unzip();
-        let found = first_failing(&programs)?;
-        budget -= found.map_or(programs.len(), |index| index + 1);
+        let found = judge.first_failing(&programs)?;
+        search.limits.max_candidates -= found.map_or(programs.len(), |index| index + 1);
+        let grown =
+            (2 * search.limits.batch_instructions).min(MAX_GROWTH * limits.batch_instructions);
+        search.limits.batch_instructions = found.map_or(grown, |_| limits.batch_instructions);
         if let Some(index) = found {
             // The rest of the batch was never judged.
             for (_, digest) in &origins[index + 1..] {
@@ -72,18 +93,27 @@ pub(crate) fn reduce<E>(
 struct Search<'a> {
     best: Module,
     entry: &'a str,
-    /// Digests of the candidates that the predicate has seen.
+    /// Digests of the candidates that the judge has seen.
     offered: FxHashSet<u64>,
+    /// The size of the next batch, and how many candidates are left.
+    limits: Limits,
 }
 
 impl Search<'_> {
-    /// Up to `count` new, valid and smaller programs, from the edits at and after `cursor`.
-    fn candidates(&mut self, cursor: &mut Cursor, count: usize) -> Vec<((Cursor, u64), Module)> {
-        let mut batch = Vec::new();
+    /// A batch of new, valid and smaller programs, from the edits at and after `cursor`.
+    fn candidates(
+        &mut self,
+        cursor: &mut Cursor,
+        judge: &mut impl Judge,
+    ) -> Vec<((Cursor, u64), Module)> {
+        let (mut batch, mut instructions) = (Vec::new(), 0);
         let Some(entry) = self.best.find(self.entry) else { return batch };
         let (size, roots) = (Size::of(&self.best), functions::roots(&self.best, entry));
         while let Some(phase) = PHASES.get(cursor.0) {
             for edit in phase(&self.best, entry).iter().skip(cursor.1) {
+                if judge.gives_up() {
+                    return Vec::new();
+                }
                 let origin = *cursor;
                 cursor.1 += 1;
                 let Some(edited) = edit.apply(&self.best, entry) else { continue };
@@ -92,9 +122,12 @@ impl Search<'_> {
                     continue;
                 }
                 let digest = FxBuildHasher.hash_one(candidate.to_string());
-                if self.offered.insert(digest) {
+                if self.offered.insert(digest) && judge.admits(&candidate) {
+                    instructions += candidate.instruction_count();
                     batch.push(((origin, digest), candidate));
-                    if batch.len() == count {
+                    if instructions >= self.limits.batch_instructions
+                        || batch.len() == self.limits.max_candidates
+                    {
                         return batch;
                     }
                 }

@@ -1,4 +1,4 @@
-use super::{Limits, reduce};
+use super::{Judge, Limits, reduce};
 use outlive_gen::{Config, from_seed};
 use outlive_ir::text::parse;
 use outlive_ir::verify::verify_module;
@@ -11,13 +11,43 @@ fn contains(module: &Module, wanted: Wanted) -> bool {
     module.bodies().any(|(_, body)| body.all_insts().any(|inst| wanted(&body[inst].op)))
 }
 
-fn smallest_containing(program: &Module, batch: usize, wanted: Wanted) -> Module {
-    let limits = Limits { batch, max_candidates: 20_000 };
-    let mut predicate = |programs: &[Module]| {
-        Ok::<_, Infallible>(programs.iter().position(|program| contains(program, wanted)))
-    };
-    let Ok(reduced) = reduce(program, "test", limits, &mut predicate);
+/// Fails the programs that contain some instruction, and gives up after some batches.
+struct Containing {
+    wanted: Wanted,
+    batches: usize,
+}
+
+impl Judge for Containing {
+    type Error = Infallible;
+
+    fn first_failing(&mut self, candidates: &[Module]) -> Result<Option<usize>, Infallible> {
+        self.batches -= 1;
+        Ok(candidates.iter().position(|program| contains(program, self.wanted)))
+    }
+
+    fn gives_up(&self) -> bool {
+        self.batches == 0
+    }
+}
+
+fn smallest_within(program: &Module, batch_instructions: usize, mut judge: Containing) -> Module {
+    let limits = Limits { batch_instructions, max_candidates: 20_000 };
+    let Ok(reduced) = reduce(program, "test", limits, &mut judge);
     reduced
+}
+
+fn smallest_containing(program: &Module, batch_instructions: usize, wanted: Wanted) -> Module {
+    smallest_within(program, batch_instructions, Containing { wanted, batches: usize::MAX })
+}
+
+#[test]
+fn giving_up_keeps_what_was_gained() {
+    let program = from_seed(0, &Config::new(Form::Ownership).size(400));
+    let wanted: Wanted = |op| *op == Op::Return;
+    let [none, some, all] = [0, 2, usize::MAX]
+        .map(|batches| smallest_within(&program, 1, Containing { wanted, batches }))
+        .map(|reduced| reduced.instruction_count());
+    assert!(none == program.instruction_count() && some < none && all < some);
 }
 
 #[test]
@@ -46,7 +76,7 @@ fn the_batch_size_does_not_change_the_result() {
     let wanted = |op: &Op| *op == Op::CopyValue;
     for seed in 0..4 {
         let program = from_seed(seed, &Config::new(Form::Ownership));
-        let [single, batched] = [1, 16].map(|batch| smallest_containing(&program, batch, wanted));
+        let [single, batched] = [1, 1000].map(|batch| smallest_containing(&program, batch, wanted));
         assert_eq!(single.to_string(), batched.to_string());
     }
 }
