@@ -72,11 +72,12 @@ impl crate::Batch for Programs<'_> {
     ) -> Result<(), TargetError> {
         self.swift.check_names(passes)?;
         let size: usize = positions.iter().map(|&at| self.programs[at].instruction_count()).sum();
+        let verifies_input = size < LARGE_BATCH || passes.is_empty();
         let runner = Runner {
             toolchain: &self.swift.toolchain,
             programs: self.programs,
             flags: &passes::flags(passes),
-            shortcuts: &SHORTCUTS[..SHORTCUTS.len() - usize::from(size < LARGE_BATCH)],
+            shortcuts: &SHORTCUTS[..SHORTCUTS.len() - usize::from(verifies_input)],
             read: &|batch, positions, output| self.read_back(batch, positions, output),
         };
         for (&position, result) in positions.iter().zip(runner.run(positions)?) {

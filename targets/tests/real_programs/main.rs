@@ -21,7 +21,7 @@ fn nine_tenths_of_each_program_are_judged_without_a_fault() {
     let swift = outlive_targets::open("swift", None).unwrap();
     let options = Options::new(Contract::Lexical).effort(Effort::Quick);
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/swift");
-    for name in ["calculator", "downloads", "inventory", "widgets"] {
+    for name in ["cache", "calculator", "downloads", "inventory", "shapes", "widgets"] {
         let (before, outcome) =
             swift.optimize_file(&folder.join(format!("{name}.swift")), PASSES).unwrap();
         let Outcome::Optimized { module: after, changed: true, .. } = outcome else {
