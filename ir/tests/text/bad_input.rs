@@ -1,6 +1,7 @@
 //! Bad input gets an error with its line, and never a panic.
 
 use crate::{EVERY_INSTRUCTION, test_function};
+use outlive_ir::Definition;
 use outlive_ir::text::{MAX_NESTING, parse, print};
 use outlive_ir::verify::verify_module;
 
@@ -67,6 +68,38 @@ fn expansion_is_limited() {
     assert!(deep.contains("nests more than"), "{deep}");
 
     assert!(parse("class A<T> { var next: A<A<T>> }\nsil_global @g : $A<Int>").is_ok());
+}
+
+#[test]
+fn the_expansion_of_a_whole_file_is_limited() {
+    let branching = "class A<T> { var a: A<(T, Int)>, b: A<(Int, T)> }\nsil_global @g : $A<Int>";
+    assert_error(branching, 1, "the file's types expand to more than");
+}
+
+#[test]
+fn names_nest_no_deeper_through_aliases() {
+    let link = |n| format!("typealias A{n} = A{}{}\n", n + 1, ".B".repeat(60));
+    let aliases: String = (0..120).map(link).collect();
+    assert_error(&format!("sil_global @g : $A0\n{aliases}"), 1, "nests more than");
+}
+
+#[test]
+fn a_declaration_outside_the_subset_is_laid_out_once() {
+    let doubling = |n| format!("typealias T{n} = (T{0}.Type, T{0}.Type, Missing)\n", n + 1);
+    let recursive = "enum T0 { indirect case a(T0)\n case b(Missing) }\n".to_owned();
+    for declarations in [(0..30).map(doubling).collect(), recursive] {
+        let module = parse(&(test_function("%1 = alloc_stack $T0\nunreachable") + &declarations));
+        let module = module.unwrap();
+        let test = &module.functions[module.find("test").unwrap()];
+        let Definition::Unsupported(what) = &test.definition else { panic!("{module}") };
+        assert_eq!((what.construct.as_str(), what.line), ("undeclared type Missing", 5));
+    }
+}
+
+#[test]
+fn a_comment_that_is_never_closed_takes_the_rest_of_the_file() {
+    assert_error(&test_function(&"/* ".repeat(500_000)), 3, "never closed");
+    assert_error("\n/* struct S {}", 2, "found `/* struct S {}`");
 }
 
 #[test]

@@ -104,7 +104,11 @@ impl<'s> Cursor<'s> {
                         self.line += comment.matches('\n').count() as u32;
                         self.lexer.bump(comment.len() + 2);
                     }
-                    None => break Token::CommentStart,
+                    // Taking the rest with it keeps the next `/*` from searching again.
+                    None => {
+                        self.lexer.bump(self.lexer.remainder().len());
+                        break Token::CommentStart;
+                    }
                 },
                 Some(token) => break token.unwrap_or(Token::Punctuation),
                 None => break Token::End,

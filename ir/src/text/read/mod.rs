@@ -52,7 +52,7 @@ fn outline(text: &str) -> Read<Outline<'_>> {
 fn module(text: &str) -> Read<Module> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let outline = outline(text)?;
-    let mut resolver = Resolver::new(&outline.declarations, outline.is_printed);
+    let mut resolver = Resolver::new(&outline, text.len());
     let mut symbols = Symbols::new(&outline.functions)?;
     for item in &outline.globals {
         if symbols.globals.insert(item.name, supported(global(item, &mut resolver))?).is_some() {

@@ -8,6 +8,7 @@ mod nominals;
 
 use super::cursor::{Cursor, Read, Stop, invalid, unsupported};
 use super::declarations::{Declarations, Nominal};
+use super::outline::Outline;
 use super::type_syntax::{Generics, Shape, TypeExpr};
 use crate::text::MAX_NESTING;
 use crate::{Decls, Type, TypeKind, TypeTooLarge, Types};
@@ -18,8 +19,16 @@ use std::collections::VecDeque;
 /// The longest spelling of a type with its aliases and generic arguments written out.
 const MAX_SPELLING: usize = 1 << 20;
 
-/// The most types that one file may expand to.
-const MAX_TYPES: usize = 1 << 18;
+/// How deeply a type may nest with its declarations written out.
+const MAX_EXPANDED_NESTING: usize = 2 * MAX_NESTING;
+
+/// How many characters all the types of a file may expand to, counted each time that one is written
+/// out: so many, and so many more for each byte of the file. This bounds both time and memory.
+const EXPANSION_ALLOWED: usize = 1 << 25;
+const EXPANSION_PER_BYTE: usize = 32;
+
+/// What each level of a type counts as besides its spelling, which may be short or missing.
+const STEP_EXPANSION: usize = 64;
 
 /// What names mean at some place.
 #[derive(Clone, Debug, Default)]
@@ -67,27 +76,34 @@ pub(super) struct Resolver<'d, 's> {
     /// The declaration and generic arguments of each nominal type.
     instances: FxHashMap<Type, Scope>,
     aliases: FxHashMap<String, Type>,
+    /// The declarations that could not be laid out, each with the construct in the way.
+    outside_subset: FxHashMap<String, String>,
     class_bounds: FxHashMap<String, Option<Type>>,
     lexical: FxHashMap<Type, bool>,
     /// The types that have been written outside generic functions, by their text.
     pub(super) written: FxHashMap<&'s str, Type>,
+    expansion: usize,
+    max_expansion: usize,
     depth: usize,
     line: u32,
 }
 
 impl<'d, 's> Resolver<'d, 's> {
-    pub(super) fn new(declarations: &'d Declarations<'s>, trusts_names: bool) -> Resolver<'d, 's> {
+    pub(super) fn new(outline: &'d Outline<'s>, file_size: usize) -> Resolver<'d, 's> {
         Resolver {
-            declarations,
+            declarations: &outline.declarations,
             decls: Decls::default(),
-            trusts_names,
+            trusts_names: outline.is_printed,
             pending: VecDeque::new(),
             open: Vec::new(),
             instances: FxHashMap::default(),
             aliases: FxHashMap::default(),
+            outside_subset: FxHashMap::default(),
             class_bounds: FxHashMap::default(),
             lexical: FxHashMap::default(),
             written: FxHashMap::default(),
+            expansion: 0,
+            max_expansion: EXPANSION_ALLOWED + EXPANSION_PER_BYTE * file_size,
             depth: 0,
             line: 0,
         }
@@ -167,24 +183,32 @@ impl<'d, 's> Resolver<'d, 's> {
         result.or_else(|error| invalid(self.line, error.to_string()))
     }
 
-    fn check_spelling(&self, parts: &[Type]) -> Read<()> {
-        let types = &self.decls.types;
-        if parts.iter().map(|&ty| types.name(ty).len()).sum::<usize>() > MAX_SPELLING {
-            return invalid(
-                self.line,
-                format!("a type expands to more than {MAX_SPELLING} characters"),
-            );
+    /// Accounts for writing out `parts`.
+    fn check_spelling(&mut self, parts: &[Type]) -> Read<()> {
+        let length = parts.iter().map(|&ty| self.decls.types.name(ty).len()).sum();
+        if length > MAX_SPELLING {
+            let message = format!("a type expands to more than {MAX_SPELLING} characters");
+            return invalid(self.line, message);
         }
-        if types.iter().len() > MAX_TYPES {
-            return invalid(self.line, format!("the file expands to more than {MAX_TYPES} types"));
+        self.expand(length)
+    }
+
+    fn expand(&mut self, characters: usize) -> Read<()> {
+        self.expansion += characters;
+        if self.expansion > self.max_expansion {
+            let most = self.max_expansion;
+            let message = format!("the file's types expand to more than {most} characters");
+            return invalid(self.line, message);
         }
         Ok(())
     }
 
     fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
-        if self.depth >= 2 * MAX_NESTING {
-            return invalid(self.line, format!("a type nests more than {MAX_NESTING} deep"));
+        if self.depth >= MAX_EXPANDED_NESTING {
+            let message = format!("a type nests more than {MAX_EXPANDED_NESTING} deep");
+            return invalid(self.line, message);
         }
+        self.expand(STEP_EXPANSION)?;
         self.depth += 1;
         let result = inner(self);
         self.depth -= 1;

@@ -1,7 +1,7 @@
 //! Looking names up, and laying out the declarations that they lead to.
 
 use super::{Pending, Resolver, Scope};
-use crate::text::read::cursor::{Cursor, Read, Token, invalid, unsupported};
+use crate::text::read::cursor::{Cursor, Read, Stop, Token, invalid, unsupported};
 use crate::text::read::declarations::{Declarations, Nominal, NominalKind};
 use crate::text::read::type_syntax::{Shape, TypeExpr};
 use crate::{Member, Type, TypeKind};
@@ -121,7 +121,7 @@ impl<'d, 's> Resolver<'d, 's> {
         }
         let arguments = self.all(arguments, scope)?;
         let Some(base) = base else { return self.find_unqualified(name, &arguments, scope) };
-        let base = match self.find(base, scope)? {
+        let base = match self.nested(|resolver| resolver.find(base, scope))? {
             Found::Declared(alias, scope) if alias.kind == NominalKind::Alias => {
                 Found::Type(self.instance(alias, scope)?)
             }
@@ -194,12 +194,19 @@ impl<'d, 's> Resolver<'d, 's> {
         {
             return Ok(known);
         }
+        if let Some(construct) = self.outside_subset.get(&name) {
+            return unsupported(self.line, construct);
+        }
         if self.open.contains(&name) {
             return invalid(nominal.line, format!("type `{name}` contains itself"));
         }
         self.open.push(name.clone());
         let ty = self.lay_out(&name, nominal, &scope);
         self.open.pop();
+        // Trying again would cost as much each time, and an indirect case would do so forever.
+        if let Err(Stop::Unsupported(what)) = ty.as_ref().map_err(Box::as_ref) {
+            self.outside_subset.insert(name.clone(), what.construct.clone());
+        }
         let ty = ty?;
         if matches!(nominal.kind, NominalKind::Alias | NominalKind::Protocol) {
             self.aliases.insert(name, ty);
