@@ -23,8 +23,11 @@ impl Identities {
     pub fn new(types: &Types, body: &Body, cfg: &Cfg, classes: &[ArcClass]) -> Identities {
         let roots = (0..body.value_slots() as u32).map(Value::from_u32).collect();
         let mut identities = Identities { roots, provenance: vec![0; body.value_slots()] };
+        identities.sweep(types, body, cfg, classes);
         // Provenance only grows, and it takes a sweep for each level of loops to settle.
-        while identities.sweep(types, body, cfg, classes) {}
+        while !identities.is_settled(types, body, cfg) {
+            identities.sweep(types, body, cfg, classes);
+        }
         identities
     }
 
@@ -42,16 +45,23 @@ impl Identities {
         a & b != 0 || (unknown && a != 0 && b != 0)
     }
 
-    /// Says whether any provenance grew.
-    fn sweep(&mut self, types: &Types, body: &Body, cfg: &Cfg, classes: &[ArcClass]) -> bool {
+    /// Only a block argument can depend on what a sweep comes to later.
+    fn is_settled(&mut self, types: &Types, body: &Body, cfg: &Cfg) -> bool {
+        cfg.reverse_postorder().iter().all(|&block| {
+            body.params(block).iter().enumerate().all(|(index, &param)| {
+                types.is_trivial(body.ty(param))
+                    || self.of_param(body, cfg, block, index) == self.provenance[slot(param)]
+            })
+        })
+    }
+
+    fn sweep(&mut self, types: &Types, body: &Body, cfg: &Cfg, classes: &[ArcClass]) {
         let counts = |value: &Value| !types.is_trivial(body.ty(*value));
         let mut next_allocation = ARGUMENT << 1;
-        let mut grew = false;
         for &block in cfg.reverse_postorder() {
             for (index, &param) in body.params(block).iter().enumerate().filter(|(_, p)| counts(p))
             {
-                let provenance = self.of_param(body, cfg, block, index);
-                grew |= self.update(param, provenance);
+                self.provenance[slot(param)] = self.of_param(body, cfg, block, index);
             }
             for &inst in body.insts(block) {
                 let data = &body[inst];
@@ -60,7 +70,7 @@ impl Identities {
                     if let Some(same) = same_references(types, body, inst, forwards) {
                         self.roots[slot(result)] = self.root(same);
                     }
-                    let provenance = match data.op {
+                    self.provenance[slot(result)] = match data.op {
                         Op::AllocRef | Op::AllocBox if next_allocation != 0 => {
                             let this = next_allocation;
                             next_allocation <<= 1;
@@ -71,15 +81,9 @@ impl Identities {
                         }
                         _ => ANYWHERE,
                     };
-                    grew |= self.update(result, provenance);
                 }
             }
         }
-        grew
-    }
-
-    fn update(&mut self, value: Value, provenance: Provenance) -> bool {
-        std::mem::replace(&mut self.provenance[slot(value)], provenance) != provenance
     }
 
     fn of_param(&mut self, body: &Body, cfg: &Cfg, block: Block, index: usize) -> Provenance {

@@ -8,7 +8,7 @@ mod cells;
 mod occupancy;
 
 pub(crate) use cells::{Cell, Cells};
-pub(crate) use occupancy::is_always_known;
+pub(crate) use occupancy::Occupancies;
 
 use outlive_ir::{Block, Body, Cfg, Inst, LoadKind, Op, StoreKind, Types, Value};
 
@@ -69,7 +69,16 @@ pub(crate) struct Variable {
     pub(crate) accesses: Vec<Access>,
     /// The projections and access scopes, which mean nothing without the accesses.
     pub(crate) scaffolding: Vec<Inst>,
+    /// Whether a branch passes on the result of one of its `load_borrow`s.
+    pub(crate) is_reborrowed: bool,
     is_target: bool,
+}
+
+impl Variable {
+    /// Whether its stores consume their values.
+    pub(crate) fn owns(&self, types: &Types, body: &Body) -> bool {
+        body.has_ownership && !types.is_trivial(self.cells.ty(Cell::WHOLE))
+    }
 }
 
 /// Where an address points.
@@ -87,6 +96,10 @@ pub(crate) fn target_variables(types: &Types, body: &Body, cfg: &Cfg) -> Vec<Var
     for &block in cfg.reverse_postorder() {
         body.insts(block).iter().for_each(|&inst| collector.visit(block, inst));
     }
+    if collector.variables.is_empty() {
+        return Vec::new();
+    }
+    collector.find_reborrows();
     for &block in body.blocks().iter().filter(|&&block| !cfg.is_reachable(block)) {
         for &operand in body.insts(block).iter().flat_map(|&inst| &body[inst].args) {
             if let Some(pointer) = collector.pointer(operand) {
@@ -128,6 +141,20 @@ impl Collector<'_> {
         }
     }
 
+    fn find_reborrows(&mut self) {
+        let body = self.body;
+        let terminators = body.blocks().iter().filter_map(|&block| body.terminator(block));
+        let branches = terminators.filter(|&inst| matches!(body[inst].op, Op::Br(_)));
+        let passed = branches.flat_map(|branch| &body[branch].args);
+        for load in passed.filter_map(|&value| body.def_inst(value)) {
+            if matches!(body[load].op, Op::LoadBorrow)
+                && let Some(pointer) = self.pointer(body[load].args[0])
+            {
+                self.variables[pointer.variable as usize].is_reborrowed = true;
+            }
+        }
+    }
+
     fn declare(&mut self, allocation: Inst, is_lexical: bool) {
         let Some(address) = self.body.result(allocation) else { return };
         let ty = self.body.ty(address).object();
@@ -140,6 +167,7 @@ impl Collector<'_> {
             cells: Cells::new(ty),
             accesses: Vec::new(),
             scaffolding: Vec::new(),
+            is_reborrowed: false,
             is_target: self.types.is_loadable(ty),
         });
     }

@@ -1,6 +1,6 @@
 //! `mem2reg`: replaces local variables by SSA values, with block arguments where stores meet.
 
-use super::promotion::{can_promote, promote};
+use super::promotion::promote;
 use crate::analysis::variables::target_variables;
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
@@ -29,7 +29,5 @@ impl Pass for Mem2Reg {
 fn promote_all(subject: &mut Subject) {
     let (types, body) = (subject.module.types(), subject.original);
     let cfg = Cfg::new(body);
-    let mut variables = target_variables(types, body, &cfg);
-    variables.retain(|variable| can_promote(types, body, &cfg, variable));
-    promote(subject, &cfg, &variables);
+    promote(subject, &cfg, target_variables(types, body, &cfg));
 }

@@ -4,7 +4,7 @@
 //! lifetime changes. The values of a lexical variable are marked lexical, block arguments included:
 //! a later pass must not shorten them either.
 
-use crate::analysis::variables::{Access, Action, Cell, Cells, Variable, is_always_known};
+use crate::analysis::variables::{Access, Action, Cell, Cells, Occupancies, Variable};
 use crate::util::{Cursor, Rewriter, Ssa, Subject};
 use outlive_ir::{
     Body, Cfg, Inst, LoadKind, Op, Ownership, Ownerships, StoreKind, Type, Types, Value, ValueDef,
@@ -20,32 +20,27 @@ crate::planted::bugs! {
     ONE_UNDEF "one-undef-for-all-types": "one `undef` serves every type",
 }
 
-pub(super) fn can_promote(types: &Types, body: &Body, cfg: &Cfg, variable: &Variable) -> bool {
-    let is_plain = |access: &Access| {
-        !access.is_indexed
-            && (access.action != Action::LoadBorrow || is_simple_borrow(body, variable, access))
-    };
-    let owns = body.has_ownership && !types.is_trivial(variable.cells.ty(Cell::WHOLE));
-    variable.accesses.iter().all(is_plain) && (!owns || is_always_known(types, body, cfg, variable))
+fn retain_promotable(types: &Types, body: &Body, cfg: &Cfg, variables: &mut Vec<Variable>) {
+    let mut occupancies = Occupancies::new(types, body, cfg);
+    variables.retain(|variable| {
+        // A `load_borrow` must become a borrow of one value, which no branch passes on meanwhile.
+        let is_plain = |access: &Access| {
+            !access.is_indexed
+                && (access.action != Action::LoadBorrow || variable.cells.is_leaf(access.cell))
+        };
+        !variable.is_reborrowed
+            && variable.accesses.iter().all(is_plain)
+            && (!variable.owns(types, body) || occupancies.is_always_known(variable))
+    });
 }
 
-/// Whether a `load_borrow` can become a borrow of one value, which no branch passes on meanwhile.
-fn is_simple_borrow(body: &Body, variable: &Variable, access: &Access) -> bool {
-    let mut branches = body.blocks().iter().filter_map(|&block| body.terminator(block));
-    let borrowed = body.result(access.inst);
-    variable.cells.is_leaf(access.cell)
-        && !branches.any(|branch| {
-            matches!(body[branch].op, Op::Br(_))
-                && body[branch].args.iter().any(|&argument| Some(argument) == borrowed)
-        })
-}
-
-/// Removes `variables`, for which [`can_promote`] must hold.
-pub(super) fn promote(subject: &mut Subject, cfg: &Cfg, variables: &[Variable]) {
+/// Removes those of `variables` that can go.
+pub(super) fn promote(subject: &mut Subject, cfg: &Cfg, mut variables: Vec<Variable>) {
+    let (types, original) = (subject.module.types(), subject.original);
+    retain_promotable(types, original, cfg, &mut variables);
     if variables.is_empty() {
         return;
     }
-    let (types, original) = (subject.module.types(), subject.original);
     let mut promoter = Promoter {
         types,
         ownerships: Ownerships::new(types, original, cfg),

@@ -1,10 +1,11 @@
 //! `single-store`: replaces the loads of a variable that is stored once by the stored value.
 
-use super::promotion::{can_promote, promote};
+use super::promotion::promote;
 use crate::analysis::variables::{Access, Action, Cell, Variable, target_variables};
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{Cfg, Contract, Dominators, Form, Module};
+use std::cell::LazyCell;
 
 crate::planted::bugs! {
     reference: "mem_pass.cpp", passes: ["single-store"];
@@ -38,18 +39,11 @@ fn forward_single_stores(subject: &mut Subject) {
     let cfg = Cfg::new(body);
     let mut variables = target_variables(types, body, &cfg);
     variables.retain(|variable| only_store(variable).is_some());
-    if variables.is_empty() {
-        return;
-    }
     // A store consumes an owned value, so the loads can have it only if the variable goes too.
-    let (mut owning, plain): (Vec<Variable>, Vec<Variable>) =
-        variables.into_iter().partition(|variable| {
-            body.has_ownership && !types.is_trivial(variable.cells.ty(Cell::WHOLE))
-        });
-
-    let dominators = Dominators::new(body, &cfg);
+    let plain = variables.iter().filter(|variable| !variable.owns(types, body));
+    let dominators = LazyCell::new(|| Dominators::new(body, &cfg));
     let mut forwarded = Vec::new();
-    for (variable, store) in plain.iter().filter_map(|v| Some((v, only_store(v)?))) {
+    for (variable, store) in plain.filter_map(|v| Some((v, only_store(v)?))) {
         let loads = variable.accesses.iter().filter(|load| {
             matches!(load.action, Action::Load(_))
                 && !load.is_indexed
@@ -64,7 +58,6 @@ fn forward_single_stores(subject: &mut Subject) {
             ))
         }));
     }
-    owning.retain(|variable| can_promote(types, body, &cfg, variable));
     if !forwarded.is_empty() {
         let mut rewriter = subject.rewrite();
         for (load, stored, path) in forwarded {
@@ -74,7 +67,8 @@ fn forward_single_stores(subject: &mut Subject) {
         }
         rewriter.finish();
     }
-    promote(subject, &cfg, &owning);
+    variables.retain(|variable| variable.owns(types, body));
+    promote(subject, &cfg, variables);
 }
 
 /// The variable's store, if it has just one and that fills all of it.
