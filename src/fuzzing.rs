@@ -19,6 +19,9 @@ use std::sync::LazyLock;
 /// The fuzz target that draws pipelines. Each pass and each reader has one of its own too.
 const PIPELINES: &str = "pipelines";
 
+/// The environment variable that gives that target one pipeline instead.
+const PASSES_VARIABLE: &str = "OUTLIVE_PASSES";
+
 type Reader = fn(&[u8]) -> Option<Module>;
 
 const READERS: [(&str, Reader); 4] = [
@@ -43,19 +46,18 @@ pub fn fuzz(target: &str, bytes: &[u8]) {
     static COMPILER: LazyLock<Compiler> =
         LazyLock::new(|| Compiler::open(&Choice::default()).unwrap_or_else(|e| panic!("{e}")));
     thread_local! {
-            static CHECKER: RefCell<Checker<'static>> = {
-    // libFuzzer sees to hangs.
-    COMPILER.supervise(Default::default());
-    RefCell::new(Checker::new(&COMPILER, None)) };
-            static LATEST: RefCell<Option<FuzzTarget>> = const { RefCell::new(None) };
-        }
-    let example = CHECKER.with_borrow_mut(|checker| {
-        let failing = LATEST.with_borrow_mut(|latest| {
-            latest.take_if(|latest| latest.name != target);
-            let named = || FuzzTarget::all(&COMPILER).into_iter().find(|t| t.name == target);
-            let target = latest.get_or_insert_with(|| named().expect("no such fuzz target"));
-            target.run(checker, bytes).unwrap_or_else(|error| panic!("{error}"))
+        /// Opening a target costs more than running an input.
+        static LATEST: RefCell<Option<(FuzzTarget, Checker<'static>)>> = const { RefCell::new(None) };
+    }
+    let example = LATEST.with_borrow_mut(|latest| {
+        latest.take_if(|(latest, _)| latest.name != target);
+        let (target, checker) = latest.get_or_insert_with(|| {
+            // libFuzzer sees to hangs.
+            COMPILER.supervise(Default::default());
+            let target = FuzzTarget::open(&COMPILER, target).unwrap_or_else(|e| panic!("{e}"));
+            (target, Checker::new(&COMPILER, None))
         });
+        let failing = target.run(checker, bytes).unwrap_or_else(|error| panic!("{error}"));
         failing.map(|failing| Example::new(checker, &failing))
     });
     if let Some(example) = example {
@@ -65,8 +67,8 @@ pub fn fuzz(target: &str, bytes: &[u8]) {
     }
 }
 
-pub(crate) struct FuzzTarget {
-    pub name: String,
+struct FuzzTarget {
+    name: String,
     subject: Subject,
 }
 
@@ -76,18 +78,24 @@ enum Subject {
 }
 
 impl FuzzTarget {
-    pub fn all(compiler: &Compiler) -> Vec<FuzzTarget> {
-        let passes = |name: &str, passes: &[String]| {
-            let subject = Subject::Passes(Menu::new(compiler, passes, None).ok()?);
-            Some(FuzzTarget { name: name.replace('-', "_"), subject })
+    fn names(compiler: &Compiler) -> Vec<String> {
+        let passes = compiler.steps().into_iter().map(|step| step.name.replace('-', "_"));
+        let others = [PIPELINES].into_iter().chain(READERS.map(|(name, _)| name));
+        passes.chain(others.map(str::to_owned)).collect()
+    }
+
+    fn open(compiler: &Compiler, name: &str) -> Result<FuzzTarget> {
+        let subject = if let Some(&(_, read)) = READERS.iter().find(|(known, _)| *known == name) {
+            Subject::Reader(read)
+        } else {
+            let passes = match name {
+                PIPELINES => std::env::var(PASSES_VARIABLE).unwrap_or_default(),
+                pass => pass.replace('_', "-"),
+            };
+            let passes: Vec<String> = passes.split_terminator(',').map(str::to_owned).collect();
+            Subject::Passes(Menu::new(compiler, &passes, None)?)
         };
-        let steps = compiler.steps().into_iter();
-        let each = steps.filter_map(|step| passes(&step.name, std::slice::from_ref(&step.name)));
-        let readers = READERS.map(|(name, read)| FuzzTarget {
-            name: name.to_owned(),
-            subject: Subject::Reader(read),
-        });
-        each.chain(passes(PIPELINES, &[])).chain(readers).collect()
+        Ok(FuzzTarget { name: name.to_owned(), subject })
     }
 
     /// A panic of a reader, or of the interpreter on what a reader accepts, is not caught.
@@ -148,17 +156,18 @@ pub(crate) enum Artifact {
 
 /// Runs an artifact on the fuzz target that its folder is named after, or else on all of them.
 pub(crate) fn replay_artifact(checker: &mut Checker, path: &Path) -> Result<Artifact> {
-    let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
-    let (mut targets, folder) = (FuzzTarget::all(checker.compiler), folder_name(path));
-    if targets.iter().any(|target| Some(&target.name) == folder.as_ref()) {
-        targets.retain(|target| Some(&target.name) == folder.as_ref());
+    let bytes = outlive_targets::read_bytes(path)?;
+    let mut names = FuzzTarget::names(checker.compiler);
+    if let Some(folder) = folder_name(path).filter(|folder| names.contains(folder)) {
+        names = vec![folder];
     }
-    for target in targets {
+    for name in names {
+        let target = FuzzTarget::open(checker.compiler, &name)?;
         match panics::catch(|| target.run(checker, &bytes)) {
             Ok(Ok(None)) => {}
             Ok(Ok(Some(failing))) => return Ok(Artifact::Fails(Box::new(failing))),
             Ok(Err(error)) => return Ok(Artifact::Panics(error.to_string())),
-            Err(message) => return Ok(Artifact::Panics(format!("{} {message}", target.name))),
+            Err(message) => return Ok(Artifact::Panics(format!("{name} {message}"))),
         }
     }
     Ok(Artifact::Passes)
