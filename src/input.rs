@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(Error::io("read", path))
+    Ok(outlive_targets::read_text(path)?)
 }
 
 /// Reads a program in the language that its extension names, and insists that it is well formed.
