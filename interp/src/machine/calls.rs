@@ -10,6 +10,7 @@ use crate::world::{Callee, ExternalCall, is_deinit_barrier};
 use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Op, Type, Value};
 
 impl<'a> Machine<'a> {
+    #[inline(never)]
     pub(super) fn apply(
         &mut self,
         frame: &Frame<'a>,

@@ -41,6 +41,16 @@ impl Machine<'_> {
                 };
                 self.set(frame, data, projected);
             }
+            _ => self.execute_other_memory(frame, inst, data)?,
+        }
+        Ok(())
+    }
+
+    /// Apart from [`Machine::execute_memory`], so that the main loop keeps its state in registers.
+    #[inline(never)]
+    fn execute_other_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
+        let args = data.args.as_slice();
+        match data.op {
             Op::AllocStack { .. } | Op::AllocRef | Op::AllocBox => self.allocate(frame, data)?,
             Op::DeallocStack | Op::DeallocRef | Op::DeallocPartialRef | Op::DeallocBox => {
                 self.deallocate(frame, data)?;

@@ -148,7 +148,8 @@ impl<'a> Machine<'a> {
     #[inline]
     fn run_block(&mut self, frame: &mut Frame<'a>) -> Step<(Inst, Flow)> {
         let body = frame.body;
-        for (index, &inst) in body.insts(frame.block).iter().enumerate().skip(frame.next) {
+        let mut rest = body.insts(frame.block)[frame.next..].iter();
+        while let Some(&inst) = rest.next() {
             if self.watching {
                 self.watch(frame, inst);
             }
@@ -156,7 +157,7 @@ impl<'a> Machine<'a> {
                 Ok(None) if self.watching => self.watch_results(frame, body[inst].results()),
                 Ok(None) => {}
                 Ok(Some(flow)) => {
-                    frame.next = index + 1;
+                    frame.next = body.insts(frame.block).len() - rest.len();
                     return Ok((inst, flow));
                 }
                 Err(stop) => {
@@ -208,7 +209,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Defines `to` from the scalars of `from` that start at `offset`.
-    #[inline(always)]
+    #[inline]
     fn copy(&mut self, frame: &Frame, from: Value, offset: u32, to: Value) {
         let (source, target) = (frame.at(from) + offset as usize, frame.range(to));
         let registers = &mut self.buffers.registers;

@@ -282,10 +282,12 @@ impl World<'_> {
                     let (setup, inside) = (self.setup, Recipe { depth: 1, ..recipe });
                     let is_variable =
                         |field: &&Member| !field.is_let && !setup.is_frozen(ty, field.offset);
-                    types.instance_members(ty).filter(is_variable).try_for_each(|field| {
-                        let address = Address::new(object, field.offset);
-                        self.maybe_overwrite(address, field.ty, *power, inside)
-                    })?;
+                    for class in types.lineage(ty) {
+                        for field in types.members(class).iter().filter(is_variable) {
+                            let address = Address::new(object, field.offset);
+                            self.maybe_overwrite(address, field.ty, *power, inside)?;
+                        }
+                    }
                 }
             }
         }

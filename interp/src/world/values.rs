@@ -42,10 +42,15 @@ impl World<'_> {
     }
 
     /// Makes a value of type `ty` at `address`, whose old content is simply overwritten.
+    #[inline]
     pub(super) fn make_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
-        if self.make_scalar(ty, recipe, |world, scalar| world.write_scalar(address, scalar))? {
-            return Ok(());
+        match self.make_scalar(ty, recipe, |world, scalar| world.write_scalar(address, scalar))? {
+            true => Ok(()),
+            false => self.make_compound_at(address, ty, recipe),
         }
+    }
+
+    fn make_compound_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
         let start = self.state.made.len();
         self.make(ty, recipe)?;
         let state = &mut *self.state;
@@ -92,6 +97,7 @@ impl World<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn make_rare_scalar(&mut self, ty: Type, recipe: Recipe) -> Step<Scalar> {
         let types = self.setup.types();
         Ok(match types.kind(ty) {
@@ -255,9 +261,12 @@ impl World<'_> {
         let object = self.allocate(ty, recipe)?;
         let inside = Recipe { depth: recipe.depth + 1, ..recipe };
         self.building.push(object);
-        self.setup.types().instance_members(ty).try_for_each(|field| {
-            self.make_at(Address::new(object, field.offset), field.ty, inside)
-        })?;
+        let types = self.setup.types();
+        for class in types.lineage(ty) {
+            for field in types.members(class) {
+                self.make_at(Address::new(object, field.offset), field.ty, inside)?;
+            }
+        }
         if let Some(element) = self.setup.tail_of(ty) {
             let first = Address::new(object, self.setup.types().instance_size(ty));
             self.make_elements(first, element, Recipe { depth: inside.depth.max(DEEP), ..inside })?;

@@ -233,6 +233,7 @@ impl Types {
     }
 
     /// `ty`, then its superclasses.
+    #[inline]
     pub fn lineage(&self, ty: Type) -> impl Iterator<Item = Type> {
         std::iter::successors(Some(ty.object()), |&class| match self.kind(class) {
             TypeKind::Class { superclass } => *superclass,
