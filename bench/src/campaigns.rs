@@ -1,0 +1,165 @@
+//! Whole campaigns of the `outlive` binary: threads, real compilers and memory.
+
+use crate::Outcome;
+use crate::measure::{Finished, Goal, median, report, run_process};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+struct Compiler {
+    target: &'static str,
+    /// Its main pass.
+    pass: &'static str,
+    /// The command that runs that pass on one file, if batching has a goal.
+    alone: &'static [&'static str],
+}
+
+const COMPILERS: [Compiler; 3] = [
+    Compiler {
+        target: "swift",
+        pass: "copy-propagation",
+        alone: &["sil-opt", "-enable-sil-verify-all", "-copy-propagation"],
+    },
+    Compiler { target: "llvm", pass: "objc-arc", alone: &["opt", "-S", "-passes=objc-arc"] },
+    Compiler { target: "spirv", pass: "ssa-rewrite", alone: &[] },
+];
+
+/// How many programs get a process each.
+const SINGLE_PROGRAMS: u32 = 30;
+
+/// The binary under test, which is built when it is first needed.
+#[derive(Default)]
+pub struct Outlive(Option<PathBuf>);
+
+impl Outlive {
+    pub fn at(path: impl Into<PathBuf>) -> Outlive {
+        Outlive(Some(path.into()))
+    }
+
+    /// The one figure in wall time, so it needs two idle cores.
+    pub fn jobs(&mut self) -> Outcome {
+        self.command()?;
+        let mut seconds = |jobs| -> Outcome<f64> {
+            let start = Instant::now();
+            self.fuzz(&["--programs", "30000", "--jobs", jobs])?;
+            Ok(start.elapsed().as_secs_f64())
+        };
+        let ratios = (0..3).map(|_| Ok(seconds("1")? / seconds("2")?));
+        report(
+            "two jobs against one",
+            median(ratios.collect::<Outcome<_>>()?),
+            "x",
+            Goal::AtLeast(1.8),
+        );
+        Ok(())
+    }
+
+    /// Programs a CPU second in a campaign on one of our passes.
+    pub fn rate_of_built_in(&mut self, pass: &str, programs: usize) -> Outcome<f64> {
+        let options = ["--passes", pass, "--programs", &programs.to_string(), "--jobs", "1"];
+        Ok(self.fuzz(&options)?.1)
+    }
+
+    /// Two campaigns on each compiler: on its main pass, and on whatever the campaign draws.
+    pub fn compilers(&mut self, seconds: u32) -> Outcome {
+        let time = format!("{seconds}s");
+        for Compiler { target, pass, alone } in COMPILERS {
+            let unbatched = alone
+                .split_first()
+                .map(|(tool, arguments)| self.rate_without_batches(target, tool, arguments));
+            let unbatched = unbatched.transpose()?;
+            for (name, passes) in [(pass, &["--passes", pass][..]), ("drawn passes", &[])] {
+                let options = [&["--target", target, "--time", &time, "--jobs", "1"], passes];
+                let (campaign, rate) = self.fuzz(&options.concat())?;
+                println!("  {target}, {name}: {rate:.0} programs a second");
+                let share = 100.0 * campaign.own / (campaign.own + campaign.children);
+                report("  our share of the time", share, "%", Goal::AtMost(25.0));
+                if let Some(unbatched) = unbatched {
+                    report("  against a process each", rate / unbatched, "x", Goal::AtLeast(30.0));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Programs a CPU second if each had a process of the tool and nothing else cost anything.
+    fn rate_without_batches(
+        &mut self,
+        target: &str,
+        tool: &str,
+        arguments: &[&str],
+    ) -> Outcome<f64> {
+        let folder = tempfile::tempdir()?;
+        for seed in (0..SINGLE_PROGRAMS).map(|seed| seed.to_string()) {
+            let program =
+                run_process(self.command()?.args(["gen", "--target", target, "--seed", &seed]))?;
+            std::fs::write(folder.path().join(seed), program.stdout)?;
+        }
+        // One parent for them all, because a single run is shorter than the clock can measure.
+        let mut each = Command::new("sh");
+        each.args(["-c", r#"for file in *; do "$@" "$file" || exit; done"#, "sh", tool]);
+        let finished = run_process(each.args(arguments).current_dir(&folder))?;
+        if !finished.status.success() {
+            return Err(format!("{tool}: {}", finished.status).into());
+        }
+        Ok(f64::from(SINGLE_PROGRAMS) / finished.children)
+    }
+
+    pub fn memory(&mut self, seconds: u32) -> Outcome {
+        let folder = tempfile::tempdir()?;
+        let mut command = self.command()?;
+        command.args(["fuzz", "--seed", "1", "--time", &format!("{seconds}s"), "--out"]);
+        let mut child =
+            command.arg(folder.path()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let mut peaks = Vec::new();
+        let status = loop {
+            std::thread::sleep(Duration::from_millis(250));
+            peaks.extend(peak_megabytes(child.id()));
+            if let Some(status) = child.try_wait()? {
+                break status;
+            }
+        };
+        let (Some(0 | 1), Some(&last)) = (status.code(), peaks.last()) else {
+            return Err(format!("outlive fuzz: {status}").into());
+        };
+        report(&format!("peak resident memory in {seconds} s"), last, " MB", Goal::AtMost(200.0));
+        report("growth in the second half", last / peaks[peaks.len() / 2], "x", Goal::AtMost(1.1));
+        Ok(())
+    }
+
+    /// Runs a campaign, and gives its programs for each CPU second, the compiler's included.
+    fn fuzz(&mut self, options: &[&str]) -> Outcome<(Finished, f64)> {
+        let folder = tempfile::tempdir()?;
+        let mut command = self.command()?;
+        command.args(["fuzz", "--json", "--seed", "1", "--out"]).arg(folder.path()).args(options);
+        let finished = run_process(&mut command)?;
+        if !matches!(finished.status.code(), Some(0 | 1)) {
+            return Err(format!("outlive fuzz {}: {}", options.join(" "), finished.status).into());
+        }
+        let summary: Value = serde_json::from_slice(&finished.stdout)?;
+        let programs = summary["programs"].as_f64().ok_or("no count of programs")?;
+        let rate = programs / (finished.own + finished.children);
+        Ok((finished, rate))
+    }
+
+    fn command(&mut self) -> Outcome<Command> {
+        if let Some(path) = &self.0 {
+            return Ok(Command::new(path));
+        }
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--release", "--bin", "outlive", "--target-dir", "target"]);
+        if !build.current_dir(&root).status()?.success() {
+            return Err("cannot build outlive".into());
+        }
+        Ok(Command::new(self.0.insert(root.join("target/release/outlive"))))
+    }
+}
+
+/// The most memory that a running process has had resident so far.
+fn peak_megabytes(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
