@@ -69,6 +69,8 @@ impl FunctionGen<'_, '_> {
             Statement::Copy => self.copy(),
             Statement::Compute => self.compute(),
             Statement::Point => self.point(),
+            Statement::Descend => self.descend(),
+            Statement::Snapshot => self.snapshot(),
             // The callee's loops multiply with those around the call.
             Statement::Call if self.repetitions > MAX_ROUNDS * MAX_ROUNDS => {}
             Statement::Call => {

@@ -178,6 +178,50 @@ impl FunctionGen<'_, '_> {
         self.places.extend(place);
     }
 
+    pub(super) fn descend(&mut self) {
+        let types = &self.decls.types;
+        let inner = |place: &Place| {
+            let members = types.members(self.body.ty(place.address)).iter();
+            members.map(|member| member.ty).find(|&ty| types.is_aggregate(ty))
+        };
+        let nested = self.places.iter().rev().take(12).filter_map(|p| Some((*p, inner(p)?)));
+        let Some((whole, ty)) = self.choices.choose(nested) else { return };
+        let part = self.project(whole, ty);
+        self.places.push(part);
+        // A pointer with a single user would become part of that user's access chain.
+        for _ in 0..2 {
+            let scalar = some_part(self.choices, types, ty, 100);
+            let place = self.project(part, scalar);
+            if place.writable && self.choices.flip() {
+                self.assign_to(place);
+            } else {
+                self.publish_place(place);
+            }
+        }
+    }
+
+    /// A pass may read the original in place of the copy, unless either is written to.
+    pub(super) fn snapshot(&mut self) {
+        let types = &self.decls.types;
+        let arrays = self.program.palette.composites().filter(|&ty| is_array(types, ty));
+        let Some(ty) = self.choices.choose(arrays) else { return };
+        let near_miss = self.choices.chance(25);
+        let Some(original) = self.find_place(ty, |place| near_miss || !place.writable) else {
+            return;
+        };
+        let mut value = self.load_place(original);
+        if self.choices.chance(30) {
+            value = self.rebuild(value);
+        }
+        let copy = Place { defined: value.defined, writable: near_miss, ..self.variable(ty) };
+        self.store(value.value, copy.address);
+        if original.writable {
+            self.update_place(original);
+        }
+        self.publish_place(copy);
+        self.places.push(copy);
+    }
+
     pub(super) fn compute(&mut self) {
         let ty = self.program.palette.any(self.choices);
         let operand = self.expression(ty, false);

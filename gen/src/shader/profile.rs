@@ -21,6 +21,10 @@ pub(super) enum Statement {
     Compute,
     /// Computes a pointer for later statements.
     Point,
+    /// Computes a pointer to an inner composite, and goes on from it more than once.
+    Descend,
+    /// Copies an array to a new variable that is as a rule only read.
+    Snapshot,
     Call,
     /// Stores to a variable, passes through a construct, and uses the variable again.
     Span,
@@ -76,12 +80,14 @@ pub(super) enum LoopTest {
 
 /// One program's features. Percentages are out of 100.
 pub(super) struct Profile {
-    pub(super) statements: [(Statement, u32); 15],
+    pub(super) statements: [(Statement, u32); 17],
     pub(super) sources: [(Source, u32); 9],
     pub(super) operators: [(IntOp, u32); 13],
     pub(super) loops: [(LoopTest, u32); 5],
     /// How many struct, array and vector types there are.
     pub(super) composite_types: usize,
+    /// Of those that are no vectors: the arrays.
+    pub(super) array_percent: u32,
     pub(super) vectors: bool,
     /// Whether there are 64-bit integers.
     pub(super) wide: bool,
@@ -136,6 +142,8 @@ impl Profile {
             (Statement::Copy, 1),
             (Statement::Compute, 2),
             (Statement::Point, 1),
+            (Statement::Descend, 1),
+            (Statement::Snapshot, 1),
             (Statement::Call, 2),
             (Statement::Span, 2),
             (Statement::Carry, 1),
@@ -184,6 +192,7 @@ impl Profile {
             operators: choices.swarm(&operators, 45),
             loops: choices.swarm(&loops, 60),
             composite_types: choices.pick(&[0, 0, 1, 2, 2, 3, 3, 4]),
+            array_percent: 40,
             vectors: choices.chance(30),
             wide: choices.chance(12),
             unsigned,
@@ -219,7 +228,7 @@ impl Profile {
     /// independently seldom come together in so few instructions.
     fn focus(&mut self, choices: &mut Choices) {
         use {Source as S, Statement::*};
-        match choices.below(11) {
+        match choices.below(12) {
             // Promotion to registers: few scalar variables, and much control flow between their uses.
             0..=2 => {
                 (self.composite_types, self.private_variables, self.expression_depth) = (0, 0, 0);
@@ -253,12 +262,21 @@ impl Profile {
                 );
             }
             // Pointers into composites, and copies of them.
-            7 => {
+            7 | 9 => {
                 self.composite_types = choices.between(2, 4);
+                (self.array_percent, self.local_variables) = (65, choices.between(2, 4));
                 self.expression_depth = choices.below(2);
-                (self.initializer_percent, self.read_only_percent) = (100, choices.pick(&[20, 70]));
+                (self.initializer_percent, self.read_only_percent) =
+                    (100, choices.pick(&[20, 50, 70]));
                 self.favour(
-                    &[(Declare, 60), (Copy, 30), (Point, 60), (Assign, 40)],
+                    &[
+                        (Declare, 40),
+                        (Copy, 30),
+                        (Point, 40),
+                        (Assign, 40),
+                        (Descend, 80),
+                        (Snapshot, 80),
+                    ],
                     &[(S::Load, 200)],
                 );
             }

@@ -25,7 +25,7 @@ impl Palette {
                 let lanes = &["x", "y", "z", "w"][..choices.between(2, 4)];
                 let members = lanes.iter().map(|&lane| Member::new(lane, Type::I32)).collect();
                 types.structure(&format!("Vector{}", lanes.len()), members)
-            } else if choices.chance(40) {
+            } else if choices.chance(profile.array_percent) {
                 let element = palette.member(choices, types);
                 types.tuple(&[element; 4][..choices.pick(&[2, 2, 3, 4])])
             } else {

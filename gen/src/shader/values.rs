@@ -182,9 +182,13 @@ impl FunctionGen<'_, '_> {
         if self.choices.chance(70) {
             return self.aggregate(ty, |this, member| this.operand(member, defined, depth / 2));
         }
-        // Passes look for a composite that is rebuilt from its own members, so nearly do that.
         let original = self.operand(ty, defined, depth);
-        let mut next = 0;
+        self.rebuild(original)
+    }
+
+    /// Passes look for a composite that is rebuilt from its own members, so this nearly does that.
+    pub(super) fn rebuild(&mut self, original: Operand) -> Operand {
+        let (ty, mut next) = (self.body.ty(original.value), 0);
         self.aggregate(ty, |this, member| {
             let index = match this.choices.chance(85) {
                 true => next,
