@@ -11,7 +11,11 @@ const ROOM: usize = 3;
 
 /// The operand-free instructions at the top of the entry block. There are a few dozen at most.
 #[derive(Default)]
-pub(super) struct Constants(Vec<(Op, Value)>);
+pub(super) struct Constants {
+    count: usize,
+    functions: SmallVec<[Option<Value>; 32]>,
+    others: SmallVec<[(Op, Value); 16]>,
+}
 
 /// Instructions.
 impl Generator<'_, '_> {
@@ -20,16 +24,21 @@ impl Generator<'_, '_> {
     }
 
     fn constant(&mut self, op: Op, ty: Type) -> Value {
-        let mut known = self.constants.0.iter();
-        if let Some(&(_, value)) = known.find(|known| known.0 == op && self.body.ty(known.1) == ty)
+        let mut known = self.constants.others.iter();
+        if let Some(&(_, value)) = known.find(|known| self.body.ty(known.1) == ty && known.0 == op)
         {
             return value;
         }
-        let (entry, index) = (self.body.entry(), self.constants.0.len());
-        let mut builder = Builder::at(&self.prelude.empty.decls, &mut self.body, entry, index);
-        let value = builder.typed(op.clone(), &[], ty);
-        self.constants.0.push((op, value));
+        let value = self.declare(op.clone(), ty);
+        self.constants.others.push((op, value));
         value
+    }
+
+    fn declare(&mut self, op: Op, ty: Type) -> Value {
+        let inst = self.body.create(op, &[], &[ty]);
+        self.body.insert(self.body.entry(), self.constants.count, inst);
+        self.constants.count += 1;
+        self.body.result(inst).expect("it was created with one")
     }
 
     pub(super) fn null(&mut self) -> Value {
@@ -64,10 +73,17 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn apply(&mut self, callee: FuncId, ty: Type, args: &[Value]) -> Value {
-        let mut operands = SmallVec::<[Value; 4]>::new();
-        operands.push(self.constant(Op::FunctionRef(callee), ty));
-        operands.extend_from_slice(args);
-        self.builder().value(Op::Apply, &operands)
+        self.constants.functions.resize(self.program.module.functions.len(), None);
+        let known = self.constants.functions[callee.as_u32() as usize];
+        let reference = known.unwrap_or_else(|| self.declare(Op::FunctionRef(callee), ty));
+        self.constants.functions[callee.as_u32() as usize] = Some(reference);
+        let mut operands = SmallVec::<[Value; 4]>::from_slice(args);
+        operands.insert(0, reference);
+        // Calls are most of a program, and the verifier will check their types.
+        let result = self.program.module.functions[callee].signature.result;
+        let inst = self.body.create(Op::Apply, &operands, &[result]);
+        self.body.insert(self.block, self.body.insts(self.block).len(), inst);
+        self.body.result(inst).expect("it was created with one")
     }
 
     fn call_declared(&mut self, position: usize, args: &[Value]) -> Value {

@@ -1,8 +1,8 @@
 //! Running passes on many programs in one process.
 //!
-//! Each name in a program ends in a dot and the program's position, unless it is the only one.
+//! The names that a program has to itself end in a dot and its position, unless it is the only one.
 
-use super::lower::{self, Part};
+use super::lower::{Part, Shared};
 use super::printed::{self, Printed};
 use super::read::Reader;
 use super::toolchain::{Failure, Toolchain};
@@ -24,8 +24,9 @@ pub(super) struct LlvmBatch<'a> {
 
 impl<'a> LlvmBatch<'a> {
     pub(super) fn new(toolchain: &'a Toolchain, programs: &'a [Module]) -> LlvmBatch<'a> {
+        let mut shared = Shared::default();
         let accept = |(position, program)| {
-            let part = lower::part(program, &suffix(position, programs));
+            let part = Part::new(program, &suffix(position, programs), Some(&mut shared));
             let part = part.map_err(|error| error.to_string())?;
             assumptions::check(program).map(|()| part).map_err(|error| error.to_string())
         };
@@ -43,7 +44,7 @@ impl<'a> LlvmBatch<'a> {
         group: &[&(usize, &Part)],
         passes: &[&str],
     ) -> Result<Attempt<Result<Printed, Outcome>>, TargetError> {
-        let text = self.toolchain.file(group.iter().map(|member| member.1));
+        let text = self.toolchain.file(&Vec::from_iter(group.iter().map(|member| member.1)));
         let failure = match self.toolchain.run(&text, passes, true)? {
             Ok(text) if self.is_single() => {
                 return Ok(Attempt::Done(vec![Ok(printed::whole(text))]));
@@ -70,7 +71,7 @@ impl<'a> LlvmBatch<'a> {
         printed: Printed,
         passes: &[&str],
     ) -> Result<Outcome, TargetError> {
-        let original = self.parts[position].as_ref().map_or("", Part::code);
+        let original = self.parts[position].as_ref().map_or("", |part| &part.code);
         let changed = printed.code != self.latest[position].as_deref().unwrap_or(original);
         if !changed && !self.is_single() {
             return Ok(Outcome::Unchanged);

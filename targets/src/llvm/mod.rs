@@ -17,6 +17,7 @@ use crate::{
     Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text,
 };
 use batch::LlvmBatch;
+use lower::Part;
 use outlive_ir::{Contract, Form, Module};
 use std::path::Path;
 use toolchain::Toolchain;
@@ -147,17 +148,16 @@ impl Target for Llvm {
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
-        let part =
-            lower::part(program, "").map_err(|error| TargetError::Tool(error.to_string()))?;
-        Ok(Source::new(EXTENSION, self.toolchain.file([&part])))
+        let part = Part::alone(program).map_err(|error| TargetError::Tool(error.to_string()))?;
+        Ok(Source::new(EXTENSION, self.toolchain.file(&[&part])))
     }
 
     fn instruction_count(&self, program: &Module) -> usize {
         // The cases of a switch have lines of their own.
         let is_instruction =
             |line: &&str| line.strip_prefix("  ").is_some_and(|rest| !rest.starts_with([' ', ']']));
-        let count = |part: lower::Part| part.code().lines().filter(is_instruction).count();
-        lower::part(program, "").map_or_else(|_| program.instruction_count(), count)
+        let count = |part: Part| part.code.lines().filter(is_instruction).count();
+        Part::alone(program).map_or_else(|_| program.instruction_count(), count)
     }
 
     fn command(&self, file: &str, passes: &[&str]) -> String {

@@ -55,7 +55,7 @@ impl Toolchain {
     }
 
     /// A file in which `parts` reach every pass of this version.
-    pub(super) fn file<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> String {
+    pub(super) fn file(&self, parts: &[&Part]) -> String {
         lower::file(parts, self.has_pass("objc-arc-apelim"))
     }
 

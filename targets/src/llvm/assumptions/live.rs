@@ -2,6 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Cfg, Op, Uses, Value, ValueDef};
+use smallvec::SmallVec;
+
+/// Some objects that are live together.
+pub(super) type Live = SmallVec<[Value; 8]>;
 
 pub(super) fn is_null(body: &Body, value: Value) -> bool {
     body.def_inst(value).is_some_and(|inst| body[inst].op == Op::Enum(0))
@@ -13,10 +17,10 @@ pub(super) fn live_in(
     body: &Body,
     cfg: &Cfg,
     wanted: impl Fn(Value) -> bool,
-) -> SecondaryMap<Block, Vec<Value>> {
+) -> SecondaryMap<Block, Live> {
     let uses = Uses::new(body);
-    let mut live: SecondaryMap<Block, Vec<Value>> = SecondaryMap::new();
-    let mut work = Vec::new();
+    let mut live: SecondaryMap<Block, Live> = SecondaryMap::with_capacity(body.block_slots());
+    let mut work = Vec::with_capacity(32);
     let values = (0..body.value_slots() as u32).map(Value::from_u32);
     for value in values.filter(|&value| wanted(value) && !is_null(body, value)) {
         let (home, is_param) =

@@ -16,11 +16,13 @@ mod live;
 mod state;
 
 use cranelift_entity::SecondaryMap;
+use live::Live;
 use outlive_ir::{
     Block, Body, Cfg, Definition, Effects, Function, Inst, IntOp, Module, Op, Runtime, Type, Value,
     ValueDef,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
 use state::{Cover, Name, Slot, State};
 
 /// The most states that the check visits in one block.
@@ -72,20 +74,25 @@ pub(super) fn check(program: &Module) -> Result<(), Violation> {
 struct Walk<'a> {
     program: &'a Module,
     body: &'a Body,
+    cfg: &'a Cfg,
     /// For each block, the objects that it or a later block uses.
-    live: SecondaryMap<Block, Vec<Value>>,
+    live: SecondaryMap<Block, Live>,
+    /// By position among the slots.
+    strong_globals: SmallVec<[usize; 4]>,
     /// The position of each stack slot among the slots, behind the globals.
     locals: Vec<Value>,
     names: SecondaryMap<Value, Name>,
     state: State,
-    seen: SecondaryMap<Block, FxHashSet<State>>,
+    /// The states in which paths have met, and how many each block has had.
+    seen: FxHashSet<(Block, State)>,
+    visits: SecondaryMap<Block, usize>,
     work: Vec<(Block, State)>,
     line: u32,
 }
 
 /// Control flow.
 impl<'a> Walk<'a> {
-    fn new(program: &'a Module, body: &'a Body, cfg: &Cfg) -> Walk<'a> {
+    fn new(program: &'a Module, body: &'a Body, cfg: &'a Cfg) -> Walk<'a> {
         let allocations = body.all_insts().filter(|&i| matches!(body[i].op, Op::AllocStack { .. }));
         let locals: Vec<Value> = allocations.filter_map(|inst| body.result(inst)).collect();
         let globals = program.decls.globals.values().map(|global| match () {
@@ -95,8 +102,22 @@ impl<'a> Walk<'a> {
         });
         let state = State::new(globals.chain(locals.iter().map(|_| Slot::Vacant)));
         let live = live::live_in(body, cfg, |value| is_object(program, body.ty(value)));
-        let (names, seen, work) = Default::default();
-        Walk { program, body, live, locals, names, state, seen, work, line: 0 }
+        let slots = state.slots.iter().enumerate();
+        let strong_globals = slots.filter(|(_, slot)| slot.is_strong()).map(|(at, _)| at).collect();
+        Walk {
+            program,
+            body,
+            cfg,
+            live,
+            strong_globals,
+            locals,
+            names: SecondaryMap::with_capacity(body.value_slots()),
+            state,
+            seen: FxHashSet::with_capacity_and_hasher(body.blocks().len(), FxBuildHasher),
+            visits: SecondaryMap::with_capacity(body.block_slots()),
+            work: Vec::with_capacity(8),
+            line: 0,
+        }
     }
 
     fn run(&mut self, params: Cover) -> Checked {
@@ -127,10 +148,10 @@ impl<'a> Walk<'a> {
             self.name(position.and_then(|at| arguments.get(at).copied()).unwrap_or(value))
         });
         let state = self.state.at_edge(live, null)?;
-        let seen = &mut self.seen[target];
-        if !seen.contains(&state) {
-            require(seen.len() < MAX_STATES, "there are too many paths to follow")?;
-            seen.insert(state.clone());
+        // Only where paths meet can a state come again.
+        if self.cfg.predecessors(target).len() == 1 || self.seen.insert((target, state.clone())) {
+            self.visits[target] += 1;
+            require(self.visits[target] <= MAX_STATES, "there are too many paths to follow")?;
             self.work.push((target, state));
         }
         Ok(())
@@ -172,17 +193,8 @@ impl<'a> Walk<'a> {
         .ok_or("an address is neither a global nor a stack slot")
     }
 
-    /// The strong globals, by position among the slots.
-    fn strong_globals(&self) -> impl Iterator<Item = usize> + use<'a> {
-        let program = self.program;
-        let globals = program.decls.globals.values().enumerate();
-        globals
-            .filter(move |(_, g)| is_object(program, g.ty) && !super::names::is_weak(&g.name))
-            .map(|(position, _)| position)
-    }
-
     fn require_intact_globals(&self) -> Checked {
-        let mut slots = self.strong_globals().map(|slot| self.state.slots[slot]);
+        let mut slots = self.strong_globals.iter().map(|&slot| self.state.slots[slot]);
         require(slots.all(Slot::is_strong), "a global dangles while others can see it")
     }
 }
@@ -194,8 +206,8 @@ impl Walk<'_> {
         self.line = data.line;
         let is_defined = |&arg: &Value| body.def(arg) != ValueDef::Undef;
         let is_object = |value: Value| is_object(self.program, body.ty(value));
-        let is_select = data.op == Op::Int(IntOp::Select);
-        require(is_select || data.args.iter().all(is_defined), "an operand is undefined")?;
+        let is_harmless = body.undefs().is_empty() || data.op == Op::Int(IntOp::Select);
+        require(is_harmless || data.args.iter().all(is_defined), "an operand is undefined")?;
         let result = body.result(inst);
         let name = match (&data.op, &*data.args) {
             (Op::Apply, [_, arguments @ ..]) => {
@@ -273,7 +285,9 @@ impl Walk<'_> {
         if !is_external || callee.effects == Effects::Unknown {
             self.state.expire()?;
             if !matches!(known, "new" | "get" | "use" | "touch" | "consume" | "emit" | "peek") {
-                self.strong_globals().for_each(|slot| self.state.slots[slot] = Slot::Owning(None));
+                self.strong_globals
+                    .iter()
+                    .for_each(|&slot| self.state.slots[slot] = Slot::Owning(None));
             }
         } else {
             let changes_counts = matches!(known, "new" | "get" | "consume" | "clobber");
@@ -343,5 +357,5 @@ impl Walk<'_> {
 
 fn is_object(program: &Module, ty: Type) -> bool {
     let types = program.types();
-    types.is_reference(ty) || (!ty.is_address() && types.is_nullable_reference(ty))
+    !ty.is_address() && (types.is_nullable_reference(ty) || types.is_reference(ty))
 }

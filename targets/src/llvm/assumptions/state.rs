@@ -55,7 +55,7 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct State {
     /// The names of the values that were live at the start of the block.
     pub live: SmallVec<[Name; 8]>,
@@ -64,6 +64,18 @@ pub(super) struct State {
     pub pools: SmallVec<[Value; 4]>,
     /// By name, from 1.
     objects: SmallVec<[Object; 8]>,
+}
+
+// The derived form goes element by element, which made it a large part of the check.
+impl Clone for State {
+    fn clone(&self) -> State {
+        State {
+            live: SmallVec::from_slice(&self.live),
+            slots: SmallVec::from_slice(&self.slots),
+            pools: SmallVec::from_slice(&self.pools),
+            objects: SmallVec::from_slice(&self.objects),
+        }
+    }
 }
 
 impl State {
@@ -198,23 +210,26 @@ impl State {
         live: impl Iterator<Item = Name>,
         null: Option<Name>,
     ) -> Checked<State> {
-        let mut next = State { pools: self.pools.clone(), ..State::new(std::iter::empty()) };
+        let (slots, pools) = (SmallVec::from_slice(&self.slots), SmallVec::from_slice(&self.pools));
+        let mut next = State { live: SmallVec::new(), slots, pools, objects: SmallVec::new() };
         let mut renamed: SmallVec<[Option<Name>; 16]> =
             smallvec::smallvec![None; self.objects.len() + 1];
         renamed[0] = Some(Name::NULL);
         renamed[null.unwrap_or(Name::NULL).0 as usize] = Some(Name::NULL);
         for name in live {
-            if let (None, Some(object)) = (renamed[name.0 as usize], self.object(name)) {
-                renamed[name.0 as usize] = Some(next.create(object.count, object.cover));
-            }
-            next.live.extend(renamed[name.0 as usize]);
+            next.live.push(*renamed[name.0 as usize].get_or_insert_with(|| {
+                let object = self.objects[name.0 as usize - 1];
+                next.objects.push(object);
+                Name(next.objects.len() as u32)
+            }));
         }
         let mut forgotten = self.objects.iter().zip(&renamed[1..]).filter(|pair| pair.1.is_none());
         require(forgotten.all(|(object, _)| object.count == 0), "counts do not balance")?;
-        next.slots.extend(self.slots.iter().map(|&slot| match slot {
-            Slot::Owning(Some(name)) => Slot::Owning(renamed[name.0 as usize]),
-            other => other,
-        }));
+        for slot in &mut next.slots {
+            if let Slot::Owning(loaded @ Some(_)) = slot {
+                *loaded = loaded.and_then(|name| renamed[name.0 as usize]);
+            }
+        }
         Ok(next)
     }
 }

@@ -1,13 +1,14 @@
-//! Writing one function's instructions.
+//! Writing one function's blocks and instructions.
 
 use super::layout::{Exit, Layout, is_silent};
-use super::{Lowered, Part, Spelling, Symbols, Unlowerable, names, separator, spell};
+use super::symbols::Symbols;
+use super::text::{Condition, Defining, Piece, Text, Typed, put};
+use super::{Lowered, Part, Spelling, Unlowerable, names, separator, spell};
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{
     Block, Body, Cfg, FuncId, Inst, IntOp, LoadKind, Module, Op, Runtime, StoreKind, Type, Value,
-    ValueDef,
 };
-use std::fmt::{self, Write};
+use rustc_hash::FxHashSet;
 
 pub(super) fn write(
     part: &mut Part,
@@ -17,190 +18,115 @@ pub(super) fn write(
     body: &Body,
 ) -> Lowered {
     let cfg = Cfg::new(body);
-    let layout = Layout::new(body, &cfg);
-    let mut labels = SecondaryMap::with_capacity(body.block_slots());
-    layout.heads.iter().enumerate().for_each(|(index, &head)| labels[head] = index);
-    let values = body.value_slots();
-    let (numbers, aliases) =
-        (SecondaryMap::with_capacity(values), SecondaryMap::with_capacity(values));
-    let layout = &layout;
-    let mut writer =
-        Writer { part, program, symbols, body, layout, labels, numbers, aliases, count: 0 };
+    let layout = &Layout::new(body, &cfg);
+    let (text, attached) = (Text::new(program.types(), body, symbols), SecondaryMap::new());
+    let called = &mut part.called;
+    let mut writer = Writer { text, called, program, symbols, body, layout, attached };
     writer.find_aliases(&cfg);
-    writer.function(id)
+    writer.function(id)?;
+    let is_push = |inst| writer.runtime(inst) == Some(Runtime::PoolPush);
+    if layout.heads.len() == 1 && body.all_insts().any(is_push) {
+        part.constructors.push(symbols.function(id).into());
+    }
+    writer.text.finish(&mut part.code)
 }
 
 struct Writer<'a> {
-    part: &'a mut Part,
+    text: Text<'a>,
+    called: &'a mut [bool],
     program: &'a Module,
     symbols: &'a Symbols,
     body: &'a Body,
     layout: &'a Layout,
-    labels: SecondaryMap<Block, usize>,
-    /// Values are numbered as they are first mentioned, so that equal programs read the same.
-    numbers: SecondaryMap<Value, Option<u32>>,
-    count: u32,
-    /// The values that are other names for an earlier one.
-    aliases: SecondaryMap<Value, Option<Value>>,
+    /// For a call, the return-value operation that becomes a bundle on it.
+    attached: SecondaryMap<Inst, Option<Inst>>,
 }
 
-#[derive(Clone, Copy)]
-enum Operand<'a> {
-    Local(u32),
-    Number(i64),
-    Word(&'a str),
-}
-
-impl fmt::Display for Operand<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Operand::Local(number) => write!(f, "%v{number}"),
-            Operand::Number(number) => number.fmt(f),
-            Operand::Word(word) => f.write_str(word),
-        }
-    }
-}
-
-/// An operand with its type in front.
-#[derive(Clone, Copy)]
-struct Typed<'a>(Spelling, Operand<'a>);
-
-impl fmt::Display for Typed<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.0, self.1)
-    }
-}
-
-/// Operands.
-impl<'a> Writer<'a> {
+/// Instructions that are not written.
+impl Writer<'_> {
     fn find_aliases(&mut self, cfg: &Cfg) {
         let body = self.body;
         for &block in cfg.reverse_postorder() {
+            // The two instructions that were written last.
+            let mut latest = [None; 2];
             for &inst in body.insts(block) {
                 let data = &body[inst];
-                let Some(&first) = data.args.first() else { continue };
                 if let Op::SwitchEnum(_) = data.op {
                     let payloads = data.op.successors().iter().flat_map(|&to| body.params(to));
-                    payloads.for_each(|&payload| self.alias(payload, first));
-                } else if is_silent(body, inst) {
-                    data.results().for_each(|result| self.alias(result, first));
+                    payloads.for_each(|&payload| self.text.alias(payload, data.args[0]));
+                } else if !is_silent(body, inst) {
+                    if let [Some(call), Some(claim)] = latest
+                        && self.is_bundle(call, claim, inst)
+                    {
+                        self.attached[call] = Some(claim);
+                        body[claim].results().for_each(|rv| self.text.alias(rv, data.args[1]));
+                    }
+                    latest = [latest[1], Some(inst)];
+                } else if let Some(&first) = data.args.first() {
+                    data.results().for_each(|result| self.text.alias(result, first));
                 }
             }
         }
-        for &block in cfg.reverse_postorder() {
-            let insts = body.insts(block);
-            for (index, &inst) in insts.iter().enumerate() {
-                if let Some(attached) = self.attached_call(inst, &insts[index + 1..]) {
-                    body[attached].results().for_each(|rv| self.alias(rv, body[attached].args[1]));
-                }
-            }
-        }
     }
 
-    fn alias(&mut self, value: Value, original: Value) {
-        self.aliases[value] = Some(self.resolve(original));
+    /// Whether three instructions in a row are a call, a return-value operation on its result, and
+    /// the no-op use with which Clang marks each bundle.
+    fn is_bundle(&self, call: Inst, claim: Inst, marker: Inst) -> bool {
+        let body = self.body;
+        let on_result = |inst: Inst| body[inst].args.get(1).copied() == body.result(call);
+        self.runtime(marker) == Some(Runtime::NoopUse)
+            && matches!(self.runtime(claim), Some(Runtime::RetainRv | Runtime::UnsafeClaimRv))
+            && body.callee(call).is_some()
+            && self.runtime(call).is_none()
+            && on_result(claim)
+            && on_result(marker)
     }
 
-    fn resolve(&self, mut value: Value) -> Value {
-        while let Some(original) = self.aliases[value] {
-            value = original;
-        }
-        value
-    }
-
-    fn temporary(&mut self) -> Operand<'a> {
-        self.count += 1;
-        Operand::Local(self.count - 1)
-    }
-
-    fn operand(&mut self, value: Value) -> Operand<'a> {
-        let (body, value) = (self.body, self.resolve(value));
-        match (body.def(value), body.def_inst(value).map(|inst| &body[inst].op)) {
-            (ValueDef::Undef, _) => Operand::Word("undef"),
-            (_, Some(&Op::IntegerLiteral(bits))) if body.ty(value) == Type::I1 => {
-                Operand::Word(if bits == 0 { "false" } else { "true" })
-            }
-            (_, Some(&Op::IntegerLiteral(number))) => Operand::Number(number),
-            (_, Some(&Op::GlobalAddr(id))) => Operand::Word(self.symbols.global(id)),
-            (_, Some(Op::Enum(_))) => Operand::Word("null"),
-            _ => {
-                let number = *self.numbers[value].get_or_insert(self.count);
-                self.count = self.count.max(number + 1);
-                Operand::Local(number)
-            }
-        }
-    }
-
-    fn ty(&self, value: Value) -> Lowered<Spelling> {
-        spell(self.program.types(), self.body.ty(value))
-    }
-
-    fn typed(&mut self, value: Value) -> Lowered<Typed<'a>> {
-        match self.ty(value)? {
-            Spelling::Void => Err(Unlowerable("an operand of type `()`".into())),
-            ty => Ok(Typed(ty, self.operand(value))),
-        }
-    }
-
-    fn line(&mut self, text: fmt::Arguments) -> Lowered {
-        Ok(writeln!(self.part.text, "  {text}")?)
-    }
-
-    fn list(&mut self, values: &[Value]) -> Lowered {
-        for (index, &value) in values.iter().enumerate() {
-            let operand = self.typed(value)?;
-            write!(self.part.text, "{}{operand}", separator(index))?;
-        }
-        Ok(())
+    fn runtime(&self, inst: Inst) -> Option<Runtime> {
+        self.program.functions[self.body.callee(inst)?].runtime()
     }
 }
 
 /// Blocks.
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     fn function(&mut self, id: FuncId) -> Lowered {
-        let (body, layout) = (self.body, self.layout);
         let result = spell(self.program.types(), self.program.functions[id].signature.result)?;
-        write!(
-            self.part.text,
-            "define {result} {}(",
-            self.symbols.functions[id.as_u32() as usize]
-        )?;
-        self.list(body.params(body.entry()))?;
-        self.part.text += ") {\n";
-        for &head in &layout.heads {
-            writeln!(self.part.text, "bb{}:", self.labels[head])?;
+        let params = self.body.params(self.body.entry());
+        params.iter().for_each(|&param| self.text.define(param));
+        put!(self.text, "define ", result, " ", self.symbols.function(id));
+        self.list(params)?;
+        put!(self.text, " {\n");
+        for &head in &self.layout.heads {
+            self.text.label(head);
             self.phis(head)?;
             let mut next = Some(head);
             while let Some(block) = next {
                 next = self.block(block)?;
             }
         }
-        self.part.text += "}\n\n";
-        let has_pool =
-            || body.all_insts().any(|inst| self.runtime(inst) == Some(Runtime::PoolPush));
-        if layout.heads.len() == 1 && has_pool() {
-            self.part.constructors.push(self.symbols.functions[id.as_u32() as usize].clone());
+        put!(self.text, "}\n\n");
+        Ok(())
+    }
+
+    fn list(&mut self, values: &[Value]) -> Lowered {
+        put!(self.text, "(");
+        for (index, &value) in values.iter().enumerate() {
+            put!(self.text, separator(index), Typed(value));
         }
+        put!(self.text, ")");
         Ok(())
     }
 
     fn phis(&mut self, head: Block) -> Lowered {
-        let mut incoming = self.layout.incoming[head].clone();
-        incoming.sort_by_key(|&(from, _)| self.labels[from]);
+        let incoming = &self.layout.incoming[head];
         let params = if incoming.is_empty() { &[] } else { self.body.params(head) };
         for (position, &param) in params.iter().enumerate() {
-            let Typed(ty, name) = self.typed(param)?;
-            write!(self.part.text, "  {name} = phi {ty} ")?;
+            put!(self.text, Defining(param), "phi ", self.value_type(param)?, " ");
             for (index, &(from, branch)) in incoming.iter().enumerate() {
-                let value = self.operand(self.body[branch].args[position]);
-                write!(
-                    self.part.text,
-                    "{}[ {value}, %bb{} ]",
-                    separator(index),
-                    self.labels[from]
-                )?;
+                let value = self.body[branch].args[position];
+                put!(self.text, separator(index), "[ ", value, ", ", from, " ]");
             }
-            self.part.text.push('\n');
+            put!(self.text, "\n");
         }
         Ok(())
     }
@@ -212,9 +138,9 @@ impl<'a> Writer<'a> {
             return Ok(None);
         };
         let mut attached = None;
-        for (index, &inst) in insts.iter().enumerate() {
+        for &inst in insts {
             if body[inst].op == Op::Apply && attached != Some(inst) {
-                attached = self.attached_call(inst, &insts[index + 1..]);
+                attached = self.attached[inst];
                 self.call(inst, attached.and_then(|attached| self.runtime(attached)))?;
             } else if body[inst].op != Op::Apply && !is_silent(body, inst) {
                 self.instruction(inst)?;
@@ -224,20 +150,13 @@ impl<'a> Writer<'a> {
             Exit::Select { branches, join } => {
                 let (condition, swapped) = self.condition(last)?;
                 for (position, &param) in body.params(*join).iter().enumerate() {
-                    let name = self.operand(param);
-                    let a = self.typed(body[branches[usize::from(swapped)]].args[position])?;
-                    let b = self.typed(body[branches[usize::from(!swapped)]].args[position])?;
-                    self.line(format_args!("{name} = select i1 {condition}, {a}, {b}"))?;
+                    let [a, b] = branches.map(|branch| body[branch].args[position]);
+                    self.select(param, condition, if swapped { [b, a] } else { [a, b] })?;
                 }
                 return Ok(Some(*join));
             }
-            &Exit::Return(value) if body.ty(value) == Type::UNIT => {
-                self.line(format_args!("ret void"))?;
-            }
-            &Exit::Return(value) => {
-                let value = self.typed(value)?;
-                self.line(format_args!("ret {value}"))?;
-            }
+            &Exit::Return(value) if body.ty(value) == Type::UNIT => put!(self.text, "  ret void\n"),
+            &Exit::Return(value) => put!(self.text, "  ret ", Typed(value), "\n"),
             Exit::Edges(targets) => self.branch(last, targets)?,
             Exit::Omitted => {}
         }
@@ -245,53 +164,48 @@ impl<'a> Writer<'a> {
     }
 
     /// The condition of a two-way branch, and whether its second destination is the true one.
-    fn condition(&mut self, last: Inst) -> Lowered<(Operand<'a>, bool)> {
+    fn condition(&mut self, last: Inst) -> Lowered<(Condition, bool)> {
         let data = &self.body[last];
         match &data.op {
             Op::SwitchEnum(switch) => {
                 let swapped = switch.cases().next().is_some_and(|(case, _)| case != 0);
                 Ok((self.null_test(data.args[0])?, swapped))
             }
-            _ => Ok((self.operand(data.args[0]), false)),
+            _ => Ok((Condition::Value(data.args[0]), false)),
         }
     }
 
-    fn null_test(&mut self, object: Value) -> Lowered<Operand<'a>> {
-        let (name, object) = (self.temporary(), self.typed(object)?);
-        self.line(format_args!("{name} = icmp eq {object}, null"))?;
+    fn null_test(&mut self, object: Value) -> Lowered<Condition> {
+        let name = Condition::Temporary(self.text.temporary());
+        put!(self.text, "  ", name, " = icmp eq ", Typed(object), ", null\n");
         Ok(name)
     }
 
     fn branch(&mut self, last: Inst, targets: &[Block]) -> Lowered {
-        let data = &self.body[last];
-        let labels: smallvec::SmallVec<[usize; 4]> =
-            targets.iter().map(|&target| self.labels[target]).collect();
-        match (&data.op, labels.as_slice()) {
-            (_, []) => self.line(format_args!("unreachable")),
-            (Op::SwitchValue(_), [listed @ .., default]) => {
-                let value = self.typed(data.args[0])?;
-                write!(self.part.text, "  switch {value}, label %bb{default} [")?;
-                let mut seen = Vec::new();
-                for (&case, label) in data.args[1..].iter().zip(listed) {
-                    let op = self.body.def_inst(case).map(|inst| &self.body[inst].op);
-                    let Some(literal @ Op::IntegerLiteral(_)) = op.filter(|op| !seen.contains(op))
-                    else {
+        let (body, data) = (self.body, &self.body[last]);
+        match (&data.op, targets) {
+            (_, []) => put!(self.text, "  unreachable\n"),
+            (Op::SwitchValue(_), &[ref listed @ .., default]) => {
+                put!(self.text, "  switch ", Typed(data.args[0]), ", label ", default, " [\n");
+                let mut seen = FxHashSet::default();
+                for (&case, &target) in data.args[1..].iter().zip(listed) {
+                    let op = body.def_inst(case).map(|inst| &body[inst].op);
+                    if !matches!(op, Some(Op::IntegerLiteral(number)) if seen.insert(number)) {
                         return Err(Unlowerable("a case that is no distinct literal".into()));
-                    };
-                    seen.push(literal);
-                    let case = self.typed(case)?;
-                    write!(self.part.text, "\n    {case}, label %bb{label}")?;
+                    }
+                    put!(self.text, "    ", Typed(case), ", label ", target, "\n");
                 }
-                Ok(self.part.text.write_str("\n  ]\n")?)
+                put!(self.text, "  ]\n");
             }
-            (_, [only]) => self.line(format_args!("br label %bb{only}")),
+            (_, &[only]) => put!(self.text, "  br label ", only, "\n"),
             (_, &[first, second]) => {
                 let (condition, swapped) = self.condition(last)?;
                 let (yes, no) = if swapped { (second, first) } else { (first, second) };
-                self.line(format_args!("br i1 {condition}, label %bb{yes}, label %bb{no}"))
+                put!(self.text, "  br i1 ", condition, ", label ", yes, ", label ", no, "\n");
             }
-            _ => Err(self.unlowerable(last)),
+            _ => return Err(self.unlowerable(last)),
         }
+        Ok(())
     }
 }
 
@@ -302,23 +216,11 @@ impl Writer<'_> {
         Unlowerable(format!("`{mnemonic}`"))
     }
 
-    fn runtime(&self, inst: Inst) -> Option<Runtime> {
-        self.program.functions[self.body.callee(inst)?].runtime()
-    }
-
-    /// The return-value operation that becomes a bundle on `call`: the next instruction, if a
-    /// no-op use follows it. Clang marks each such bundle with one.
-    fn attached_call(&self, call: Inst, later: &[Inst]) -> Option<Inst> {
-        let body = self.body;
-        if self.program.functions[body.callee(call)?].runtime().is_some() {
-            return None;
+    fn value_type(&self, value: Value) -> Lowered<Spelling> {
+        match self.text.ty(value)? {
+            Spelling::Void => Err(Unlowerable("a value of type `()`".into())),
+            ty => Ok(ty),
         }
-        let mut written = later.iter().copied().filter(|&inst| !is_silent(body, inst));
-        let (next, marker) = (written.next()?, written.next()?);
-        let on_result = |inst: Inst| body[inst].args.get(1).copied() == body.result(call);
-        let claims = matches!(self.runtime(next)?, Runtime::RetainRv | Runtime::UnsafeClaimRv);
-        let marked = self.runtime(marker)? == Runtime::NoopUse;
-        (claims && marked && on_result(next) && on_result(marker)).then_some(next)
     }
 
     fn call(&mut self, inst: Inst, attached: Option<Runtime>) -> Lowered {
@@ -326,84 +228,81 @@ impl Writer<'_> {
         let (Some(callee), Some(result)) = (body.callee(inst), body.result(inst)) else {
             return Err(Unlowerable("an indirect call".into()));
         };
-        match self.ty(result)? {
-            Spelling::Void => self.part.text += "  call void ",
-            ty => {
-                let name = self.operand(result);
-                write!(self.part.text, "  {name} = call {ty} ")?;
-            }
+        match self.text.ty(result)? {
+            Spelling::Void => put!(self.text, "  call void "),
+            ty => put!(self.text, Defining(result), "call ", ty, " "),
         }
-        let runtime = self.runtime(inst);
+        let runtime = self.program.functions[callee].runtime();
         match runtime {
             Some(runtime) => {
                 if matches!(runtime, Runtime::Use | Runtime::NoopUse) {
-                    self.part.text += "(...) ";
+                    put!(self.text, "(...) ");
                 }
-                self.intrinsic(runtime);
+                self.intrinsic(runtime)?;
             }
-            None => self.part.text += &self.symbols.functions[callee.as_u32() as usize],
+            None => put!(self.text, self.symbols.function(callee)),
         }
-        self.part.text.push('(');
         self.list(&body[inst].args[1..])?;
-        self.part.text.push(')');
         if let Some(attached) = attached {
-            write!(self.part.text, " [ \"{}\"(ptr ", names::ATTACHED_CALL)?;
-            self.intrinsic(attached);
-            self.part.text += ") ]";
+            put!(self.text, " [ \"", names::ATTACHED_CALL, "\"(ptr ");
+            self.intrinsic(attached)?;
+            put!(self.text, ") ]");
         }
         if runtime == Some(Runtime::ReleaseImprecise) {
-            write!(self.part.text, ", !{} !0", names::IMPRECISE)?;
+            put!(self.text, ", !", names::IMPRECISE, " !0");
         }
-        self.part.text.push('\n');
+        put!(self.text, "\n");
         Ok(())
     }
 
-    fn intrinsic(&mut self, runtime: Runtime) {
-        self.part.called[runtime as usize] = true;
-        self.part.text.extend(["@", names::INTRINSIC, names::intrinsic(runtime)]);
+    fn intrinsic(&mut self, runtime: Runtime) -> Lowered {
+        self.called[runtime as usize] = true;
+        put!(self.text, "@", names::INTRINSIC, names::intrinsic(runtime));
+        Ok(())
+    }
+
+    fn select(&mut self, result: Value, condition: Condition, [a, b]: [Value; 2]) -> Lowered {
+        put!(self.text, Defining(result), "select i1 ", condition);
+        put!(self.text, ", ", Typed(a), ", ", Typed(b), "\n");
+        Ok(())
     }
 
     fn instruction(&mut self, inst: Inst) -> Lowered {
         let (body, data) = (self.body, &self.body[inst]);
-        let Some(result) = body.result(inst) else {
-            let (Op::Store(StoreKind::Plain), &[value, slot]) = (&data.op, &*data.args) else {
-                return Err(self.unlowerable(inst));
-            };
-            let (value, slot) = (self.typed(value)?, self.typed(slot)?);
-            return self.line(format_args!("store {value}, {slot}"));
-        };
-        if let (Op::SelectEnum(cases), &[object, first, second]) = (&data.op, &*data.args) {
-            let is_null = self.null_test(object)?;
-            let (name, first, second) =
-                (self.operand(result), self.typed(first)?, self.typed(second)?);
-            let (a, b) = if cases.first() == Some(&0) { (first, second) } else { (second, first) };
-            return self.line(format_args!("{name} = select i1 {is_null}, {a}, {b}"));
-        }
-        let Typed(ty, name) = self.typed(result)?;
-        match (&data.op, &*data.args) {
-            (Op::AllocStack { .. }, []) => {
+        match (&data.op, &*data.args, body.result(inst)) {
+            (Op::Store(StoreKind::Plain), &[value, slot], None) => {
+                put!(self.text, "  store ", Typed(value), ", ", Typed(slot), "\n");
+            }
+            (Op::SelectEnum(cases), &[object, a, b], Some(result)) => {
+                let is_null = self.null_test(object)?;
+                self.select(
+                    result,
+                    is_null,
+                    if cases.first() == Some(&0) { [a, b] } else { [b, a] },
+                )?;
+            }
+            (Op::Int(IntOp::Select), &[condition, a, b], Some(result)) => {
+                self.select(result, Condition::Value(condition), [a, b])?;
+            }
+            (Op::AllocStack { .. }, [], Some(result)) => {
                 let content = spell(self.program.types(), body.ty(result).object())?;
-                self.line(format_args!("{name} = alloca {content}"))
+                put!(self.text, Defining(result), "alloca ", content, "\n");
             }
-            (Op::Load(LoadKind::Plain), &[slot]) => {
-                let slot = self.typed(slot)?;
-                self.line(format_args!("{name} = load {ty}, {slot}"))
+            (Op::Load(LoadKind::Plain), &[slot], Some(result)) => {
+                let ty = self.value_type(result)?;
+                put!(self.text, Defining(result), "load ", ty, ", ", Typed(slot), "\n");
             }
-            (Op::Int(IntOp::Select), &[condition, a, b]) => {
-                let (condition, a, b) = (self.typed(condition)?, self.typed(a)?, self.typed(b)?);
-                self.line(format_args!("{name} = select {condition}, {a}, {b}"))
+            (&Op::Int(op), &[from], Some(result)) => {
+                let ty = self.value_type(result)?;
+                let opcode = if self.text.ty(from)? == ty { "bitcast" } else { names::opcode(op) };
+                put!(self.text, Defining(result), opcode, " ", Typed(from), " to ", ty, "\n");
             }
-            (&Op::Int(op), &[from]) => {
-                let from = self.typed(from)?;
-                let opcode = if from.0 == ty { "bitcast" } else { names::opcode(op) };
-                self.line(format_args!("{name} = {opcode} {from} to {ty}"))
+            (&Op::Int(op), &[a, b], Some(result)) => {
+                put!(self.text, Defining(result), if op.is_comparison() { "icmp " } else { "" });
+                put!(self.text, names::opcode(op), " ", Typed(a), ", ", b, "\n");
             }
-            (&Op::Int(op), &[a, b]) => {
-                let (a, b) = (self.typed(a)?, self.operand(b));
-                let prefix = if op.is_comparison() { "icmp " } else { "" };
-                self.line(format_args!("{name} = {prefix}{} {a}, {b}", names::opcode(op)))
-            }
-            _ => Err(self.unlowerable(inst)),
+            _ => return Err(self.unlowerable(inst)),
         }
+        Ok(())
     }
 }

@@ -30,11 +30,13 @@ pub(super) struct Layout {
     pub exits: SecondaryMap<Block, Exit>,
     /// The blocks that begin an LLVM block.
     pub heads: Vec<Block>,
-    /// For each head with arguments, the heads that lead to it and the branches that pass them.
+    /// For each head with arguments, the heads that lead to it, in order, and the branches that
+    /// pass them.
     pub incoming: SecondaryMap<Block, SmallVec<[(Block, Inst); 2]>>,
 }
 
 /// Whether an instruction needs no LLVM instruction, being a constant or another name for a value.
+#[inline]
 pub(super) fn is_silent(body: &Body, inst: Inst) -> bool {
     match body[inst].op {
         Op::IntegerLiteral(_) | Op::FunctionRef(_) | Op::GlobalAddr(_) | Op::Enum(_) => true,
@@ -86,6 +88,11 @@ impl Layout {
         }
         let blocks = body.blocks().iter().copied();
         layout.heads = blocks.filter(|&block| homes[block] == Some(block)).collect();
+        let mut positions = SecondaryMap::with_capacity(body.block_slots());
+        layout.heads.iter().enumerate().for_each(|(position, &head)| positions[head] = position);
+        for edges in layout.incoming.values_mut() {
+            edges.sort_by_key(|&(from, _)| positions[from]);
+        }
         layout
     }
 }

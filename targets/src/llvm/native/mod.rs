@@ -6,7 +6,7 @@ mod inputs;
 
 pub(super) use inputs::{Given, Input};
 
-use super::lower::{self, Spelling};
+use super::lower::{self, Part, Spelling};
 use super::names::{self, symbol};
 use super::toolchain::{ADVICE, Toolchain};
 use crate::process::Tool;
@@ -51,7 +51,7 @@ fn is_self_contained(program: &Module) -> bool {
         }
         _ => true,
     };
-    insts.all(is_known) && lower::part(program, "").is_ok()
+    insts.all(is_known) && Part::alone(program).is_ok()
 }
 
 /// Runs each program on each of its inputs, all in one process. Gives the traces in that order,
@@ -102,8 +102,8 @@ fn find_lli(toolchain: &Toolchain) -> Result<Tool, TargetError> {
 /// Appends a program whose globals are defined, whose calls go to the runtime, and whose loops end.
 fn link(text: &mut String, program: &Module, suffix: &str) -> Result<(), TargetError> {
     let part =
-        lower::part(program, suffix).map_err(|error| TargetError::Tool(error.to_string()))?;
-    let mut code = part.code().replace(&format!("@{}", names::INTRINSIC), "@objc_");
+        Part::new(program, suffix, None).map_err(|error| TargetError::Tool(error.to_string()))?;
+    let mut code = part.code.replace(&format!("@{}", names::INTRINSIC), "@objc_");
     for external in program.functions.values().filter(|function| function.body().is_none()) {
         code =
             code.replace(&format!("@{}{suffix}(", external.name), &format!("@{}(", external.name));

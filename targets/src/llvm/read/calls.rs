@@ -7,11 +7,11 @@ use super::lexer::Kind;
 use super::{Problem, Read, Symbol, words};
 use crate::llvm::lower::Spelling;
 use crate::llvm::names;
-use outlive_ir::{FuncId, Op, Runtime, Type, Value};
+use outlive_ir::{FuncId, Op, Param, Runtime, Type, Value};
 use smallvec::SmallVec;
 
 /// What the names of intrinsics start with that only inform the optimizer or a debugger.
-const HINTS: [&str; 3] = ["llvm.dbg.", "llvm.lifetime.", "llvm.donothing"];
+const HINTS: [&str; 3] = ["dbg.", "lifetime.", "donothing"];
 
 type Arguments = SmallVec<[Value; 4]>;
 
@@ -42,11 +42,12 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
             _ => return Err(Problem::syntax(callee.line, "expected a callee")),
         }
         let (call, name) = (self.rest_of_call(result)?, callee.name());
-        if HINTS.iter().any(|hint| name.starts_with(hint)) {
+        let intrinsic = name.strip_prefix("llvm.");
+        if intrinsic.is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
             return Ok(None);
         }
         // Since LLVM 20, an intrinsic needs no declaration.
-        let item = if name.starts_with("llvm.") { None } else { Some(self.item(callee)?) };
+        let item = if intrinsic.is_some() { None } else { Some(self.item(callee)?) };
         let items = self.lifter.items;
         let value =
             match (item.map(|index| (index, &items.list[index].kind)), names::runtime(&name)) {
@@ -129,23 +130,23 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
         Ok(attached)
     }
 
-    /// Reads arguments of these types, or any number of objects.
-    fn arguments(&mut self, call: &Call<'t, 's>, types: Option<&[Type]>) -> Read<Arguments> {
+    /// Reads arguments for these parameters, or any number of objects.
+    fn arguments(&mut self, call: &Call<'t, 's>, params: Option<&[Param]>) -> Read<Arguments> {
         let after = std::mem::replace(&mut self.cursor, call.arguments);
         let mut values = Arguments::new();
         while self.cursor.list_continues(values.is_empty())? {
             let written = self.cursor.value_type()?;
             self.cursor.attributes();
-            let ty =
-                types.map_or(Some(self.lifter.object), |types| types.get(values.len()).copied());
+            let param = |params: &[Param]| Some(params.get(values.len())?.ty);
+            let ty = params.map_or(Some(self.lifter.object), param);
             match ty.filter(|&ty| self.spells(written, ty)) {
                 Some(ty) => values.push(self.operand(ty)?),
                 None => return Err(self.mismatch()),
             }
         }
         self.cursor = after;
-        match types {
-            Some(types) if types.len() != values.len() => Err(self.mismatch()),
+        match params {
+            Some(params) if params.len() != values.len() => Err(self.mismatch()),
             _ => Ok(values),
         }
     }
@@ -160,10 +161,12 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
     }
 
     fn apply(&mut self, (callee, ty): (FuncId, Type), arguments: &[Value]) -> Read<Value> {
-        let mut operands: Arguments =
-            smallvec::smallvec![self.constant(Op::FunctionRef(callee), ty)];
-        operands.extend_from_slice(arguments);
-        self.compute(Op::Apply, &operands, None)
+        let mut operands = Arguments::from_slice(arguments);
+        operands.insert(0, self.constant(Op::FunctionRef(callee), ty));
+        // The arguments have been checked against the parameters.
+        let result = self.lifter.module.functions[callee].signature.result;
+        let inst = self.append(Op::Apply, &operands, &[result]);
+        Ok(self.body.result(inst).expect("it was created with one"))
     }
 
     fn apply_runtime(&mut self, runtime: Runtime, arguments: &[Value]) -> Read<Value> {
@@ -174,11 +177,11 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
     /// The arguments of a call to a function of type `ty`.
     fn checked_arguments(&mut self, ty: Type, call: &Call<'t, 's>) -> Read<Arguments> {
         let signature = self.lifter.decls.types.signature(ty).expect("a function type");
-        let types: SmallVec<[Type; 4]> = signature.params.iter().map(|param| param.ty).collect();
+        let params = SmallVec::<[Param; 4]>::from_slice(&signature.params);
         if !self.spells(call.result, signature.result) {
             return Err(self.mismatch());
         }
-        self.arguments(call, Some(&types))
+        self.arguments(call, Some(&params))
     }
 
     fn call_runtime(&mut self, runtime: Runtime, call: &Call<'t, 's>) -> Read<Option<Value>> {

@@ -2,14 +2,14 @@
 
 use super::cursor::Cursor;
 use super::items::Header;
-use super::lexer::{Kind, Token};
+use super::lexer::{Kind, Name, Token};
 use super::{Lifter, Problem, Read, Symbol};
 use crate::llvm::lower::Spelling;
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Inst, Op, Ownership, Type, Value, result_types, sign_extend};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
-use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 
 /// How many instructions a function may be lifted to, for each of its tokens.
 const MAX_GROWTH: usize = 16;
@@ -79,9 +79,9 @@ pub(super) struct FunctionLifter<'f, 'a, 't, 's> {
     pub block: Block,
     pub most_instructions: usize,
     order: Vec<Block>,
-    values: FxHashMap<Cow<'s, str>, Value>,
+    values: FxHashMap<Name<'s>, Value>,
     /// Each label's block, and the first mention of one that is not defined yet.
-    labels: FxHashMap<Cow<'s, str>, (Block, Option<Token<'s>>)>,
+    labels: FxHashMap<Name<'s>, (Block, Option<Token<'s>>)>,
     /// The number that LLVM gives to the next value or block without a name.
     next_number: u64,
     forward: Vec<Forward<'s>>,
@@ -105,10 +105,15 @@ impl FunctionLifter<'_, '_, '_, '_> {
         let operands: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
         let results = result_types(&self.lifter.decls, &op, &operands, declared)
             .map_err(|error| Problem::syntax(self.line, error.to_string()))?;
-        let inst = self.body.create(op, args, &results);
+        Ok(self.append(op, args, &results))
+    }
+
+    /// [`Self::emit`], for operands that are known to fit.
+    pub(super) fn append(&mut self, op: Op, args: &[Value], results: &[Type]) -> Inst {
+        let inst = self.body.create(op, args, results);
         self.body[inst].line = self.line;
         self.body.insert(self.block, self.body.insts(self.block).len(), inst);
-        Ok(inst)
+        inst
     }
 
     pub(super) fn compute(
@@ -140,33 +145,48 @@ impl FunctionLifter<'_, '_, '_, '_> {
 
 /// Names.
 impl<'s> FunctionLifter<'_, '_, '_, 's> {
-    fn name_or_number(&mut self, token: Option<Token<'s>>) -> Cow<'s, str> {
-        let name = token.map_or_else(|| self.next_number.to_string().into(), |token| token.name());
-        if let Ok(number) = name.parse::<u32>() {
-            self.next_number = u64::from(number) + 1;
+    fn name_or_number(&mut self, token: Option<Token<'s>>) -> Name<'s> {
+        let name = token.map_or(Name::Number(self.next_number), Name::of);
+        if let Name::Number(number) = name {
+            self.next_number = number + 1;
         }
         name
     }
 
     pub(super) fn define(&mut self, token: Option<Token<'s>>, value: Value) -> Read {
         let name = self.name_or_number(token);
-        match self.values.insert(name.clone(), value) {
-            Some(_) => Err(Problem::syntax(self.line, format!("`%{name}` is defined twice"))),
-            None => Ok(()),
+        match self.values.entry(name) {
+            Entry::Vacant(vacant) => _ = vacant.insert(value),
+            Entry::Occupied(taken) => {
+                return Err(Problem::syntax(
+                    self.line,
+                    format!("`%{}` is defined twice", taken.key()),
+                ));
+            }
         }
+        Ok(())
     }
 
     /// A mention of a block, after `label`.
     pub(super) fn block_name(&mut self) -> Read<Block> {
         let token = self.cursor.expect_kind(Kind::Local, "the name of a block")?;
-        let entry = self.labels.entry(token.name());
+        let entry = self.labels.entry(Name::of(token));
         Ok(entry.or_insert_with(|| (self.body.add_block(), Some(token))).0)
     }
 
     /// An operand that must have type `ty`.
     pub(super) fn operand(&mut self, ty: Type) -> Read<Value> {
         let token = self.cursor.peek();
-        let value = self.any_operand(ty)?;
+        let value = match token.kind {
+            Kind::Local => {
+                self.cursor.take();
+                self.local(token, ty)
+            }
+            _ => self.any_operand(ty)?,
+        };
+        if self.body.ty(value) == ty {
+            return Ok(value);
+        }
         self.require_type(token, value, ty).map(|()| value)
     }
 
@@ -243,7 +263,7 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
     }
 
     fn local(&mut self, token: Token<'s>, ty: Type) -> Value {
-        self.values.get(&token.name()).copied().unwrap_or_else(|| {
+        self.values.get(&Name::of(token)).copied().unwrap_or_else(|| {
             let detached = self.body.create(Op::Unreachable, &[], &[ty]);
             let placeholder = self.body.result(detached).expect("it was created with one");
             self.forward.push(Forward { token, placeholder });
@@ -313,7 +333,7 @@ impl FunctionLifter<'_, '_, '_, '_> {
         self.pass_phi_arguments()?;
         let mut definitions: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
         for &Forward { token, placeholder } in &self.forward {
-            let Some(&value) = self.values.get(&token.name()) else {
+            let Some(&value) = self.values.get(&Name::of(token)) else {
                 return Err(Problem::syntax(
                     token.line,
                     format!("`{}` is not defined", token.text),

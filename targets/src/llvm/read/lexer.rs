@@ -2,6 +2,7 @@
 
 use super::{Problem, Read};
 use std::borrow::Cow;
+use std::fmt;
 
 /// The most tokens in a file, which bounds the reader's memory. Clang writes about 60 MB with them.
 const MAX_TOKENS: usize = 1 << 23;
@@ -53,13 +54,43 @@ impl<'s> Token<'s> {
     /// What a name, label or string spells, without its sigil, quotes and escapes.
     #[inline]
     pub(super) fn name(&self) -> Cow<'s, str> {
-        let written = match self.kind {
+        let written = self.written();
+        let quoted = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        quoted.map_or(written.into(), |quoted| unescape(quoted).into())
+    }
+
+    #[inline]
+    fn written(&self) -> &'s str {
+        match self.kind {
             Kind::Label => &self.text[..self.text.len() - 1],
             Kind::Local | Kind::Global | Kind::Metadata | Kind::Hash => &self.text[1..],
             _ => self.text,
-        };
-        let quoted = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        quoted.map_or(written.into(), |quoted| unescape(quoted).into())
+        }
+    }
+}
+
+/// What a value or a block is called.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Name<'s> {
+    Number(u64),
+    Text(Cow<'s, str>),
+}
+
+impl<'s> Name<'s> {
+    #[inline]
+    pub(super) fn of(token: Token<'s>) -> Name<'s> {
+        // In quotes, digits are a name like any other.
+        let number = token.written().parse::<u32>();
+        number.map_or_else(|_| Name::Text(token.name()), |number| Name::Number(number.into()))
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Name::Number(number) => number.fmt(f),
+            Name::Text(text) => text.fmt(f),
+        }
     }
 }
 

@@ -146,7 +146,8 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
                 ItemKind::Function { header, body: Some(body) } => {
                     definitions.push((self.declare(index, header.as_ref().ok()), header, *body));
                 }
-                ItemKind::Variable(Ok(_)) => drop(self.symbol(index)?),
+                // In a batch, it may be another program's.
+                ItemKind::Variable(Ok(_)) if self.suffix.is_empty() => drop(self.symbol(index)?),
                 _ => {}
             }
         }

@@ -1,11 +1,11 @@
 //! Generated programs through lowering, `opt`, lifting and a native run.
 
-use super::{programs, scaled, verdict};
+use super::{code, lower, programs, scaled, verdict};
 use crate::batch::optimize_all;
 use crate::llvm::batch::LlvmBatch;
 use crate::llvm::native::{self, Given, Trace};
 use crate::llvm::toolchain::Toolchain;
-use crate::llvm::{assumptions, lower, read::read};
+use crate::llvm::{assumptions, read::read};
 use crate::{Batch, Outcome};
 use outlive_interp::{Effort, Input, Oracle, Run, Verdict};
 use outlive_ir::{Contract, Module};
@@ -17,7 +17,7 @@ fn generated_programs_keep_arcs_assumptions_and_run_clean() {
     for (count, size) in [(500, 30), (scaled(1000), 120), (scaled(20), 1500)] {
         for (seed, program) in programs(0..count, size).iter().enumerate() {
             if let Err(violation) = assumptions::check(program) {
-                panic!("seed {seed}, size {size}: {violation}\n{}", lower::lower(program).unwrap());
+                panic!("seed {seed}, size {size}: {violation}\n{}", lower(program));
             }
             for input in 0..4 {
                 let run = oracle.run(program, "test", Input(input), false).unwrap();
@@ -30,10 +30,9 @@ fn generated_programs_keep_arcs_assumptions_and_run_clean() {
 #[test]
 fn lifting_undoes_lowering() {
     for program in programs(0..scaled(1000), 120) {
-        let text = lower::lower(&program).unwrap();
+        let text = lower(&program);
         let lifted = read(&text).unwrap_or_else(|problem| panic!("{problem}\n{text}"));
-        let again = lower::lower(&lifted).unwrap();
-        let code = |program| lower::part(program, "").unwrap().code().to_owned();
+        let again = lower(&lifted);
         assert!(code(&program) == code(&lifted), "{text}\n{again}");
         assumptions::check(&lifted).unwrap_or_else(|violation| panic!("{violation}\n{text}"));
     }
@@ -41,7 +40,7 @@ fn lifting_undoes_lowering() {
 
 #[test]
 fn lowering_writes_what_only_llvm_has_a_word_for() {
-    let text: String = programs(0..200, 120).iter().map(|p| lower::lower(p).unwrap()).collect();
+    let text: String = programs(0..200, 120).iter().map(lower).collect();
     let wanted = ["= select i1", "= phi ptr", "[ null,", "clang.arc.attachedcall", "switch i64"];
     for piece in wanted.into_iter().chain(["!clang.imprecise_release", "argmemonly", "readonly"]) {
         assert!(text.matches(piece).count() >= 10, "{piece}");
@@ -65,7 +64,7 @@ fn opt_accepts_generated_programs_and_prints_the_same_ones() {
             let outcomes = optimize(&toolchain, &programs, &[]);
             assert_eq!(outcomes.len(), programs.len());
             for (program, outcome) in programs.iter().zip(outcomes) {
-                let text = lower::lower(program).unwrap();
+                let text = lower(program);
                 let is_same = matches!(outcome, Outcome::Optimized { changed: false, .. });
                 assert!(is_same, "not printed as it was:\n{text}");
                 let module = read(&text).unwrap();
@@ -82,9 +81,7 @@ fn a_batch_gives_what_each_program_gives_alone() {
     let (toolchain, programs) = (toolchain("opt"), programs(0..25, 120));
     let passes = ["objc-arc", "objc-arc-contract"];
     let text = |outcome: &Outcome| match outcome {
-        Outcome::Optimized { module, changed, .. } => {
-            Some((lower::part(module, "").unwrap().code().to_owned(), *changed))
-        }
+        Outcome::Optimized { module, changed, .. } => Some((code(module), *changed)),
         _ => None,
     };
     let together = optimize(&toolchain, &programs, &passes);
@@ -99,7 +96,6 @@ fn a_batch_gives_what_each_program_gives_alone() {
 #[ignore = "needs LLVM"]
 fn a_step_is_unchanged_exactly_if_its_output_reads_as_that_of_the_step_before() {
     let (toolchain, programs) = (toolchain("opt"), programs(0..300, 120));
-    let code = |program: &Module| lower::part(program, "").unwrap().code().to_owned();
     let (mut batch, positions) = (LlvmBatch::new(&toolchain, &programs), Vec::from_iter(0..300));
     let mut latest: Vec<String> = programs.iter().map(code).collect();
     let passes = ["objc-arc", "objc-arc", "objc-arc-contract"];
@@ -179,7 +175,7 @@ fn the_interpreter_agrees_with_native_runs() {
         let (traces, died) = native::run_all(&toolchain, &cases).unwrap();
         assert_eq!((traces.len() as u64, died), (100 * INPUTS, None));
         for (index, (run, trace)) in runs.iter().flatten().zip(traces).enumerate() {
-            let program = lower::lower(&programs[index / INPUTS as usize]).unwrap();
+            let program = lower(&programs[index / INPUTS as usize]);
             let (interpreted, native) = (sort_deaths(interpreted_trace(run)), sort_deaths(trace));
             assert_eq!(interpreted, native, "{:?}\n{program}", run.input);
         }

@@ -5,6 +5,7 @@ mod generated;
 mod reader;
 mod tool;
 
+use super::lower::{Part, file};
 use outlive_gen::{Config, from_seed};
 use outlive_interp::{Effort, Options, Oracle, Verdict};
 use outlive_ir::verify::verify_module;
@@ -20,6 +21,14 @@ fn scaled(programs: u64) -> u64 {
 
 fn programs(seeds: Range<u64>, size: usize) -> Vec<Module> {
     seeds.map(|seed| from_seed(seed, &Config::new(Form::Objc).size(size))).collect()
+}
+
+fn lower(program: &Module) -> String {
+    file(&[&Part::alone(program).unwrap()], false)
+}
+
+fn code(program: &Module) -> String {
+    Part::alone(program).unwrap().code
 }
 
 fn verdict(before: &Module, after: &Module, contract: Contract, effort: Effort) -> Verdict {

@@ -1,7 +1,6 @@
 //! Users' files: what is read, what is unsupported, and what is an error.
 
-use super::verdict;
-use crate::llvm::lower::lower;
+use super::{lower, verdict};
 use crate::llvm::read::{Problem, read};
 use outlive_interp::{Effort, Verdict};
 use outlive_ir::verify::verify_module;
@@ -57,7 +56,7 @@ fn a_file_reads_the_same_however_it_is_saved() {
         text.replace("%t", "%\"tä \\22\"").replace(", ", " ,\n /* wrapped */ "),
         text.replace("ptr", "i8*").replace("@g0,", "bitcast (%T** @g0 to i8**),"),
     ];
-    let code = |text: &str| lower(&read(text).unwrap()).unwrap();
+    let code = |text: &str| lower(&read(text).unwrap());
     variants.iter().for_each(|variant| assert_eq!(code(variant), code(&text), "{variant}"));
 }
 
@@ -214,7 +213,7 @@ fn what_llvms_verifier_rejects_is_rejected() {
 fn damaged_files_never_panic() {
     let mut accepted = 0;
     for program in super::programs(0..6, 40) {
-        let text = lower(&program).unwrap();
+        let text = lower(&program);
         let words: Vec<&str> = text.split_inclusive([' ', '(', ',']).collect();
         for index in 0..words.len() {
             let other = words[(index * 31 + 7) % words.len()];

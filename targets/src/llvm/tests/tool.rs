@@ -1,11 +1,13 @@
 //! Driving `opt`: versions, failures and users' files.
 
-use super::programs;
+use super::{programs, verdict};
 use crate::llvm::read::read;
 use crate::llvm::toolchain::Toolchain;
 use crate::llvm::{Llvm, open};
 use crate::process::mock::Mock;
 use crate::{Outcome, Symptom, Target, TargetError};
+use outlive_interp::{Effort, Verdict};
+use outlive_ir::Contract;
 use std::path::Path;
 
 /// An `opt` of this version that runs `script` on a module.
@@ -43,8 +45,8 @@ fn the_version_decides_the_flags_and_the_tool_the_passes() {
 #[test]
 fn a_failure_costs_only_the_program_that_causes_it() {
     let script = r#"text=$(cat); case $text in
-        *@crashes*) kill -SEGV $$ ;;
-        *@breaks*) printf 'Instruction does not dominate all uses!\nBroken module found' >&2; exit 1 ;;
+        *"call void @crashes"*) kill -SEGV $$ ;;
+        *"call void @breaks"*) printf 'Instruction does not dominate all uses!\nBroken module found' >&2; exit 1 ;;
         *) echo "$text" ;;
       esac"#;
     let calling = |callee: &str, argument: &str| {
@@ -148,4 +150,25 @@ fn an_extension_in_capitals_names_llvm_ir_too() {
     let mock = mock("22.1.8", "cat");
     let (_, outcome) = target(&mock).unwrap().optimize_file(&path, &["objc-arc"]).unwrap();
     assert!(matches!(outcome, Outcome::Optimized { changed: false, .. }), "{outcome:?}");
+}
+
+#[test]
+fn programs_that_declare_one_name_differently_share_a_batch() {
+    let emitting = |ty: &str| {
+        let text = "@g = external global T\ndeclare void @emit(T)\n\
+            define void @test() {\n%x = load T, ptr @g\ncall void @emit(T %x)\nret void\n}";
+        read(&text.replace('T', ty)).unwrap()
+    };
+    let (batch, mock) = (
+        ["i64", "i32", "i64"].map(emitting),
+        mock("22.1.8", "sed '/ret void/i call void @llvm.objc.release(ptr null)'"),
+    );
+    let outcomes = target(&mock).unwrap().optimize(&batch, &["objc-arc"]).unwrap();
+    for (program, outcome) in batch.iter().zip(outcomes) {
+        let Outcome::Optimized { module, changed: true, .. } = outcome else {
+            panic!("{outcome:?}")
+        };
+        assert_eq!(verdict(program, &module, Contract::Strict, Effort::Quick), Verdict::Ok);
+        assert_eq!(module.decls.globals.len(), 1);
+    }
 }
