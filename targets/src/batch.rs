@@ -1,6 +1,6 @@
 //! Programs that go through a tool together, once for each step of a pipeline.
 
-use crate::{Outcome, Target, TargetError};
+use crate::{Outcome, TargetError};
 use outlive_ir::{Definition, Module, text};
 
 /// Programs that have been written in a tool's language, to be optimized more than once.
@@ -18,7 +18,18 @@ pub trait Batch {
     ) -> Result<(), TargetError>;
 }
 
-/// One run of `batch` on all of its `programs`, as [`Target::optimize`] gives it.
+impl Batch for Box<dyn Batch + '_> {
+    fn optimize(
+        &mut self,
+        positions: &[usize],
+        passes: &[&str],
+        receive: &mut dyn FnMut(usize, Outcome),
+    ) -> Result<(), TargetError> {
+        self.as_mut().optimize(positions, passes, receive)
+    }
+}
+
+/// One run of `batch` on all of its `programs`, as [`crate::Target::optimize`] gives it.
 pub(crate) fn optimize_all(
     mut batch: impl Batch,
     programs: &[Module],
@@ -35,44 +46,6 @@ pub(crate) fn optimize_all(
         });
     })?;
     Ok(outcomes)
-}
-
-/// The batch of a target that has nothing to prepare.
-pub(crate) struct Unprepared<'a, T: ?Sized> {
-    target: &'a T,
-    programs: &'a [Module],
-    /// Each program's latest output, once a pass has changed it.
-    latest: Vec<Option<Module>>,
-}
-
-impl<'a, T: ?Sized> Unprepared<'a, T> {
-    pub(crate) fn new(target: &'a T, programs: &'a [Module]) -> Self {
-        Unprepared { target, programs, latest: vec![None; programs.len()] }
-    }
-}
-
-impl<T: Target + ?Sized> Batch for Unprepared<'_, T> {
-    fn optimize(
-        &mut self,
-        positions: &[usize],
-        passes: &[&str],
-        receive: &mut dyn FnMut(usize, Outcome),
-    ) -> Result<(), TargetError> {
-        let programs: Vec<Module> = positions.iter().map(|&at| self.programs[at].clone()).collect();
-        let outcomes = self.target.optimize(&programs, passes)?;
-        for (&position, mut outcome) in positions.iter().zip(outcomes) {
-            if let Outcome::Optimized { module, changed, .. } = &mut outcome {
-                if let Some(latest) = &self.latest[position] {
-                    *changed = !same_code(latest, module);
-                }
-                if *changed {
-                    self.latest[position] = Some(module.clone());
-                }
-            }
-            receive(position, outcome);
-        }
-        Ok(())
-    }
 }
 
 /// Whether two modules that one reader made define the same functions.

@@ -2,8 +2,9 @@
 //!
 //! It gets one program per run, since a filter need not treat all functions of a file alike.
 
+use crate::batch::same_code;
 use crate::process::{Tool, shell_line};
-use crate::{Outcome, PassInfo, Source, Target, TargetError, sil_text};
+use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError, sil_text};
 use outlive_ir::{Contract, Form, Module, text};
 use std::path::Path;
 
@@ -35,6 +36,35 @@ impl Filter {
     }
 }
 
+struct OneByOne<'a> {
+    filter: &'a Filter,
+    programs: &'a [Module],
+    /// Each program's latest output, once a pass has changed it.
+    latest: Vec<Option<Module>>,
+}
+
+impl Batch for OneByOne<'_> {
+    fn optimize(
+        &mut self,
+        positions: &[usize],
+        passes: &[&str],
+        receive: &mut dyn FnMut(usize, Outcome),
+    ) -> Result<(), TargetError> {
+        for &position in positions {
+            let (program, latest) = (&self.programs[position], &mut self.latest[position]);
+            let mut outcome = self.filter.run(program, &text::print(program), passes)?;
+            if let Outcome::Optimized { module, changed, .. } = &mut outcome {
+                *changed = latest.as_ref().map_or(*changed, |latest| !same_code(latest, module));
+                if *changed {
+                    *latest = Some(module.clone());
+                }
+            }
+            receive(position, outcome);
+        }
+        Ok(())
+    }
+}
+
 impl Target for Filter {
     fn name(&self) -> &str {
         NAME
@@ -56,8 +86,8 @@ impl Target for Filter {
         1
     }
 
-    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        programs.iter().map(|program| self.run(program, &text::print(program), passes)).collect()
+    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
+        Box::new(OneByOne { filter: self, programs, latest: vec![None; programs.len()] })
     }
 
     fn optimize_file(

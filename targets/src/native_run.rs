@@ -28,7 +28,7 @@ pub enum Symptom {
 
 impl NativeRun {
     /// A run that printed `lines`.
-    pub fn new(lines: Vec<String>, died: Option<String>) -> NativeRun {
+    pub(crate) fn new(lines: Vec<String>, died: Option<String>) -> NativeRun {
         NativeRun { lines, died }
     }
 

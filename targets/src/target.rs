@@ -1,7 +1,7 @@
 //! What every compiler under test provides.
 
 use crate::NativeRun;
-use crate::batch::{Batch, Unprepared};
+use crate::batch::{Batch, optimize_all};
 use outlive_ir::{Claim, Contract, Form, Module};
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,9 @@ pub trait Target: Send + Sync {
 
     /// Runs `passes` in order on each program, whose entry point is `@test`. There is one outcome
     /// for each program: a crash or a hang costs only the guilty one.
-    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError>;
+    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
+        optimize_all(self.batch(programs), programs, passes)
+    }
 
     /// The position of an early one of `programs` on which the tool fails with an outcome that is
     /// `wanted`. A target that can tell from one failed run need not try the others.
@@ -44,9 +46,7 @@ pub trait Target: Send + Sync {
     }
 
     /// Makes `programs` ready for several runs, each of which is like one of [`Target::optimize`].
-    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
-        Box::new(Unprepared::new(self, programs))
-    }
+    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a>;
 
     /// Runs `passes` on a user's file as it stands, and gives the file's own program too.
     fn optimize_file(&self, path: &Path, passes: &[&str])
@@ -117,7 +117,7 @@ pub struct Source {
 
 impl Source {
     /// `text`, to be saved under `extension`.
-    pub fn new(extension: &'static str, text: String) -> Source {
+    pub(crate) fn new(extension: &'static str, text: String) -> Source {
         Source { extension, text }
     }
 }

@@ -11,7 +11,7 @@ pub(crate) mod read;
 mod tests;
 mod toolchain;
 
-use crate::batch::{optimize_all, same_code};
+use crate::batch::same_code;
 use crate::process::shell_line;
 use crate::{
     Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text,
@@ -96,10 +96,6 @@ impl Target for Llvm {
 
     fn batch_size(&self) -> usize {
         BATCH_SIZE
-    }
-
-    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        optimize_all(LlvmBatch::new(&self.toolchain, programs), programs, passes)
     }
 
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {

@@ -49,6 +49,17 @@ impl Tool {
         Ok(Tool { path, patience: patience()? })
     }
 
+    /// The first of `beside` that is in this tool's folder, or else the first of `names` on `PATH`.
+    pub(crate) fn companion(
+        &self,
+        beside: &[&str],
+        names: &[&str],
+        advice: &str,
+    ) -> Result<Tool, TargetError> {
+        let mut siblings = beside.iter().map(|name| self.path.with_file_name(name));
+        Tool::find(siblings.find(|path| path.is_file()).as_deref(), names, advice)
+    }
+
     /// A command that starts the tool, for [`Tool::run`].
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
@@ -107,6 +118,11 @@ fn patience() -> Result<Duration, TargetError> {
 /// Wraps an I/O error in what was being done, for `map_err`.
 pub(crate) fn io_error(what: impl Into<String>) -> impl FnOnce(std::io::Error) -> TargetError {
     move |source| TargetError::Io { what: what.into(), source }
+}
+
+/// A folder for a tool's files, which is deleted with the value.
+pub(crate) fn scratch_folder() -> Result<tempfile::TempDir, TargetError> {
+    tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))
 }
 
 /// A shell command made of `words`, each quoted as needed.

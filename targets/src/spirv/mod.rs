@@ -15,7 +15,6 @@ mod tools;
 
 pub(crate) use files::load;
 
-use crate::batch::optimize_all;
 use crate::process::{Tool, shell_line};
 use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError};
 use batch::SpirvBatch;
@@ -150,10 +149,6 @@ impl Target for SpirvOpt {
 
     fn batch_size(&self) -> usize {
         BATCH_SIZE
-    }
-
-    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        optimize_all(SpirvBatch::new(self, programs), programs, passes)
     }
 
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {

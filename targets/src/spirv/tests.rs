@@ -225,6 +225,14 @@ fn a_small_module_cannot_ask_for_unbounded_work() {
 }
 
 #[test]
+fn an_entry_point_keeps_its_name_in_any_alphabet() {
+    let mut module = lowered(&generated(0)).unwrap();
+    module.entry_points[0].operands[2] = "größe".into();
+    let lifted = read_spirv(&to_bytes(&module)).unwrap();
+    assert!(text::parse(&lifted.to_string()).unwrap().find("größe").is_some());
+}
+
+#[test]
 fn a_change_to_what_programs_share_is_noticed() {
     let module = lowered(&generated(0)).unwrap();
     let agrees = |edit: fn(&mut rspirv::dr::Module)| {

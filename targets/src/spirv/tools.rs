@@ -1,7 +1,7 @@
 //! Running the programs of SPIRV-Tools.
 
 use super::passes;
-use crate::process::{Ending, Finished, Tool, anonymize, io_error};
+use crate::process::{Ending, Finished, Tool, anonymize, scratch_folder};
 use crate::{Outcome, TargetError};
 use rspirv::spirv::{Capability, MAGIC_NUMBER, Op};
 use std::path::Path;
@@ -22,16 +22,11 @@ pub(super) fn optimizer(named: Option<&Path>) -> Result<Tool, TargetError> {
 /// The tool called `name` that comes with `optimizer`: for `bin/spirv-opt-new`, the first of
 /// `bin/spirv-val-new`, `bin/spirv-val`, and `spirv-val` on `PATH`.
 pub(super) fn companion(optimizer: Option<&Tool>, name: &str) -> Result<Tool, TargetError> {
-    let siblings = optimizer.into_iter().flat_map(|optimizer| {
-        let own = file_name(optimizer);
-        let matching = own.contains("spirv-opt").then(|| own.replace("spirv-opt", name));
-        matching
-            .into_iter()
-            .chain([name.to_owned()])
-            .map(|name| optimizer.path.with_file_name(name))
-    });
-    let sibling = siblings.into_iter().find(|path| path.is_file());
-    Tool::find(sibling.as_deref(), &[name], ADVICE)
+    let Some(optimizer) = optimizer else { return Tool::find(None, &[name], ADVICE) };
+    let own = file_name(optimizer);
+    let matching =
+        if own.contains("spirv-opt") { own.replace("spirv-opt", name) } else { name.into() };
+    optimizer.companion(&[&matching, name], &[name], ADVICE)
 }
 
 pub(super) fn file_name(tool: &Tool) -> String {
@@ -81,7 +76,7 @@ pub(super) fn optimize(
     passes: &[&str],
 ) -> Result<Result<Vec<u8>, Outcome>, TargetError> {
     // Warnings go to standard output, so the module cannot.
-    let folder = tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))?;
+    let folder = scratch_folder()?;
     let output = folder.path().join("optimized.spv");
     let mut command = optimizer.command();
     command.arg(format!("--target-env={environment}")).arg(ANY_LAYOUT);

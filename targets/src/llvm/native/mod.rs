@@ -77,7 +77,7 @@ pub(super) fn run_all(
     command.arg("-O0").args(toolchain.opaque_pointers_flag());
     let finished = lli.run(command, text.as_bytes())?;
     let mut traces: Vec<Trace> = Vec::new();
-    for line in String::from_utf8_lossy(&finished.stdout).lines() {
+    for line in finished.printed().lines() {
         match traces.last_mut() {
             Some(trace) if line != "run" => trace.push(line.to_owned()),
             _ => traces.push(Trace::new()),
@@ -94,9 +94,10 @@ pub(super) fn run_all(
 
 /// The `lli` that was installed with `opt`.
 fn find_lli(toolchain: &Toolchain) -> Result<Tool, TargetError> {
-    let opt = std::fs::canonicalize(&toolchain.opt.path).unwrap_or_default();
-    let (beside, versioned) = (opt.with_file_name("lli"), format!("lli-{}", toolchain.major));
-    Tool::find(beside.exists().then_some(&beside), &[&versioned, "lli"], ADVICE)
+    // Debian's `opt-N` is a link into the folder of that version.
+    let path = std::fs::canonicalize(&toolchain.opt.path).unwrap_or_default();
+    let opt = Tool { path, ..toolchain.opt };
+    opt.companion(&["lli"], &[&format!("lli-{}", toolchain.major), "lli"], ADVICE)
 }
 
 /// Appends a program whose globals are defined, whose calls go to the runtime, and whose loops end.

@@ -13,6 +13,8 @@ use smallvec::SmallVec;
 /// What the names of intrinsics start with that only inform the optimizer or a debugger.
 const HINTS: [&str; 3] = ["dbg.", "lifetime.", "donothing"];
 
+const MARKER_COMMENT: &str = "marker for objc_retainAutorelease";
+
 type Arguments = SmallVec<[Value; 4]>;
 
 /// A call, as far as it can be read without knowing the callee.
@@ -82,7 +84,9 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
     /// Skips the no-op that contraction puts behind a call on some processors.
     fn marker(&mut self) -> Read {
         self.cursor.eat("sideeffect");
-        if Some(self.cursor.take().text) != self.lifter.items.marker {
+        let code = self.cursor.take().text;
+        // Without optimization, Clang writes the no-op itself, and no module flag names it.
+        if Some(code) != self.lifter.items.marker && !code.contains(MARKER_COMMENT) {
             return Err(self.unsupported("inline assembly"));
         }
         self.cursor.expect(",")?;

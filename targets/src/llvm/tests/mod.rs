@@ -12,11 +12,10 @@ use outlive_ir::verify::verify_module;
 use outlive_ir::{Contract, Form, Module};
 use std::ops::Range;
 
-/// Multiplies the number of programs in the tests on generated ones.
-const SCALE_VARIABLE: &str = "OUTLIVE_TEST_SCALE";
-
-fn scaled(programs: u64) -> u64 {
-    std::env::var(SCALE_VARIABLE).map_or(programs, |scale| programs * scale.parse::<u64>().unwrap())
+/// `count`, in a test that takes 1,000 programs where `OUTLIVE_PROGRAMS` does not say otherwise.
+fn scaled(count: u64) -> u64 {
+    let programs = std::env::var("OUTLIVE_PROGRAMS").map_or(1000, |text| text.parse().unwrap());
+    count * programs / 1000
 }
 
 fn programs(seeds: Range<u64>, size: usize) -> Vec<Module> {

@@ -76,6 +76,7 @@ define dso_local noundef ptr @test(ptr noundef %0, i32 noundef signext %1) #0 !d
   store ptr null, ptr %3, align 8, !tbaa !3
   notail call ptr @get() #1, !clang.arc.no_objc_arc_exceptions !{}
   call void asm sideeffect "mov\09fp, fp", ""()
+  call void asm sideeffect "mov\09fp, fp\09\09// marker for objc_retainAutoreleaseReturnValue", ""()
   %5 = tail call ptr @objc_retainAutoreleasedReturnValue(ptr %4) nounwind
   switch i32 %1, label %6 [
     i32 -1, label %7

@@ -196,7 +196,7 @@ impl<'a> Lifter<'a> {
 
     /// `wanted`, made into a SIL identifier that nothing else has.
     fn unique(&mut self, wanted: &str) -> String {
-        let mut base = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let mut base = wanted.replace(|c: char| !c.is_alphanumeric(), "_");
         if !base.starts_with(|c: char| !c.is_ascii_digit()) {
             base.insert(0, '_');
         }
