@@ -4,7 +4,7 @@ use crate::compiler::{self, Claims, Compiler, Stage, Step, panics};
 use crate::error::Result;
 use crate::pulse::{self, Activity};
 use outlive_interp::{Effort, Fault, Input, Judgement, Options, Oracle, Verdict};
-use outlive_ir::verify::{VerifyError, verify_module};
+use outlive_ir::verify::{VerifyError, verify_changes};
 use outlive_ir::{Claim, Contract, Module};
 use outlive_targets::Source;
 use serde::{Deserialize, Serialize};
@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
             }
         };
         self.counts[index].changed += u64::from(changed);
-        if let Some(symptom) = verify_output(&module) {
+        if let Some(symptom) = verify_output(trial.current(), &module) {
             // What makes the verifier panic cannot be printed either.
             let after = matches!(symptom, Symptom::Verifier(_)).then_some(module);
             return trial.fail(symptom, index, contract, after);
@@ -307,8 +307,8 @@ impl<'a> Checker<'a> {
 }
 
 /// What is wrong with a pass's output, which may be damaged enough to make the verifier panic.
-fn verify_output(module: &Module) -> Option<Symptom> {
-    match pulse::during(Activity::Judging, || panics::catch(|| verify_module(module))) {
+fn verify_output(input: &Module, output: &Module) -> Option<Symptom> {
+    match pulse::during(Activity::Judging, || panics::catch(|| verify_changes(input, output))) {
         Ok(result) => result.err().map(Symptom::Verifier),
         Err(message) => {
             Some(Symptom::Compiler(Verdict::InvalidIr, format!("the verifier {message}")))

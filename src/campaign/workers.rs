@@ -23,8 +23,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// At most this much work is done again after a `kill -9`.
-const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// The work that is done again after a `kill -9`. It grows with the record, so that saving takes
+/// about one part in [`WORK_PER_SAVE`] of the time.
+const SAVE_INTERVAL: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(10);
+const WORK_PER_SAVE: u32 = 200;
 /// How much of our own passes' work is taken at once: enough to make the lock's cost vanish, and
 /// little enough for all workers to end together and on time, however slow a pass is.
 const BATCH_TIME: Duration = Duration::from_millis(20);
@@ -66,7 +68,7 @@ struct Shared {
 
 struct Disk {
     folder: Option<Folder>,
-    saved: Instant,
+    next_save: Instant,
     /// The revision of the examples that the folder has.
     revision: u64,
 }
@@ -80,7 +82,7 @@ pub(super) fn run(
 ) -> Ended {
     record.complete = false;
     let (started, resumed_at) = (Instant::now(), (record.tally.programs, record.seconds));
-    let disk = Mutex::new(Disk { folder, saved: started, revision: 0 });
+    let disk = Mutex::new(Disk { folder, next_save: started, revision: 0 });
     let agenda = Mutex::new(Agenda::new(record, job.limits));
     let shared = Arc::new(Shared { job, started, resumed_at, disk, agenda });
     shared.note(shared.save().and_then(|()| shared.supervise(show)));
@@ -137,7 +139,7 @@ impl Shared {
         let (is_due, findings) = {
             let disk = lock(&self.disk);
             let findings = disk.folder.as_ref().map_or(0, Folder::finding_count);
-            (disk.saved.elapsed() >= SAVE_INTERVAL, findings)
+            (Instant::now() >= disk.next_save, findings)
         };
         let (programs, reducing) = {
             let mut agenda = lock(&self.agenda);
@@ -268,12 +270,14 @@ impl Shared {
     /// Works on a copy of the record, so that no worker waits for the disk to get its next task.
     fn write(&self, disk: &mut Disk) -> Result<()> {
         let Some(folder) = &mut disk.folder else { return Ok(()) };
+        let started = Instant::now();
         let (record, revision) = {
             let agenda = lock(&self.agenda);
             (agenda.record.clone(), agenda.revision)
         };
-        disk.saved = Instant::now();
         folder.save(std::slice::from_ref(&record), &[])?;
+        let interval = started.elapsed() * WORK_PER_SAVE;
+        disk.next_save = started + interval.clamp(SAVE_INTERVAL.start, SAVE_INTERVAL.end);
         if disk.revision != revision {
             folder.write_cases(&record)?;
             disk.revision = revision;
