@@ -81,8 +81,9 @@ jobs:
           key: corpus-${{ matrix.name }}-${{ github.run_id }}
           restore-keys: corpus-${{ matrix.name }}-
       - run: cargo install --locked cargo-fuzz
-      - run: cargo fuzz run -s none "$NAME" -- -max_total_time=1200 -timeout=20
-      - run: cargo fuzz cmin -s none "$NAME"
+      - run: fuzz/run "$NAME" -- -max_total_time=1200 -timeout=20
+      # With the options of fuzz/run, so that it is the same build.
+      - run: cargo fuzz cmin -s none --no-trace-compares --codegen-units 16 "$NAME" -- -entropic=0
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
