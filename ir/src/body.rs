@@ -352,7 +352,7 @@ impl Body {
     }
 
     /// Creates an instruction that is in no block yet.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, op: Op, args: &[Value], result_types: &[Type]) -> Inst {
         let inst = self.insts.next_key();
         let start = self.values.len() as u32;
@@ -365,7 +365,7 @@ impl Body {
     }
 
     /// Puts an instruction that is in no block at `index` of `block`.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, block: Block, index: usize, inst: Inst) {
         self.insts[inst].block = block.into();
         let insts = &mut self.blocks[block].insts;

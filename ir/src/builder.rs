@@ -85,9 +85,15 @@ impl<'a> Builder<'a> {
     }
 
     fn insert(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Inst {
-        let mut operands: SmallVec<[Type; 8]> = SmallVec::new();
-        args.iter().for_each(|&arg| operands.push(self.body.ty(arg)));
-        let inst = match infer_results(self.decls, &op, &operands, declared) {
+        let ty = |value| self.body.ty(value);
+        let infer = |operands: &[Type]| infer_results(self.decls, &op, operands, declared);
+        let results = match *args {
+            [] => infer(&[]),
+            [a] => infer(&[ty(a)]),
+            [a, b] => infer(&[ty(a), ty(b)]),
+            _ => infer(&args.iter().map(|&arg| ty(arg)).collect::<SmallVec<[Type; 8]>>()),
+        };
+        let inst = match results {
             Ok(Results::None) => self.body.create(op, args, &[]),
             Ok(Results::One(ty)) => self.body.create(op, args, &[ty]),
             Ok(several) => self.body.create(op, args, &several.types(&self.decls.types)),

@@ -47,7 +47,7 @@ impl Iterator for ValueRange {
 
     #[inline]
     fn next(&mut self) -> Option<Value> {
-        let value = self.get(0)?;
+        let value = (self.start != self.end).then_some(Value(self.start))?;
         self.start += 1;
         Some(value)
     }

@@ -1,6 +1,8 @@
 //! Who owns each value, and what each operand does to it.
 
-use crate::{Block, Body, Cfg, Convention, Inst, LoadKind, Op, ResultConvention, Types, Value};
+use crate::{
+    Block, Body, Cfg, Convention, Inst, InstData, LoadKind, Op, ResultConvention, Types, Value,
+};
 
 /// The ownership of a value in ownership form. In lowered form every value has `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,7 +53,12 @@ impl OperandUse {
 /// What `inst`, which must be well typed, does with its operand at `index`.
 #[inline]
 pub fn operand_use(types: &Types, body: &Body, inst: Inst, index: usize) -> OperandUse {
-    let data = &body[inst];
+    use_by(types, body, &body[inst], index)
+}
+
+/// [`operand_use`], for an instruction that has been looked up already.
+#[inline]
+pub(crate) fn use_by(types: &Types, body: &Body, data: &InstData, index: usize) -> OperandUse {
     match (&data.op, index) {
         (Op::Aggregate | Op::Destructure | Op::Enum(_) | Op::EnumData(_), _)
         | (Op::RefCast | Op::Upcast | Op::MarkUninitialized(_) | Op::SwitchEnum(_), _) => {
@@ -104,8 +111,9 @@ impl Ownerships {
         for &block in cfg.reverse_postorder().iter().chain(unreachable) {
             table.define_params(body, block);
             for &inst in body.insts(block) {
-                for result in body[inst].results().filter(|&v| !types.is_trivial(body.ty(v))) {
-                    table.define_result(types, body, inst, result);
+                let data = &body[inst];
+                for result in data.results().filter(|&v| !types.is_trivial(body.ty(v))) {
+                    table.define_result(types, body, data, result);
                 }
             }
         }
@@ -132,13 +140,18 @@ impl Ownerships {
 
     /// Enters a result that is not trivial, after the instruction's operands.
     #[inline]
-    pub(crate) fn define_result(&mut self, types: &Types, body: &Body, inst: Inst, result: Value) {
-        self.0[result.as_u32() as usize] = self.of_results(types, body, inst);
+    pub(crate) fn define_result(
+        &mut self,
+        types: &Types,
+        body: &Body,
+        data: &InstData,
+        result: Value,
+    ) {
+        self.0[result.as_u32() as usize] = self.of_results(types, body, data);
     }
 
     #[inline]
-    fn of_results(&self, types: &Types, body: &Body, inst: Inst) -> Ownership {
-        let data = &body[inst];
+    fn of_results(&self, types: &Types, body: &Body, data: &InstData) -> Ownership {
         match data.op {
             Op::CopyValue | Op::MoveValue { .. } | Op::AllocRef | Op::AllocBox => Ownership::Owned,
             Op::Load(LoadKind::Copy | LoadKind::Take) | Op::LoadWeak { .. } => Ownership::Owned,

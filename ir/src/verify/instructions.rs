@@ -3,23 +3,23 @@
 use super::{Checked, Context, Violation, require};
 use crate::typing::infer_results;
 use crate::{
-    AccessKind, Block, Enforcement, FuncId, Inst, LoadKind, Op, Ownership, Stage, StoreKind,
-    Switch, Type, TypeKind, Value, ValueDef,
+    AccessKind, Block, Enforcement, FuncId, Inst, InstData, LoadKind, Op, Ownership, Stage,
+    StoreKind, Switch, Type, TypeKind, Value, ValueDef,
 };
 use smallvec::SmallVec;
 
 /// Checks an instruction whose operands have these types.
 #[inline]
-pub(super) fn check(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
-    let (body, data) = (cx.body, &cx.body[inst]);
-    let declared = body.result(inst).map(|result| body.ty(result));
+pub(super) fn check(cx: &Context, inst: Inst, data: &InstData, operands: &[Type]) -> Checked {
+    let body = cx.body;
+    let declared = data.results().next().map(|result| body.ty(result));
     let fits = match infer_results(&cx.module.decls, &data.op, operands, declared) {
         Err(error) => return Err(Violation::new(inst, "type", &error.to_string())),
         Ok(expected) => expected.are_those_of(body, data.results(), cx.types),
     };
     require(fits, inst, "type", "the results do not have the instruction's types")?;
-    check_form(cx, inst)?;
-    check_surroundings(cx, inst, operands)
+    check_form(cx, inst, &data.op)?;
+    check_surroundings(cx, inst, data, operands)
 }
 
 pub(super) fn check_entry(cx: &Context) -> Checked {
@@ -55,8 +55,7 @@ pub(super) fn check_params(cx: &Context, block: Block) -> Checked {
 }
 
 #[inline]
-fn check_form(cx: &Context, inst: Inst) -> Checked {
-    let op = &cx.body[inst].op;
+fn check_form(cx: &Context, inst: Inst, op: &Op) -> Checked {
     let needs_ownership = match op {
         Op::Load(LoadKind::Plain) | Op::Store(StoreKind::Plain) => Some(false),
         Op::Retain(_) | Op::Release(_) => Some(false),
@@ -85,8 +84,8 @@ fn check_form(cx: &Context, inst: Inst) -> Checked {
 
 /// What [`infer_results`] leaves out because it depends on the function or the module.
 #[inline]
-fn check_surroundings(cx: &Context, inst: Inst, operands: &[Type]) -> Checked {
-    let (body, data) = (cx.body, &cx.body[inst]);
+fn check_surroundings(cx: &Context, inst: Inst, data: &InstData, operands: &[Type]) -> Checked {
+    let body = cx.body;
     let operand_is = |index: usize, fits: fn(&Op) -> bool, message| {
         let arg = data.args[index];
         let holds = cx.def_op(arg).is_some_and(fits) || body.def(arg) == ValueDef::Undef;

@@ -25,10 +25,7 @@ mod scopes;
 mod structure;
 mod survey;
 
-use crate::{
-    Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Type, Types, Value,
-};
-use smallvec::SmallVec;
+use crate::{Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Types, Value};
 use std::fmt;
 use std::sync::Arc;
 use structure::Definitions;
@@ -121,7 +118,7 @@ fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
     let (body, reachable) = (cx.body, cx.cfg.reverse_postorder());
     let unreachable = body.blocks().iter().filter(|&&block| !cx.cfg.is_reachable(block));
     let mut definitions = Definitions::new(cx, unreachable.clone().copied());
-    let mut operands: SmallVec<[Type; 8]> = SmallVec::new();
+    let mut operands = Vec::with_capacity(8);
     for (rank, &block) in reachable.iter().chain(unreachable).enumerate() {
         let is_reachable = rank < reachable.len();
         definitions.add(body.params(block).iter().copied(), block);
@@ -129,25 +126,35 @@ fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
             instructions::check_params(cx, block)?;
         }
         survey.begin_block(cx, block);
-        for (position, &inst) in body.insts(block).iter().enumerate() {
-            structure::check_position(cx, block, position, inst)?;
+        let insts = body.insts(block);
+        for (position, &inst) in insts.iter().enumerate() {
+            let data = &body[inst];
+            structure::check_position(
+                cx,
+                block,
+                inst,
+                data,
+                position,
+                position + 1 == insts.len(),
+            )?;
             operands.clear();
             let mut takes_address = false;
-            for &arg in &body[inst].args {
+            for &arg in &data.args {
                 definitions.check(cx, arg, inst, block, is_reachable)?;
-                operands.push(body.ty(arg));
-                takes_address |= body.ty(arg).is_address();
+                let ty = body.ty(arg);
+                operands.push(ty);
+                takes_address |= ty.is_address();
             }
-            definitions.add(body[inst].results(), block);
+            definitions.add(data.results(), block);
             if body.is_approximate {
                 continue;
             }
-            instructions::check(cx, inst, &operands)?;
+            instructions::check(cx, inst, data, &operands)?;
             if body.has_ownership {
-                survey.note_ownership(cx, block, inst, &operands);
+                survey.note_ownership(cx, block, inst, data, &operands);
             }
             if is_reachable {
-                survey.note_memory(cx, inst, takes_address);
+                survey.note_memory(cx, inst, data, takes_address);
             }
         }
         survey.end_block(block);

@@ -2,9 +2,10 @@
 
 use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, require, slot};
+use crate::ownership::use_by;
 use crate::{
-    Convention, Inst, Op, OperandUse, Ownership, Ownerships, ResultConvention, StoreKind, Value,
-    ValueDef, operand_use,
+    Convention, Inst, InstData, Op, OperandUse, Ownership, Ownerships, ResultConvention, StoreKind,
+    Value, ValueDef,
 };
 
 /// The guaranteed block arguments that continue a borrow scope, rather than forward a value that
@@ -54,14 +55,14 @@ impl Reborrows {
     }
 }
 
-/// [`operand_use`], refined by what only the enclosing function knows.
+/// [`use_by`], refined by what only the enclosing function knows.
 #[inline]
-pub(super) fn use_in_function(cx: &Context, inst: Inst, index: usize) -> OperandUse {
+pub(super) fn use_in_function(cx: &Context, data: &InstData, index: usize) -> OperandUse {
     let unowned_result = cx.function.signature.result_convention == ResultConvention::Unowned;
-    if unowned_result && matches!(cx.body[inst].op, Op::Return) {
+    if unowned_result && matches!(data.op, Op::Return) {
         return OperandUse::Instant;
     }
-    operand_use(cx.types, cx.body, inst, index)
+    use_by(cx.types, cx.body, data, index)
 }
 
 pub(super) fn check(cx: &Context, survey: &Survey, reborrows: &Reborrows) -> Checked {

@@ -1,7 +1,7 @@
 //! Which memory each address certainly names, and what each instruction does to it.
 
 use super::{Context, slot};
-use crate::{Body, Convention, Inst, LoadKind, Op, StoreKind, Value};
+use crate::{Body, Convention, InstData, LoadKind, Op, StoreKind, Value};
 use std::ops::Range;
 
 /// A run of scalars inside the memory that `root` names.
@@ -33,10 +33,9 @@ impl Places {
         Places((0..body.value_slots() as u32).map(|value| (Value::from_u32(value), 0)).collect())
     }
 
-    /// Enters the result of `inst` if it is a projection, after its base.
+    /// Enters an instruction's result if it is a projection, after its base.
     #[inline]
-    pub(super) fn define(&mut self, cx: &Context, inst: Inst) {
-        let data = &cx.body[inst];
+    pub(super) fn define(&mut self, cx: &Context, data: &InstData) {
         let (base, member) = match data.op {
             Op::ElementAddr(field) | Op::RefElementAddr { field, .. } => {
                 (data.args[0], Some(field))
@@ -99,11 +98,10 @@ impl Access {
     }
 }
 
-/// Visits each address operand that `inst` does more with than derive another address from, in
+/// Visits each address operand that an instruction does more with than derive another address from, in
 /// the order in which it acts on them.
 #[inline]
-pub(super) fn for_each_access(cx: &Context, inst: Inst, mut visit: impl FnMut(Value, Access)) {
-    let data = &cx.body[inst];
+pub(super) fn for_each_access(cx: &Context, data: &InstData, mut visit: impl FnMut(Value, Access)) {
     let mut add = |index: usize, access| visit(data.args[index], access);
     match data.op {
         Op::Load(LoadKind::Take) => add(0, Access::Take),

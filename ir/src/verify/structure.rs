@@ -1,7 +1,7 @@
 //! Blocks, edges and dominance.
 
 use super::{Checked, Context, Violation, require, slot};
-use crate::{Block, Body, Inst, Op, Value};
+use crate::{Block, Body, Inst, InstData, Op, Value};
 use cranelift_entity::packed_option::PackedOption;
 
 /// What must hold before a control-flow graph can be built.
@@ -62,11 +62,17 @@ pub(super) fn check_edges(cx: &Context) -> Checked {
 
 /// An instruction is in one place, and ends its block if it is a terminator.
 #[inline]
-pub(super) fn check_position(cx: &Context, block: Block, position: usize, inst: Inst) -> Checked {
-    let body = cx.body;
-    let is_early = body[inst].op.is_terminator() & (position + 1 < body.insts(block).len());
+pub(super) fn check_position(
+    cx: &Context,
+    block: Block,
+    inst: Inst,
+    data: &InstData,
+    position: usize,
+    is_last: bool,
+) -> Checked {
+    let is_early = !is_last && data.op.is_terminator();
     require(!is_early, inst, "terminator", "instructions follow the terminator")?;
-    let once = body.block_of(inst) == Some(block) && cx.dominators.position(inst) == position;
+    let once = cx.body.block_of(inst) == Some(block) && cx.dominators.position(inst) == position;
     require(once, inst, "block", "the instruction is in two places")
 }
 

@@ -6,7 +6,7 @@
 use super::operands::use_in_function;
 use super::places::{Access, Place, Places, for_each_access};
 use super::{Context, slot};
-use crate::{Block, Inst, Op, OperandUse, Ownerships, Type, Value};
+use crate::{Block, Inst, InstData, Op, OperandUse, Ownerships, Type, Value};
 use std::ops::Range;
 
 const END: u32 = u32::MAX;
@@ -80,17 +80,24 @@ impl Survey {
 
     /// Notes who owns the operands and results of a well-typed instruction.
     #[inline]
-    pub(super) fn note_ownership(&mut self, cx: &Context, block: Block, inst: Inst, of: &[Type]) {
-        let (body, data) = (cx.body, &cx.body[inst]);
-        for (index, (&value, &ty)) in data.args.iter().zip(of).enumerate() {
-            if !cx.types.is_trivial(ty.object()) | ty.is_address() {
-                let role = use_in_function(cx, inst, index);
+    pub(super) fn note_ownership(
+        &mut self,
+        cx: &Context,
+        block: Block,
+        inst: Inst,
+        data: &InstData,
+        operands: &[Type],
+    ) {
+        let body = cx.body;
+        for (index, (&value, &ty)) in data.args.iter().zip(operands).enumerate() {
+            if ty.is_address() || !cx.types.is_trivial(ty) {
+                let role = use_in_function(cx, data, index);
                 self.operands.push(Operand { value, inst, index: index as u32, role, next: END });
             }
         }
         for result in data.results() {
             if !cx.types.is_trivial(body.ty(result)) {
-                self.ownerships.define_result(cx.types, body, inst, result);
+                self.ownerships.define_result(cx.types, body, data, result);
                 self.definitions.push((result, block));
             } else if matches!(data.op, Op::AllocStack { .. } | Op::StoreBorrow) {
                 self.definitions.push((result, block));
@@ -100,17 +107,22 @@ impl Survey {
 
     /// Notes what a reachable, well-typed instruction does to memory.
     #[inline]
-    pub(super) fn note_memory(&mut self, cx: &Context, inst: Inst, takes_address: bool) {
-        let op = &cx.body[inst].op;
+    pub(super) fn note_memory(
+        &mut self,
+        cx: &Context,
+        inst: Inst,
+        data: &InstData,
+        takes_address: bool,
+    ) {
         if takes_address {
-            for_each_access(cx, inst, |address, access| {
+            for_each_access(cx, data, |address, access| {
                 let place = self.places.of(cx, address);
                 self.steps.push(Step::Touch(Touch { inst, address, place, access }));
             });
         }
-        self.places.define(cx, inst);
+        self.places.define(cx, data);
         let concerns_scopes = matches!(
-            op,
+            data.op,
             Op::AllocStack { .. }
                 | Op::DeallocStack
                 | Op::BeginAccess { .. }
