@@ -56,6 +56,12 @@ impl Object {
     pub fn is_alive(&self) -> bool {
         self.died_at == NEVER
     }
+
+    /// Its part of the heap's scalars.
+    #[inline]
+    pub fn scalars(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
 }
 
 #[derive(Debug, Default)]
@@ -206,9 +212,10 @@ impl Heap {
 
     #[inline(always)]
     fn decrement(&mut self, id: ObjectId) -> Step {
-        self[id].count = self[id].count.checked_sub(1).ok_or(MemoryError::OverRelease.at(id))?;
-        self.log.record(Action::Release(id, self[id].count));
-        if self[id].count == 0 {
+        let object = &mut self.objects[id.as_u32() as usize];
+        object.count = object.count.checked_sub(1).ok_or(MemoryError::OverRelease.at(id))?;
+        self.log.record(Action::Release(id, object.count));
+        if object.count == 0 {
             self.free(id)?;
             self.dying.push(id);
         }
@@ -216,6 +223,7 @@ impl Heap {
     }
 
     // A work list rather than recursion, so that a long chain cannot overflow the stack.
+    #[inline(never)]
     fn run_deinits(&mut self) -> Step {
         while let Some(id) = self.dying.pop() {
             let Object { start, len, marked, .. } = self[id];
@@ -245,10 +253,10 @@ impl Heap {
         &self.scalars[start + span.start as usize..start + span.end as usize]
     }
 
-    /// [`Heap::peek`] at one scalar.
+    /// The objects and their scalars, for a loop that should not look up the tables each time.
     #[inline]
-    pub fn peek_scalar(&self, object: ObjectId, offset: u32) -> Scalar {
-        self.scalars[(self[object].start + offset) as usize]
+    pub fn tables(&mut self) -> (&mut [Object], &mut [Scalar]) {
+        (&mut self.objects, &mut self.scalars)
     }
 
     /// Memory that must be alive, but need not be initialized.

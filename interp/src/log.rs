@@ -47,7 +47,7 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, action: Action) {
         if self.enabled {
             self.append(action);

@@ -31,6 +31,9 @@ impl<'a> Machine<'a> {
                     }
                     Definition::Body(_) if !self.was_opaque(id) => {
                         self.lend_arguments(frame, ty)?;
+                        if self.settings.track_lexical {
+                            self.note_handover(frame, ty);
+                        }
                         return Ok(Some(Flow::Call(id)));
                     }
                     _ => {

@@ -3,19 +3,27 @@
 //! The holders are `@owned` and `@guaranteed` arguments, `move_value [lexical]`, open
 //! `begin_borrow [lexical]` scopes and the contents of `alloc_stack [lexical]`. Holding ends at
 //! any consuming use, and a slot holds nothing while it is being modified.
+//!
+//! A pass may give a lexical value itself to a callee that consumes a copy of it. So during such a
+//! call the caller's holders do not count for the objects that it handed over.
 
 use super::plan::Holder;
-use super::{Frame, Machine};
-use crate::scalar::{Address, Scalar};
-use outlive_ir::{Inst, Op, OperandUse, Ownership, Types, Value, operand_use};
+use super::{Buffers, Frame, Machine};
+use crate::scalar::{Address, ObjectId, Scalar};
+use outlive_ir::{Convention, Inst, Op, OperandUse, Ownership, Type, Types, Value, operand_use};
 use std::ops::Range;
 
 #[derive(Debug, Default)]
-pub(super) struct Holders(Vec<(Range<usize>, Holder)>);
+pub(super) struct Holders {
+    open: Vec<(Range<usize>, Holder)>,
+    /// The objects that calls in progress consume, each with the registers of the caller.
+    handed_over: Vec<(Range<usize>, ObjectId)>,
+}
 
 impl Holders {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.open.clear();
+        self.handed_over.clear();
     }
 
     #[inline]
@@ -24,7 +32,7 @@ impl Holders {
         if holder != Holder::No && !frame.range(value).is_empty() {
             // A loop can define a value again without ever having ended it, if it never exits.
             self.end(frame.at(value));
-            self.0.push((frame.range(value), holder));
+            self.open.push((frame.range(value), holder));
         }
     }
 
@@ -53,13 +61,14 @@ impl Holders {
         }
     }
 
-    /// Ends the holders in every register from `base` up.
+    /// Ends the call whose registers start at `base`.
     pub fn end_frame(&mut self, base: usize) {
-        self.0.retain(|(registers, _)| registers.start < base);
+        self.open.retain(|(registers, _)| registers.start < base);
+        self.handed_over.retain(|(caller, _)| caller.end < base);
     }
 
     fn end(&mut self, register: usize) {
-        self.0.retain(|(registers, _)| registers.start != register);
+        self.open.retain(|(registers, _)| registers.start != register);
     }
 }
 
@@ -68,16 +77,42 @@ impl Machine<'_> {
     pub(super) fn note_holders(&mut self) {
         let state = &mut *self.world.state;
         let held = &mut state.trace.held_lexically;
-        for (registers, holder) in &self.buffers.holders.0 {
-            match (&self.buffers.registers[registers.clone()], holder) {
+        let Holders { open, handed_over } = &self.buffers.holders;
+        for (registers, holder) in open {
+            let value = match (&self.buffers.registers[registers.clone()], holder) {
                 (&[Scalar::Address(Address { object, .. })], Holder::Slot) => {
                     let slot = state.heap.whole(object);
-                    if !state.locks.is_being_modified(slot) {
-                        held.extend(state.heap.peek(slot).iter().filter_map(|s| s.strong()));
-                    }
+                    if state.locks.is_being_modified(slot) { &[] } else { state.heap.peek(slot) }
                 }
-                (value, _) => held.extend(value.iter().filter_map(|scalar| scalar.strong())),
-            }
+                (value, _) => value,
+            };
+            let is_kept = |object: &ObjectId| {
+                !handed_over
+                    .iter()
+                    .any(|(by, given)| given == object && by.contains(&registers.start))
+            };
+            held.extend(value.iter().filter_map(|scalar| scalar.strong()).filter(is_kept));
+        }
+    }
+
+    /// Notes what a defined `callee` consumes of the arguments in the scratch buffer.
+    pub(super) fn note_handover(&mut self, frame: &Frame, callee: Type) {
+        let Buffers { registers, scratch, holders, .. } = &mut *self.buffers;
+        let (heap, mut rest) = (&self.world.state.heap, scratch.as_slice());
+        for param in self.types.signature(callee).iter().flat_map(|callee| &callee.params) {
+            let (argument, later) =
+                rest.split_at(rest.len().min(self.types.size(param.ty) as usize));
+            rest = later;
+            let consumed = match (param.convention, argument) {
+                (Convention::Owned, _) => argument,
+                (Convention::In, &[Scalar::Address(address)]) => {
+                    let span = address.span(self.types.size(param.ty.object()));
+                    if span.end <= heap[span.object].len { heap.peek(span) } else { &[] }
+                }
+                _ => continue,
+            };
+            let objects = consumed.iter().filter_map(|scalar| scalar.strong());
+            holders.handed_over.extend(objects.map(|object| (frame.base..registers.len(), object)));
         }
     }
 }

@@ -76,6 +76,11 @@ impl Narrator<'_> {
         }
     }
 
+    /// What a memory error is about.
+    pub fn subject(&self, id: Option<ObjectId>) -> String {
+        id.map_or("memory".into(), |id| self.object(id))
+    }
+
     pub fn event(&self, index: u32) -> String {
         let Some(event) = self.run.trace.events.get(index as usize) else {
             return "the end".into();

@@ -1,15 +1,12 @@
-//! The story of a fault, or of a single run.
+//! The story of a fault.
 
 use super::describe::{Narrator, seen, stopping};
-use super::inputs::AMPLE_FUEL;
-use super::refine::{Defect, survivors, unset_field_destroyed};
-use super::runner::Job;
-use super::{Fault, Judgement, Options, Oracle, Pair};
-use crate::Input;
+use super::refine::Defect;
+use super::{Fault, Options, Oracle, Pair};
 use crate::log::{Action, Site};
 use crate::scalar::ObjectId;
-use crate::state::{EventKind, Mismatch, Place, Seen};
-use crate::stop::{MemoryError, Stop};
+use crate::state::{Mismatch, Place, Seen};
+use crate::stop::MemoryError;
 use outlive_ir::{Contract, Module};
 
 /// The most moments in a timeline; the ones before them are left out.
@@ -78,30 +75,6 @@ pub struct Explanation {
     pub timelines: Vec<Timeline>,
 }
 
-/// One run of one function, in words.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Run {
-    /// The arguments, globals and objects that the function started with, one a line.
-    pub input: Vec<String>,
-    /// Each observable event, with its line.
-    pub events: Vec<(u32, String)>,
-    /// If asked for, every allocation, count change, death and event, with its line.
-    pub trace: Vec<(u32, String)>,
-    /// How it ended.
-    pub ending: String,
-    /// The line on which it ended, or 0.
-    pub line: u32,
-    /// False after a memory error or other undefined behaviour, `unreachable` apart.
-    pub clean: bool,
-    /// Whether it returned, as opposed to trapping, reaching `unreachable` or running on.
-    pub returned: bool,
-    /// The objects that are alive after teardown.
-    pub leaks: Vec<String>,
-    /// About how many instructions it executed.
-    pub steps: u64,
-}
-
 impl Explanation {
     pub(super) fn note(&mut self, side: Side, line: u32, text: impl Into<String>, primary: bool) {
         self.notes.push(Note { side, line, text: text.into(), primary });
@@ -134,81 +107,6 @@ impl Oracle {
         story.explanation.message = story.tell(defect, options.contract);
         story.explanation
     }
-
-    /// Runs `function` on one input. The error says why it cannot run.
-    pub fn run(
-        &mut self,
-        module: &Module,
-        function: &str,
-        input: Input,
-        trace: bool,
-    ) -> Result<Run, Judgement> {
-        let Pair { setup, before: program, .. } = &Pair::new(module, module, function)?;
-        let job = Job { logging: trace, ..Job::new(setup, input, &Options::new(Contract::Any)) };
-        // A trace grows with every step.
-        self.run_originals(program, Job { fuel: if trace { job.fuel } else { AMPLE_FUEL }, ..job });
-        let run = &self.originals[0];
-        let narrator = Narrator { setup, module, run };
-        let unset = unset_field_destroyed(run, setup).map(|id| MemoryError::UnsetDestroyed.at(id));
-        let stop = run.trace.stop.or(unset);
-        let ending = match stop {
-            None => "returns".into(),
-            Some(Stop::Memory(error, id)) => error.describe(&subject(&narrator, id)),
-            Some(stop) => stopping(stop),
-        };
-        let events = 0..run.trace.events.len() as u32;
-        let line_of = |event: u32| narrator.line(run.trace.events[event as usize].site);
-        let leaks = survivors(run).filter(|_| stop.is_none()).map(|(id, _)| narrator.object(id));
-        Ok(Run {
-            input: Narrator { run: &self.runner.input, ..narrator }.input(),
-            events: events.map(|event| (line_of(event), observed(&narrator, event))).collect(),
-            trace: run
-                .heap
-                .log
-                .entries
-                .iter()
-                .filter_map(|&entry| step(&narrator, entry))
-                .collect(),
-            ending,
-            line: narrator.line(run.heap.log.site),
-            clean: !matches!(
-                stop,
-                Some(Stop::Memory(..) | Stop::Undefined(_) | Stop::Unsupported(_))
-            ),
-            returned: stop.is_none(),
-            leaks: leaks.collect(),
-            steps: run.trace.steps,
-        })
-    }
-}
-
-fn subject(narrator: &Narrator, id: Option<ObjectId>) -> String {
-    id.map_or("memory".into(), |id| narrator.object(id))
-}
-
-/// An event, with the values that were passed or returned.
-fn observed(narrator: &Narrator, index: u32) -> String {
-    let (trace, what) = (&narrator.run.trace, narrator.event(index));
-    if let EventKind::WeakLoad { target, alive } = trace.events[index as usize].kind {
-        let loaded = target.filter(|_| alive).map_or("nil".into(), |id| narrator.object(id));
-        return format!("{what} gives {loaded}");
-    }
-    let given = trace.passed.iter().filter(|(event, _)| *event == index);
-    let given: Vec<String> = given.map(|(_, value)| seen(*value)).collect();
-    if given.is_empty() { what } else { format!("{what}, with {}", given.join(", ")) }
-}
-
-fn step(narrator: &Narrator, (site, action): (Site, Action)) -> Option<(u32, String)> {
-    let counted = |id: ObjectId| narrator.run.heap[id].kind != crate::heap::Kind::Slot;
-    let text = match action {
-        Action::Allocate(id) if counted(id) => format!("allocate {}", narrator.object(id)),
-        Action::Retain(id, count) => format!("retain {}, count {count}", narrator.object(id)),
-        Action::Release(id, count) => format!("release {}, count {count}", narrator.object(id)),
-        Action::Free(id) if counted(id) => format!("free {}", narrator.object(id)),
-        Action::Event(index) => observed(narrator, index),
-        _ => return None,
-    };
-    Some((narrator.line(site), text))
 }
 
 struct Story<'a> {
@@ -239,7 +137,7 @@ impl<'a> Story<'a> {
                     self.add_timelines(id, self.counterpart(id), None);
                 }
                 self.note(Side::After, site.unwrap_or(end), text, true);
-                error.describe(&subject(&after, id))
+                error.describe(&after.subject(id))
             }
             Defect::AcceptedUnsetRead(id) => {
                 self.note(Side::Before, before.run.heap.log.site, "read here", true);

@@ -22,10 +22,12 @@ mod explain;
 mod inputs;
 mod lifetimes;
 mod refine;
+mod run;
 mod runner;
 
-pub use explain::{Explanation, Moment, Note, Run, Side, Timeline};
+pub use explain::{Explanation, Moment, Note, Side, Timeline};
 pub use inputs::Effort;
+pub use run::Run;
 
 use crate::machine::Program;
 use crate::setup::Setup;
@@ -173,7 +175,9 @@ impl<'a> Pair<'a> {
             return Err(Judgement::without_runs(Verdict::Unsupported, "a changed signature"));
         }
         let mut setup = Setup::new(before, original);
-        setup.include_globals_of(after, optimized);
+        if !std::ptr::eq(before, after) {
+            setup.include_globals_of(after, optimized);
+        }
         let before = Program::new(before, original);
         Ok(Pair { setup, after: before.version(after, optimized), before })
     }
@@ -219,7 +223,12 @@ impl Oracle {
                 tally.out_of_fuel.get_or_insert(input);
             }
             let novel = schedule.note(&mut self.runner, &mut self.coverage);
-            if novel || schedule.wants_every_input(tally.judged) {
+            if options.effort == Effort::Least && std::ptr::eq(before, after) {
+                tally.add(
+                    input,
+                    &self.sort_originals(&pair, ways).err().unwrap_or(Refinement::Holds),
+                );
+            } else if novel || schedule.wants_every_input(tally.judged) {
                 tally.add(input, &self.run_optimized(&pair, job, ways));
             }
             if tally.fault.is_some_and(|fault| fault.verdict == Verdict::MemoryError) {
@@ -268,23 +277,29 @@ impl Oracle {
         }
     }
 
-    /// Runs the optimized version every way that it can go. A failing run is left in
-    /// `self.optimized`, and the original run that it was held against in `self.originals[0]`.
-    fn run_optimized(&mut self, pair: &Pair, job: Job, ways: Ways) -> Refinement {
-        // The ways that were cut short go last.
+    /// Puts the ways that were cut short last, and gives the number of the others. Fails with what
+    /// the original runs decide by themselves.
+    fn sort_originals(&mut self, pair: &Pair, ways: Ways) -> Result<usize, Refinement> {
         self.originals[..ways.count].sort_by_key(is_cut_short);
         let finished = self.originals[..ways.count].partition_point(|run| !is_cut_short(run));
-        if finished == 0 {
-            return Refinement::Unknown(Stop::Exhausted);
-        }
         for way in 0..finished {
             if let Some(useless) =
                 refine::disqualify(&self.originals[way], &pair.setup, pair.after.module)
             {
                 self.originals.swap(0, way);
-                return useless;
+                return Err(useless);
             }
         }
+        if finished == 0 { Err(Refinement::Unknown(Stop::Exhausted)) } else { Ok(finished) }
+    }
+
+    /// Runs the optimized version every way that it can go. A failing run is left in
+    /// `self.optimized`, and the original run that it was held against in `self.originals[0]`.
+    fn run_optimized(&mut self, pair: &Pair, job: Job, ways: Ways) -> Refinement {
+        let finished = match self.sort_originals(pair, ways) {
+            Ok(finished) => finished,
+            Err(decided) => return decided,
+        };
         let mut choices = Vec::new();
         for _ in 0..MAX_BEHAVIOURS {
             let mut closest: Option<(Verdict, usize)> = None;

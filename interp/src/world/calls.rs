@@ -174,7 +174,8 @@ impl World<'_> {
         let mut look = Look { module: call.module, lens };
         self.saw_undefined = false;
         let unlisted = !matches!(call.effects, Effects::Listed { .. });
-        let writable = self.look_at_call(&mut look, call, event || !self.blind)?;
+        let mut writable = SmallVec::new();
+        self.look_at_call(&mut look, call, event || !self.blind, &mut writable)?;
         let quiet = match look.lens {
             Lens::Quiet(hash) => Some(hash),
             Lens::Event => None,
@@ -186,7 +187,9 @@ impl World<'_> {
         let error = self.error_to_throw(call);
         let recipe = Recipe { depth: 0, may_share: event && unlisted, quiet };
         if event {
-            self.overwrite_reached(&writable, recipe)?;
+            if self.style.overwrite > 0 {
+                self.overwrite_reached(&writable, recipe)?;
+            }
             self.drop_kept(global_power(call.effects).release);
         }
         self.finish_arguments(call, recipe, error.is_some())?;
@@ -226,16 +229,16 @@ impl World<'_> {
         Stop::Unsupported("a call to a function that the original does not declare")
     }
 
-    /// Looks at all that the callee may read. Gives the parts of `state.reached` that it has
+    /// Looks at all that the callee may read. Lists the `parts` of `state.reached` that it has
     /// looked into, each with what it may do there.
     fn look_at_call(
         &mut self,
         look: &mut Look,
         call: &ExternalCall,
         may_follow: bool,
-    ) -> Step<SmallVec<[Part; 4]>> {
+        parts: &mut SmallVec<[Part; 4]>,
+    ) -> Step {
         let types = self.setup.types();
-        let mut parts = SmallVec::new();
         let global = global_power(call.effects);
         if global.read && may_follow {
             self.reach_roots()?;
@@ -255,18 +258,16 @@ impl World<'_> {
                 let span = address_in(argument)?.span(types.size(param.ty.object()));
                 self.look_at_lent(look, span, place, follow)?;
             }
-            self.look_inside(look, first, power.deep)?;
             if first < self.state.reached.len() {
+                self.look_inside(look, first, power.deep)?;
                 parts.push((first..self.state.reached.len(), power.fields));
             }
         }
-        Ok(parts)
+        Ok(())
     }
 
+    #[inline(never)]
     fn overwrite_reached(&mut self, parts: &[Part], recipe: Recipe) -> Step {
-        if self.style.overwrite == 0 {
-            return Ok(());
-        }
         let types = self.setup.types();
         for (part, power) in parts.iter().filter(|(_, power)| power.write) {
             for index in part.clone() {

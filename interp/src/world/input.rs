@@ -87,7 +87,14 @@ impl Dice {
     /// True `sixteenths` times in sixteen.
     #[inline]
     pub fn chance(&mut self, sixteenths: u8) -> bool {
-        sixteenths > 0 && self.word() >> 60 < u64::from(sixteenths)
+        match sixteenths {
+            0 => false,
+            16.. => {
+                self.0 = self.0.wrapping_add(1);
+                true
+            }
+            _ => self.word() >> 60 < u64::from(sixteenths),
+        }
     }
 
     /// An integer of `bits` bits: mostly small, else near one of `constants`, or a boundary.
@@ -96,23 +103,16 @@ impl Dice {
         let word = self.word();
         let (kind, rest) = (word >> 60, word & (u64::MAX >> 4));
         let sign = 1u64 << (bits - 1);
-        // Every candidate is worked out, since a branch on the dice cannot be predicted.
-        let constant = match constants.len() {
-            0 => None,
-            count => Some(constants[(rest >> 8) as usize % count]),
+        let constant = || constants[(rest >> 8) as usize % constants.len()];
+        let value = match kind {
+            0..=3 if !constants.is_empty() => constant(),
+            4 if !constants.is_empty() => constant().wrapping_add(rest & 2).wrapping_sub(1),
+            0..=9 => rest & 3,
+            10..=12 => rest & 15,
+            13 => [u64::MAX, sign, sign - 1, u64::from(bits)][rest as usize & 3],
+            14 => (rest & 127).wrapping_sub(64),
+            _ => self.word(),
         };
-        let candidates = [
-            constant.unwrap_or(rest & 3),
-            constant.map_or(rest & 3, |constant| constant.wrapping_add(rest & 2).wrapping_sub(1)),
-            rest & 3,
-            rest & 15,
-            [u64::MAX, sign, sign - 1, u64::from(bits)][rest as usize & 3],
-            (rest & 127).wrapping_sub(64),
-            Dice(self.0).word(),
-        ];
-        const CANDIDATE: [u8; 16] = [0, 0, 0, 0, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 5, 6];
-        let value = candidates[usize::from(CANDIDATE[kind as usize])];
-        self.0 = self.0.wrapping_add(u64::from(kind == 15));
         outlive_ir::truncate(if bits == 1 { rest } else { value }, bits)
     }
 }

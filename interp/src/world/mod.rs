@@ -7,6 +7,7 @@
 
 mod caller;
 mod calls;
+mod glance;
 mod input;
 mod objc;
 mod observe;

@@ -1,9 +1,10 @@
 //! What the outside world sees of a run.
 
+use super::glance::Cursor;
 use super::{World, mix};
 use crate::heap::Maker;
 use crate::scalar::{Address, ObjectId, Scalar, Span};
-use crate::state::{Place, Seen};
+use crate::state::{Place, Seen, State};
 use crate::stop::{MemoryError, Step};
 use outlive_ir::Module;
 
@@ -76,63 +77,22 @@ impl World<'_> {
     }
 
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
+    #[inline]
     pub(super) fn look_inside(&mut self, look: &mut Look, first: usize, follow: bool) -> Step {
+        let may_glance = follow && matches!(look.lens, Lens::Event) && !self.state.heap.log.enabled;
         let mut next = first;
-        while let Some(&object) = self.state.reached.get(next) {
-            next += 1;
-            let len = self.state.heap[object].len;
-            self.state.trace.steps += u64::from(len);
-            let is_ordinary = follow
-                && matches!(look.lens, Lens::Event)
-                && !self.state.heap.log.enabled
-                && (self.guide.is_some() || !self.state.locks.concern(object));
-            let mut offset = if is_ordinary { self.glance_inside(object)? } else { 0 };
-            while offset < len {
+        while next < self.state.reached.len() {
+            let Cursor { index, offset } =
+                if may_glance { self.glance(next) } else { Cursor { index: next, offset: 0 } };
+            next = index + 1;
+            let Some(&object) = self.state.reached.get(index) else { break };
+            for offset in offset..self.state.heap[object].len {
                 self.look_at_memory(look, Address::new(object, offset), follow)?;
-                offset += 1;
             }
         }
+        let State { heap, reached, trace, .. } = &mut *self.state;
+        trace.steps += reached[first..].iter().map(|&id| u64::from(heap[id].len)).sum::<u64>();
         Ok(())
-    }
-
-    /// [`World::look_at_memory`] for the scalars that most objects consist of: integers and
-    /// references to known objects, unlocked and as expected.
-    /// Gives the offset of the first that is none of those.
-    #[inline(always)]
-    fn glance_inside(&mut self, object: ObjectId) -> Step<u32> {
-        let len = self.state.heap[object].len;
-        for offset in 0..len {
-            let scalar = self.state.heap.peek_scalar(object, offset);
-            let is_noted = match scalar {
-                Scalar::Int(bits) => self.note(Seen::Int(bits)),
-                Scalar::Null => self.note(Seen::Null),
-                Scalar::Ref(field) => {
-                    let label = self.state.heap[field].label;
-                    let is_noted = label.is_some_and(|label| self.note(Seen::Object(label)));
-                    if is_noted {
-                        self.reach(field)?;
-                    }
-                    is_noted
-                }
-                _ => false,
-            };
-            if !is_noted {
-                return Ok(offset);
-            }
-        }
-        Ok(len)
-    }
-
-    /// Adds `seen` to the record, or passes it in the original's. False if that has something else.
-    #[inline(always)]
-    fn note(&mut self, seen: Seen) -> bool {
-        let Some(guide) = &mut self.guide else {
-            self.state.trace.seen.push(seen);
-            return true;
-        };
-        let agrees = guide.trace.seen.get(guide.next_seen) == Some(&seen);
-        guide.next_seen += usize::from(agrees);
-        agrees
     }
 
     /// Whether the world may make a write that it has chosen, given the verdict of this run's

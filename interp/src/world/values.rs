@@ -4,7 +4,7 @@ use super::World;
 use crate::heap::{Kind, Maker};
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::stop::{Step, Stop};
-use outlive_ir::{Type, TypeKind};
+use outlive_ir::{Member, Type, TypeKind};
 
 /// Below this many objects, optionals are `none` and enums prefer cases without references.
 const SHALLOW: u32 = 2;
@@ -51,7 +51,11 @@ impl World<'_> {
     }
 
     fn make_compound_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
-        let start = self.state.made.len();
+        let (types, start) = (self.setup.types(), self.state.made.len());
+        if types.is_aggregate(ty) && types.size(ty) > 0 {
+            let at = |member: &Member| address.plus(member.offset);
+            return types.members(ty).iter().try_for_each(|m| self.make_at(at(m), m.ty, recipe));
+        }
         self.make(ty, recipe)?;
         let state = &mut *self.state;
         let value = &state.made[start..];
@@ -206,6 +210,7 @@ impl World<'_> {
         Ok(())
     }
 
+    #[inline]
     fn make_reference(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
         // Sharing inside objects is rarer: it makes cycles, which hide leaks.
         let alias = self.style.alias >> (2 * recipe.depth).min(7);
@@ -228,6 +233,7 @@ impl World<'_> {
     }
 
     /// `ty`, or a class that the program casts it to.
+    #[inline]
     fn pick_class(&mut self, ty: Type) -> Type {
         let mut targets = self.setup.casts.iter().filter(|(source, _)| *source == ty);
         match targets.clone().count() {
@@ -262,9 +268,17 @@ impl World<'_> {
         let inside = Recipe { depth: recipe.depth + 1, ..recipe };
         self.building.push(object);
         let types = self.setup.types();
+        let start = self.state.heap[object].scalars().start;
         for class in types.lineage(ty) {
-            for field in types.members(class) {
-                self.make_at(Address::new(object, field.offset), field.ty, inside)?;
+            for &Member { ty, offset, .. } in types.members(class) {
+                // A new object needs none of the checks of a write.
+                let put = |world: &mut Self, scalar| {
+                    world.state.heap.tables().1[start + offset as usize] = scalar;
+                    Ok(())
+                };
+                if !self.make_scalar(ty, inside, put)? {
+                    self.make_compound_at(Address::new(object, offset), ty, inside)?;
+                }
             }
         }
         if let Some(element) = self.setup.tail_of(ty) {
@@ -283,6 +297,7 @@ impl World<'_> {
     }
 
     /// An object of type `ty` among those that the world has reached.
+    #[inline(never)]
     fn pick_reached(&mut self, ty: Type) -> Option<ObjectId> {
         let state = &*self.state;
         let is_subclass = |class| self.setup.types().lineage(class).skip(1).any(|base| base == ty);

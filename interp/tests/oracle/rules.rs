@@ -25,6 +25,13 @@ sil @writer : $@convention(thin) () -> () {
 sil @listed_barrier : $@convention(thin) () -> () {
 [global: deinit_barrier]
 }
+sil [ossa] @drop_early : $@convention(thin) (@owned C) -> () {
+bb0(%0 : @owned $C):
+  destroy_value %0
+  %1 = function_ref @barrier : $@convention(thin) () -> ()
+  %2 = apply %1() : $@convention(thin) () -> ()
+  return %2
+}
 sil @make : $@convention(thin) () -> @owned C
 sil [readonly] @look : $@convention(thin) (@guaranteed C) -> Builtin.Int64
 ";
@@ -215,7 +222,7 @@ fn an_audit_contradicts_a_wrong_claim_only() {
     {
         let header = format!("({convention} C, {convention} C) -> () {{\nbb0(%a : $*C, %b : $*C):");
         let module = program(&header, &["%v = load [copy] %a\nstore %v to [assign] %b", RETURN]);
-        let (_, body) = module.bodies().next().unwrap();
+        let (_, body) = module.bodies().last().unwrap();
         let (&[a, b], store) = (body.params(body.entry()), body.insts(body.entry())[1]) else {
             panic!()
         };
@@ -238,4 +245,49 @@ fn listed_effects_hold_lexical_values_only_if_they_name_a_deinit_barrier() {
         assert_eq!(verdict(Contract::Lexical, header, &before, &after), expected);
         assert_eq!(verdict(Contract::Strict, header, &before, &after), Verdict::LifetimeShortened);
     }
+}
+
+#[test]
+fn a_lexical_value_may_replace_the_copy_that_a_defined_callee_consumes() {
+    let header = "(@owned C) -> () {\nbb0(%x : @owned $C):";
+    let give = |value: &str| {
+        format!(
+            "%f# = function_ref @drop_early : $@convention(thin) (@owned C) -> ()
+             %u# = apply %f#({value}) : $@convention(thin) (@owned C) -> ()"
+        )
+    };
+    let (copy, destroy, give_copy, give) =
+        ("%y = copy_value %x", "destroy_value %x", give("%y"), give("%x"));
+    let (before, after) = ([copy, &give_copy, destroy, RETURN], [&give, RETURN]);
+    assert_eq!(verdict(Contract::Lexical, header, &before, &after), Verdict::Ok);
+    assert_eq!(verdict(Contract::Strict, header, &before, &after), Verdict::LifetimeShortened);
+
+    // The holder counts again once the call has returned.
+    let (before, after) = ([copy, &give_copy, BARRIER, destroy, RETURN], [&give, BARRIER, RETURN]);
+    assert_eq!(verdict(Contract::Lexical, header, &before, &after), Verdict::LifetimeShortened);
+}
+
+#[test]
+fn a_function_that_needs_more_steps_on_every_input_is_still_judged() {
+    let build = "%none = enum $Optional<Node>, #Optional.none!enumelt
+        %zero = integer_literal $Builtin.Int64, 0
+        %one = integer_literal $Builtin.Int64, 1
+        %all = integer_literal $Builtin.Int64, 120000
+        br bb1(%none, %zero)
+    bb1(%rest : @owned $Optional<Node>, %i : $Builtin.Int64):
+        %node = alloc_ref $Node
+        %b = begin_borrow %node
+        %next = ref_element_addr %b, #Node.next
+        store %rest to [init] %next
+        end_borrow %b
+        %head = enum $Optional<Node>, #Optional.some!enumelt, %node
+        %j = builtin \"add_Int64\"(%i, %one) : $Builtin.Int64
+        %more = builtin \"cmp_slt_Int64\"(%j, %all) : $Builtin.Int1
+        cond_br %more, bb2, bb3
+    bb2:
+        br bb1(%head, %j)
+    bb3:";
+    let before = [build, "destroy_value %head", RETURN];
+    let leaking = [build, "end_lifetime %head", RETURN];
+    assert_eq!(verdict(Contract::Strict, NO_ARGUMENTS, &before, &leaking), Verdict::Leak);
 }
