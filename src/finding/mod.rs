@@ -7,3 +7,4 @@ pub(crate) mod native;
 mod same_fault;
 pub(crate) mod shrink;
 pub(crate) mod signature;
+mod virtues;

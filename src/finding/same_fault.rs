@@ -2,17 +2,15 @@
 
 use super::shrink::Failing;
 use super::signature::Group;
-use crate::compiler::{self, Stage, Step, panics};
+use super::virtues::Virtues;
+use crate::compiler::{self, Stage, Step};
 use crate::error::{Error, Result};
-use crate::pipeline::{Checker, ENTRY, Symptom};
+use crate::pipeline::{Checker, Symptom};
 use crate::reduce::Judge;
 use outlive_interp::Input;
 use outlive_ir::Module;
 use outlive_targets::{Outcome, Target};
 use std::time::{Duration, Instant};
-
-/// In instructions. No generated program comes near it.
-const LONG_RUN: u64 = 10_000;
 
 /// Far more than a reduction takes, unless its candidates run until their fuel is spent or make
 /// the tool hang.
@@ -26,11 +24,8 @@ pub(super) struct SameFault<'a, 'c> {
     input: Input,
     /// The tool, if the fault is that it fails in a pass.
     failing_tool: Option<&'c dyn Target>,
-    /// Cutting a loop's exit often keeps the fault, but nobody could run that case to see it.
-    must_end: bool,
-    /// A real compiler takes on trust much that our definite initialization checks, such as that
-    /// nothing reads a variable after its value was taken. Raw SIL that breaks that is no case.
-    must_initialize: bool,
+    /// Those of the smallest program so far, which a smaller one must have too.
+    virtues: Virtues,
     deadline: Instant,
     stop: &'a dyn Fn() -> bool,
 }
@@ -47,17 +42,31 @@ impl<'a, 'c> SameFault<'a, 'c> {
         let gave_nothing = matches!(failure.symptom, Symptom::Compiler(..))
             && failure.output.is_none()
             && !pipeline.iter().any(|step| step.is_audit());
-        let is_raw = program.stage == outlive_ir::Stage::Raw;
         SameFault {
             group: failing.group(checker),
             failing_tool: tool.filter(|_| gave_nothing),
-            must_end: !is_endless(checker, program, input),
-            must_initialize: tool.is_some() && is_raw && initializes_before_use(program),
+            virtues: Virtues::of(checker, program, input),
             deadline: Instant::now() + tool.map_or(OWN_PATIENCE, |_| TOOL_PATIENCE),
             checker,
             pipeline,
             input,
             stop,
+        }
+    }
+
+    fn first_to_fail(&mut self, candidates: &[Module]) -> Result<Option<usize>> {
+        let Some(tool) = self.failing_tool else {
+            return self.first_in_group(candidates);
+        };
+        // Every candidate that stops the tool costs a process, so the first must be the last.
+        let passes = compiler::transforms(&self.pipeline);
+        let is_wanted = |outcome: &Outcome| self.has_the_same_cause(outcome);
+        match tool.find_failing(candidates, &passes, &is_wanted)? {
+            // An earlier pass may fail with the same words.
+            Some(index) if passes.len() > 1 => {
+                Ok(self.first_in_group(&candidates[index..=index])?.map(|_| index))
+            }
+            found => Ok(found),
         }
     }
 
@@ -81,38 +90,18 @@ impl Judge for SameFault<'_, '_> {
     type Error = Error;
 
     fn first_failing(&mut self, candidates: &[Module]) -> Result<Option<usize>> {
-        let Some(tool) = self.failing_tool else {
-            return self.first_in_group(candidates);
-        };
-        // Every candidate that stops the tool costs a process, so the first must be the last.
-        let passes = compiler::transforms(&self.pipeline);
-        let is_wanted = |outcome: &Outcome| self.has_the_same_cause(outcome);
-        match tool.find_failing(candidates, &passes, &is_wanted)? {
-            // An earlier pass may fail with the same words.
-            Some(index) if passes.len() > 1 => {
-                Ok(self.first_in_group(&candidates[index..=index])?.map(|_| index))
-            }
-            found => Ok(found),
+        let found = self.first_to_fail(candidates)?;
+        if let Some(index) = found {
+            self.virtues = Virtues::of(self.checker, &candidates[index], self.input);
         }
+        Ok(found)
     }
 
     fn admits(&mut self, candidate: &Module) -> bool {
-        !(self.must_end && is_endless(self.checker, candidate, self.input))
-            && (!self.must_initialize || initializes_before_use(candidate))
+        Virtues::of(self.checker, candidate, self.input).include(self.virtues)
     }
 
     fn gives_up(&self) -> bool {
         (self.stop)() || Instant::now() > self.deadline
     }
-}
-
-fn is_endless(checker: &mut Checker, program: &Module, input: Input) -> bool {
-    let run = checker.oracle.run(program, ENTRY, input, false);
-    run.is_ok_and(|run| !run.returned && run.steps > LONG_RUN)
-}
-
-fn initializes_before_use(program: &Module) -> bool {
-    let passes = outlive_optimizer::passes().iter();
-    let mut ours = passes.filter(|pass| pass.name() == "definite-init");
-    ours.all(|pass| panics::catch(|| pass.run(&mut program.clone()).is_ok()) == Ok(true))
 }

@@ -2,6 +2,7 @@
 
 use super::edits::body_mut;
 use super::erase::{Erasure, insert_before, is_scope_end};
+use outlive_ir::verify::verify_module;
 use outlive_ir::{
     Body, Cfg, Convention, Dialect, Dominators, FuncId, Inst, Module, Op, Ownership, Ownerships,
     Param, Runtime, Value, ValueDef, operand_use, sign_extend,
@@ -193,6 +194,12 @@ pub(super) fn promote(
     value: Value,
     convention: Convention,
 ) -> Option<()> {
+    // The verifier knows whether an `@inout` holds a value, but not whether aliasable memory does.
+    if convention == Convention::InoutAliasable {
+        let mut exclusive = module.clone();
+        promote(&mut exclusive, entry, value, Convention::Inout)?;
+        verify_module(&exclusive).ok()?;
+    }
     let decls = module.decls.clone();
     let function = module.function_mut(entry);
     let param = Param::new(convention, function.body()?.ty(value).object());

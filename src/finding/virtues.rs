@@ -1,0 +1,114 @@
+//! What makes a program a fair test, beyond being well formed. An edit may keep a fault's symptom
+//! and yet lose one of these, and the case would then blame a pass for the program's own error.
+
+use crate::compiler::panics;
+use crate::pipeline::{Checker, ENTRY};
+use outlive_interp::Input;
+use outlive_ir::{Dialect, Module, Stage};
+
+/// In instructions. No generated program comes near it.
+const LONG_RUN: u64 = 10_000;
+
+/// How many inputs are tried besides the failing one.
+const OTHER_INPUTS: u64 = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Virtues {
+    /// Cutting a loop's exit often keeps the fault, but nobody could run that case to see it.
+    ends: bool,
+    /// No input shows undefined behaviour, on which a compiler may fail as it likes.
+    is_defined: bool,
+    /// No input leaks, as one does that initializes memory which holds a value.
+    frees_all: bool,
+    /// Our definite initialization accepts it. The real one takes much on trust, such as that
+    /// nothing reads a variable after its value was taken.
+    initializes: bool,
+}
+
+impl Virtues {
+    /// Only Swift's compiler is given all of them: our own passes must take any verified program,
+    /// and the other targets check what their compilers assume.
+    pub fn of(checker: &mut Checker, program: &Module, failing: Input) -> Virtues {
+        let is_for_swift = checker.compiler.target().is_some() && program.dialect == Dialect::Swift;
+        // A traced run has far less fuel.
+        let run = |input| checker.oracle.run(program, ENTRY, input, true).ok();
+        let inputs = (0..OTHER_INPUTS).filter(|_| is_for_swift).map(Input);
+        let mut runs = Vec::new();
+        for run in [failing].into_iter().chain(inputs).filter_map(run) {
+            if !run.returned && run.steps > LONG_RUN {
+                return Virtues::default();
+            }
+            runs.push(run);
+        }
+        if !is_for_swift {
+            return Virtues { ends: true, ..Virtues::default() };
+        }
+        Virtues {
+            ends: true,
+            is_defined: runs.iter().all(|run| run.clean),
+            frees_all: runs.iter().all(|run| run.leaks.is_empty()),
+            initializes: program.stage == Stage::Raw && initializes_before_use(program),
+        }
+    }
+
+    pub fn include(self, other: Virtues) -> bool {
+        self.ends >= other.ends
+            && self.is_defined >= other.is_defined
+            && self.frees_all >= other.frees_all
+            && self.initializes >= other.initializes
+    }
+}
+
+fn initializes_before_use(program: &Module) -> bool {
+    let passes = outlive_optimizer::passes().iter();
+    let mut ours = passes.filter(|pass| pass.name() == "definite-init");
+    ours.all(|pass| panics::catch(|| pass.run(&mut program.clone()).is_ok()) == Ok(true))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compiler::{Choice, Compiler};
+    use outlive_ir::text;
+
+    fn virtues(stage: &str, code: &str) -> Virtues {
+        let source = format!(
+            "sil_stage {stage}\nfinal class C {{\n}}\n\
+             sil [ossa] @test : $@convention(thin) (@inout_aliasable C) -> () {{\nbb0(%0 : $*C):\n\
+             {}\n%9 = tuple ()\nreturn %9\n}}",
+            code.replace("; ", "\n")
+        );
+        let choice =
+            Choice { target: "command".into(), tool: Some("cat".into()), ..Choice::default() };
+        let compiler = Compiler::open(&choice).unwrap();
+        Virtues::of(&mut Checker::new(&compiler, None), &text::parse(&source).unwrap(), Input(0))
+    }
+
+    #[test]
+    fn a_program_with_an_error_of_its_own_cannot_replace_one_without() {
+        let sound = virtues("canonical", "");
+        assert!(sound.include(virtues("canonical", "%1 = load [copy] %0; destroy_value %1")));
+        for error in [
+            "%1 = alloc_box ${ var C }; destroy_value %1",
+            "%1 = alloc_ref $C; store %1 to [init] %0",
+            "br bb1; bb1:; br bb1; bb2:",
+        ] {
+            let flawed = virtues("canonical", error);
+            assert!(sound.include(flawed) && !flawed.include(sound), "{error}");
+        }
+    }
+
+    #[test]
+    fn raw_code_must_initialize_even_on_a_path_that_no_input_takes() {
+        let program = |dead_code: &str| {
+            let code = format!(
+                "%1 = alloc_stack $C; %2 = mark_uninitialized [var] %1; \
+                 %3 = integer_literal $Builtin.Int1, 0; cond_br %3, bb1, bb2; \
+                 bb1:; {dead_code}; br bb3; bb2:; br bb3; bb3:; destroy_addr %2; dealloc_stack %1"
+            );
+            virtues("raw", &code)
+        };
+        let overwrites = program("%4 = alloc_ref $C; store %4 to [assign] %2");
+        assert!(!overwrites.include(program("%4 = alloc_ref $C; assign %4 to %2")));
+    }
+}
