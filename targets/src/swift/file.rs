@@ -2,7 +2,7 @@
 
 use super::toolchain::Toolchain;
 use super::{failure, passes};
-use crate::process::{Finished, io_error};
+use crate::process::{Finished, io_error, scratch_folder};
 use crate::user_file::check_size;
 use crate::{Outcome, Source, TargetError, extension, sil_text};
 use outlive_ir::Module;
@@ -94,7 +94,7 @@ impl<'a> Input<'a> {
     /// Printed SIL does not always parse again, so it stays serialized. The `sil-opt` of 6.0 dies
     /// on serialized SIL, and has to make do with text.
     fn compile(&mut self) -> Result<(), TargetError> {
-        let scratch = tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))?;
+        let scratch = scratch_folder()?;
         self.size = self.size.saturating_mul(EXPANSION).saturating_add(IMPORTS_SIZE);
         let as_text = self.toolchain.syntax() == Syntax::Swift6_0;
         let (action, name) =

@@ -12,7 +12,6 @@ mod runner;
 mod tests;
 mod toolchain;
 
-use crate::batch::optimize_all;
 use crate::process::shell_line;
 use crate::{Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError};
 use batch::Programs;
@@ -71,10 +70,6 @@ impl Target for Swift {
 
     fn batch_size(&self) -> usize {
         BATCH_SIZE
-    }
-
-    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        optimize_all(Programs::new(self, programs), programs, passes)
     }
 
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {

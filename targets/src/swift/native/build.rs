@@ -2,7 +2,7 @@
 
 use super::driver::Closed;
 use crate::TargetError;
-use crate::process::{Tool, io_error};
+use crate::process::{Tool, io_error, scratch_folder};
 use crate::swift::toolchain::Toolchain;
 use outlive_ir::text;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ const MIN_SIZE: u64 = 4 << 20;
 /// Compiles, links and runs `closed`, and gives what it prints.
 pub(super) fn execute(toolchain: &Toolchain, closed: &Closed) -> Result<String, TargetError> {
     let linker = Tool::find(None, &["cc"], "install a C compiler to run programs natively")?;
-    let scratch = tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))?;
+    let scratch = scratch_folder()?;
     let source = text::print_as(&closed.module, toolchain.syntax());
     let size = MIN_SIZE + source.len() as u64;
     let write = |name: &str, text: &str| {
