@@ -7,7 +7,7 @@ use outlive_interp::Input;
 use outlive_ir::{Dialect, Module, Stage};
 
 /// In instructions. No generated program comes near it.
-const LONG_RUN: u64 = 10_000;
+const LONG_RUN: u32 = 10_000;
 
 /// How many inputs are tried besides the failing one.
 const OTHER_INPUTS: u64 = 6;
@@ -30,12 +30,11 @@ impl Virtues {
     /// and the other targets check what their compilers assume.
     pub fn of(checker: &mut Checker, program: &Module, failing: Input) -> Virtues {
         let is_for_swift = checker.compiler.target().is_some() && program.dialect == Dialect::Swift;
-        // A traced run has far less fuel.
-        let run = |input| checker.oracle.run(program, ENTRY, input, true).ok();
+        let run = |input| checker.oracle.run_briefly(program, ENTRY, input, 2 * LONG_RUN).ok();
         let inputs = (0..OTHER_INPUTS).filter(|_| is_for_swift).map(Input);
         let mut runs = Vec::new();
         for run in [failing].into_iter().chain(inputs).filter_map(run) {
-            if !run.returned && run.steps > LONG_RUN {
+            if !run.returned && run.steps > LONG_RUN.into() {
                 return Virtues::default();
             }
             runs.push(run);
