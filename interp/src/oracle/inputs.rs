@@ -74,8 +74,9 @@ pub(super) struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(options: &Options, setup: &Setup<'a>) -> Schedule<'a> {
-        let (limits, first) = (options.effort.limits(), options.first_input);
         let seeks_coverage = options.effort != Effort::Least;
+        let first = options.first_input.or((!seeks_coverage).then_some(Input::GENTLE));
+        let limits = options.effort.limits();
         let body = setup.original.functions[setup.entry].body().filter(|_| seeks_coverage);
         Schedule { limits, first, body, goal: Vec::new(), tried: 0, steps: 0 }
     }

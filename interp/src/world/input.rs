@@ -30,6 +30,9 @@ pub(super) struct Style {
 }
 
 impl Input {
+    /// Its calls overwrite nothing that they are not handed, which makes it the cheapest to run.
+    pub(crate) const GENTLE: Input = Input(2);
+
     pub(super) fn style(self) -> Style {
         let (alias, keep, nil, overwrite) = match self.0 {
             0 => (0, 0, 0, 16),
