@@ -173,6 +173,13 @@ impl<'a, 'bytes> FunctionGen<'a, 'bytes> {
             }
             self.places.push(place);
         }
+        if self.program.profile.constant_table
+            && let Some(ty) = self.program.palette.array(self.choices, &self.decls.types)
+        {
+            let table = Place { writable: false, ..self.variable(ty) };
+            self.initialize(table.address);
+            self.places.push(table);
+        }
         let number = self.program.callees.len();
         for index in 0..self.program.privates.len() {
             let Private { global, defined, only_user } = self.program.privates[index];

@@ -202,9 +202,7 @@ impl FunctionGen<'_, '_> {
 
     /// A pass may read the original in place of the copy, unless either is written to.
     pub(super) fn snapshot(&mut self) {
-        let types = &self.decls.types;
-        let arrays = self.program.palette.composites().filter(|&ty| is_array(types, ty));
-        let Some(ty) = self.choices.choose(arrays) else { return };
+        let Some(ty) = self.program.palette.array(self.choices, &self.decls.types) else { return };
         let near_miss = self.choices.chance(25);
         let Some(original) = self.find_place(ty, |place| near_miss || !place.writable) else {
             return;

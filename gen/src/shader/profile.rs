@@ -99,6 +99,8 @@ pub(super) struct Profile {
     pub(super) early_returns: bool,
     /// Whether there are functions besides the entry point.
     pub(super) calls: bool,
+    /// Whether each function also has an array that is initialized and only read.
+    pub(super) constant_table: bool,
     /// How many variables a function starts with.
     pub(super) local_variables: usize,
     pub(super) private_variables: usize,
@@ -200,6 +202,7 @@ impl Profile {
             unreachable_blocks,
             calls: choices.chance(40),
             early_returns: choices.chance(45),
+            constant_table: choices.chance(15),
             local_variables: choices.pick(&[1, 1, 2, 2, 3, 4]),
             private_variables: choices.pick(&[0, 0, 0, 1, 2, 3]),
             expression_depth: choices.pick(&[0, 0, 1, 1, 2, 3]),
@@ -264,7 +267,7 @@ impl Profile {
             // Pointers into composites, and copies of them.
             7 | 9 => {
                 self.composite_types = choices.between(2, 4);
-                (self.array_percent, self.local_variables) = (65, choices.between(2, 4));
+                (self.array_percent, self.constant_table) = (65, true);
                 self.expression_depth = choices.below(2);
                 (self.initializer_percent, self.read_only_percent) =
                     (100, choices.pick(&[20, 50, 70]));

@@ -56,6 +56,10 @@ impl Palette {
         self.composites.iter().copied()
     }
 
+    pub(super) fn array(&self, choices: &mut Choices, types: &Types) -> Option<Type> {
+        choices.choose(self.composites().filter(|&ty| is_array(types, ty)))
+    }
+
     fn member(&self, choices: &mut Choices, types: &Types) -> Type {
         let ty = self.any(choices);
         if types.size(ty) <= MAX_MEMBER_SIZE { ty } else { Type::I32 }

@@ -15,8 +15,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
-/// How often a running child is looked at.
-const TICK: Duration = Duration::from_millis(20);
+/// How often a running child is looked at. Its end is noticed at once.
+const TICK: Duration = Duration::from_millis(100);
 
 /// How long a hung child gets to say where it is.
 const LAST_WORDS: Duration = Duration::from_millis(500);
@@ -204,7 +204,7 @@ mod tests {
             let status = std::fs::read_to_string(format!("/proc/{}/stat", child.trim()));
             status.is_ok_and(|status| !status.contains(") Z"))
         };
-        let gone = (0..500).any(|_| {
+        let gone = (0..100).any(|_| {
             std::thread::sleep(TICK);
             !is_running()
         });

@@ -52,21 +52,24 @@ fn generated_programs_are_valid_and_come_back_the_same() {
 
 #[test]
 #[ignore = "needs spirv-opt-new"]
-fn the_main_passes_change_a_fifth_of_the_programs() {
-    let (target, programs) = (open("spirv-opt-new"), (0..128).map(program).collect::<Vec<_>>());
-    for pass in [
-        "ssa-rewrite",
-        "scalar-replacement",
-        "eliminate-local-single-block",
-        "eliminate-local-single-store",
-        "eliminate-dead-code-aggressive",
-        "cfg-cleanup",
+fn the_main_passes_change_a_fifth_of_the_programs_and_the_rare_ones_some() {
+    let (target, programs) = (open("spirv-opt-new"), (0..256).map(program).collect::<Vec<_>>());
+    for (pass, percent) in [
+        ("ssa-rewrite", 20),
+        ("scalar-replacement", 20),
+        ("eliminate-local-single-block", 20),
+        ("eliminate-local-single-store", 20),
+        ("eliminate-dead-code-aggressive", 20),
+        ("cfg-cleanup", 20),
+        ("combine-access-chains", 5),
+        ("copy-propagate-arrays", 5),
     ] {
         let outcomes = target.optimize(&programs, &[pass]).unwrap();
         let is_changed =
             |outcome: &&Outcome| matches!(outcome, Outcome::Optimized { changed: true, .. });
         let changed = outcomes.iter().filter(is_changed).count();
-        assert!(changed * 5 >= programs.len(), "{pass} changes {changed}");
+        println!("{pass}: {}%", changed * 100 / programs.len());
+        assert!(changed * 100 >= percent * programs.len(), "{pass} changes {changed}");
     }
 }
 
