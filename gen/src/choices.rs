@@ -17,7 +17,11 @@ pub(crate) struct Choices<'a> {
 impl<'a> Choices<'a> {
     /// Decisions that depend on `bytes` alone.
     pub(crate) fn from_bytes(bytes: &'a [u8]) -> Choices<'a> {
-        Choices { bytes, ..Choices::from_seed(0) }
+        // With one stream for all, a fuzzer's short inputs would give nearly the same program.
+        let mix = |seed: u64, &byte| {
+            (seed ^ u64::from(byte)).wrapping_add(1).wrapping_mul(0x0100_0000_01b3)
+        };
+        Choices { bytes, ..Choices::from_seed(bytes.iter().fold(0, mix)) }
     }
 
     /// Decisions that depend on `seed` alone, on every platform.
