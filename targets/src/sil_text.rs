@@ -2,6 +2,7 @@
 
 use crate::{ENTRY, Outcome, Source, TargetError, read_text};
 use outlive_ir::{Module, text};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
@@ -16,25 +17,21 @@ pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError>
 pub(crate) fn outcome(printed: String, input: &Module) -> Outcome {
     match read_output(&printed, input) {
         Ok(module) => {
-            let changed = Code::of(&module) != Code::of(input);
+            let changed = !is_same_code(&module, input);
             Outcome::Optimized { module, changed, output: Some(Source::new("sil", printed)) }
         }
         Err(why) => Outcome::unreadable(why),
     }
 }
 
-/// The defined functions, whatever their order, numbering and comments. A run of `sil-opt` without
-/// passes leaves this as it is, so none is needed to see whether a pass changed anything.
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Code(Vec<String>);
-
-impl Code {
-    pub(crate) fn of(module: &Module) -> Code {
+/// Whether the defined functions are equal, whatever their order, numbering and comments. A run of
+/// `sil-opt` without passes keeps them so, and none is needed to see whether a pass changed anything.
+pub(crate) fn is_same_code(a: &Module, b: &Module) -> bool {
+    let code = |module: &Module| {
         let functions = module.bodies().map(|(id, _)| text::print_function(module, id));
-        let mut functions: Vec<String> = functions.collect();
-        functions.sort_unstable();
-        Code(functions)
-    }
+        functions.collect::<BTreeSet<String>>()
+    };
+    a.instruction_count() == b.instruction_count() && code(a) == code(b)
 }
 
 /// What a tool printed for `input`, or why that is of no use.

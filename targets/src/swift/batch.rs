@@ -2,7 +2,7 @@
 
 use super::runner::Runner;
 use super::{Swift, assumptions, failure, passes};
-use crate::sil_text::{Code, read_output};
+use crate::sil_text::{is_same_code, read_output};
 use crate::{Outcome, Source, Target, TargetError};
 use outlive_ir::Module;
 use outlive_ir::text::Batch;
@@ -26,7 +26,7 @@ pub(super) struct Programs<'a> {
 #[derive(Clone)]
 struct Previous {
     text: String,
-    code: Code,
+    module: Module,
 }
 
 /// A program's text, and its module unless the text is that of the previous run.
@@ -55,10 +55,9 @@ impl<'a> Programs<'a> {
 
     fn outcome(&mut self, position: usize, (text, module): ReadBack) -> Outcome {
         let Some(module) = module else { return Outcome::Unchanged };
-        let previous = self.previous[position].take().map(|previous| previous.code);
-        let code = Code::of(&module);
-        let changed = code != previous.unwrap_or_else(|| Code::of(&self.programs[position]));
-        self.previous[position] = Some(Previous { text: text.clone(), code });
+        let latest = Previous { text: text.clone(), module: module.clone() };
+        let previous = self.previous[position].replace(latest).map(|previous| previous.module);
+        let changed = !is_same_code(&module, previous.as_ref().unwrap_or(&self.programs[position]));
         Outcome::Optimized { module, changed, output: Some(Source::new("sil", text)) }
     }
 }
