@@ -7,7 +7,7 @@ use super::runner::Runner;
 use super::toolchain::Toolchain;
 use crate::{ENTRY, Outcome, TargetError};
 use outlive_ir::text::Batch;
-use outlive_ir::{Body, Claim, Inst, Module, Uses, Value};
+use outlive_ir::{Body, Claim, Convention, Inst, Module, Op, Types, Uses, Value};
 use rustc_hash::FxHashSet;
 
 pub(super) fn claims(
@@ -70,6 +70,7 @@ fn drop_idle_addresses(claims: &mut Vec<Claim>) {
 /// What the printer's `%n` stands for. Each block argument and result has a number, and so has an
 /// instruction without results.
 struct Numbering<'a> {
+    types: &'a Types,
     body: &'a Body,
     uses: Uses,
     nodes: Vec<(Option<Inst>, Option<Value>)>,
@@ -96,7 +97,7 @@ impl<'a> Numbering<'a> {
                 }
             }
         }
-        Some(Numbering { body, uses: Uses::new(body), nodes })
+        Some(Numbering { types: program.types(), body, uses: Uses::new(body), nodes })
     }
 
     fn read_entry(&self, first: &str, second: &str, answer: &str, claims: &mut Vec<Claim>) {
@@ -106,8 +107,30 @@ impl<'a> Numbering<'a> {
         if answer == "NoAlias" {
             claims.extend(self.address(first).map(|other| Claim::NoAlias(other, address)));
         } else if let Some((Some(inst), _)) = self.node(first) {
-            claims.extend(answer.starts_with("r=0").then_some(Claim::NoRead(inst, address)));
+            let is_unread = answer.starts_with("r=0") && !self.has_result_in(inst, address);
+            claims.extend(is_unread.then_some(Claim::NoRead(inst, address)));
             claims.extend(answer.ends_with("w=0").then_some(Claim::NoWrite(inst, address)));
+        }
+    }
+
+    /// Whether `inst` is a call with an indirect result in the memory of `address`. The callee may
+    /// read back what it has put there: the analysis speaks only of what was there before.
+    fn has_result_in(&self, inst: Inst, address: Value) -> bool {
+        let data = &self.body[inst];
+        let callee = data.args.first().filter(|_| matches!(data.op, Op::Apply | Op::TryApply(_)));
+        let signature = callee.and_then(|&callee| self.types.signature(self.body.ty(callee)));
+        signature.is_some_and(|signature| {
+            signature.params.iter().zip(&data.args[1..]).any(|(param, &argument)| {
+                param.convention == Convention::Out && self.base(argument) == self.base(address)
+            })
+        })
+    }
+
+    fn base(&self, address: Value) -> Value {
+        let def = self.body.def_inst(address).map(|inst| &self.body[inst]);
+        match def.filter(|def| matches!(def.op, Op::ElementAddr(_) | Op::BeginAccess { .. })) {
+            Some(def) => self.base(def.args[0]),
+            None => address,
         }
     }
 

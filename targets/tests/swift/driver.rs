@@ -154,6 +154,23 @@ fn swift_source_is_compiled_whether_library_or_script() {
 }
 
 #[test]
+#[ignore = "needs sil-opt"]
+fn a_callee_may_read_back_its_indirect_result() {
+    let program = text::parse(&format!(
+        "{PRELUDE}sil @fill : $@convention(thin) () -> @out C
+sil [ossa] @test : $@convention(thin) () -> @out C {{
+bb0(%0 : $*C):
+  %1 = function_ref @fill : $@convention(thin) () -> @out C
+  %2 = apply %1(%0) : $@convention(thin) () -> @out C
+  return %2
+}}"
+    ));
+    let audited = open(TOOLS[0]).audit(&[program.unwrap()], "audit-memory-behavior").unwrap();
+    let claims = audited[0].as_ref().unwrap();
+    assert!(!claims.iter().any(|claim| matches!(claim, Claim::NoRead(..))), "{claims:?}");
+}
+
+#[test]
 #[ignore = "needs sil-opt and sil-opt-6.0"]
 fn claims_name_the_programs_own_instructions() {
     let config = Config::new(Form::Ownership).size(40);
