@@ -142,3 +142,22 @@ fn defined_and_external_functions_have_every_convention() {
         }
     }
 }
+
+/// A traced run takes none of the interpreter's fast ways.
+#[test]
+fn a_long_run_is_the_same_with_and_without_a_trace() {
+    let (mut oracle, mut long_runs) = (Oracle::new(), 0);
+    for (seed, &form) in (0..60).zip(Form::ALL.iter().cycle()) {
+        let module = from_seed(seed, &Config::new(form).size(2000));
+        let fast = oracle.run(&module, "test", Input(seed), false).unwrap();
+        // A traced run is allowed fewer steps.
+        if fast.steps > 100_000 {
+            continue;
+        }
+        let mut traced = oracle.run(&module, "test", Input(seed), true).unwrap();
+        traced.trace.clear();
+        assert_eq!(fast, traced, "seed {seed}");
+        long_runs += u32::from(fast.steps > 1500);
+    }
+    assert!(long_runs >= 10, "{long_runs}");
+}

@@ -12,6 +12,7 @@ mod memory;
 mod plan;
 mod references;
 mod runtime;
+mod shortcuts;
 mod values;
 
 pub(crate) use memory::is_counted_at;
@@ -149,7 +150,14 @@ impl<'a> Machine<'a> {
     fn run_block(&mut self, frame: &mut Frame<'a>) -> Step<(Inst, Flow)> {
         let body = frame.body;
         let mut rest = body.insts(frame.block)[frame.next..].iter();
-        while let Some(&inst) = rest.next() {
+        let is_long = self.world.state.trace.steps > shortcuts::WORTH_IT_AFTER;
+        let shortcuts = if is_long && !self.watching { frame.plan.shortcuts(body) } else { &[] };
+        loop {
+            let (registers, state) =
+                (&mut self.buffers.registers[frame.base..], &mut *self.world.state);
+            let mut take =
+                |inst: Inst| shortcuts.get(inst.as_u32() as usize)?.take(registers, state);
+            let Some(&inst) = rest.find(|&&inst| take(inst).is_none()) else { break };
             if self.watching {
                 self.watch(frame, inst);
             }

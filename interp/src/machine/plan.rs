@@ -1,5 +1,6 @@
 //! Where each value of a function lives, worked out once for all runs.
 
+use super::shortcuts::Shortcut;
 use crate::world::name_hash;
 use outlive_ir::{Body, FuncId, Module, Op, Ownership, Value, ValueDef};
 use rustc_hash::FxHashMap;
@@ -29,6 +30,8 @@ pub(super) struct Plan {
     slots: Vec<Slot>,
     /// Only runs under the lexical contract ask.
     holders: OnceCell<Vec<Holder>>,
+    /// Only long runs that keep no log and track no holders ask.
+    shortcuts: OnceCell<Vec<Shortcut>>,
     /// How many registers a frame needs.
     pub size: usize,
 }
@@ -44,12 +47,23 @@ impl Plan {
             size = size.saturating_add(slot.size);
             slot
         });
-        Plan { slots: slots.collect(), holders: OnceCell::new(), size: size as usize }
+        Plan {
+            slots: slots.collect(),
+            holders: OnceCell::new(),
+            shortcuts: OnceCell::new(),
+            size: size as usize,
+        }
     }
 
     #[inline]
     pub fn of(&self, value: Value) -> Slot {
         self.slots[value.as_u32() as usize]
+    }
+
+    /// By instruction.
+    #[inline]
+    pub fn shortcuts(&self, body: &Body) -> &[Shortcut] {
+        self.shortcuts.get_or_init(|| Shortcut::table(self, body))
     }
 
     #[inline]
