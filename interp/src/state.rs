@@ -17,7 +17,17 @@ pub(crate) enum EventKind {
         target: Option<ObjectId>,
         alive: bool,
     },
+    /// A call that only marks where lifetimes must last. Passes may merge and move such calls.
+    Barrier,
     Return,
+}
+
+impl EventKind {
+    /// Whether a pass may delete it, so that runs cannot be lined up by it.
+    #[inline]
+    pub fn is_optional(self) -> bool {
+        matches!(self, EventKind::WeakLoad { .. } | EventKind::Barrier)
+    }
 }
 
 /// Something that the outside world can observe.

@@ -16,6 +16,8 @@ pub enum Claim {
     NoRead(Inst, Value),
     /// The instruction neither writes, takes nor destroys the memory at the address.
     NoWrite(Inst, Value),
+    /// [`Claim::NoWrite`], except that the instruction may free the object that holds the memory.
+    NoOverwrite(Inst, Value),
     /// The memory at the two addresses does not overlap.
     NoAlias(Value, Value),
     /// Of the memory that the value (an address, box or reference) names, the instruction reads

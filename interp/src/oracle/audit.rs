@@ -106,6 +106,7 @@ fn subjects(claim: &Claim) -> Subjects {
     match *claim {
         Claim::NoRead(inst, value)
         | Claim::NoWrite(inst, value)
+        | Claim::NoOverwrite(inst, value)
         | Claim::TouchesOnly(inst, value, _)
         | Claim::NoDecrement(inst, value)
         | Claim::NoCountChange(inst, value)
@@ -121,7 +122,7 @@ fn subjects(claim: &Claim) -> Subjects {
 fn wording(claim: &Claim) -> (&'static str, &'static str, &'static str) {
     match claim {
         Claim::NoRead(..) => ("reads", "an instruction does not read an address", "reads it here"),
-        Claim::NoWrite(..) => {
+        Claim::NoWrite(..) | Claim::NoOverwrite(..) => {
             ("writes", "an instruction does not write an address", "writes it here")
         }
         Claim::NoAlias(..) => ("aliases", "two addresses never overlap", "this one overlaps it"),
@@ -258,6 +259,13 @@ impl<'a> Auditor<'a> {
                 .any(|&operand| self.share_an_object(operand, value));
         }
         let memory = || self.memory(run, value);
+        if matches!(claim, Claim::NoOverwrite(..)) {
+            // Freeing is logged as a write and then a `Free`.
+            return step.iter().enumerate().any(|(at, (_, action))| {
+                let frees = matches!(step.get(at + 1), Some((_, Action::Free(_))));
+                matches!(*action, Action::Write(span) if !frees && memory().is_some_and(|m| m.overlaps(span)))
+            });
+        }
         step[1..].iter().any(|&(_, action)| match (claim, action) {
             (Claim::NoRead(..), Action::Read(span)) | (Claim::NoWrite(..), Action::Write(span)) => {
                 memory().is_some_and(|memory| memory.overlaps(span))

@@ -90,7 +90,7 @@ impl Narrator<'_> {
             Some(&self.module.functions[self.module.functions[function].body()?.callee(inst)?].name)
         };
         match event.kind {
-            EventKind::Call(_) => {
+            EventKind::Call(_) | EventKind::Barrier => {
                 callee().map_or("a call".into(), |name| format!("the call to @{name}"))
             }
             EventKind::WeakLoad { .. } => "the weak load".into(),

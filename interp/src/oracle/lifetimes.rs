@@ -19,7 +19,7 @@ pub(super) struct EarlyDeath {
 
 /// The earliest and the latest event of the original run that an optimized event can be.
 ///
-/// Calls and the return correspond in order. Unused weak loads may be deleted, so between two
+/// Calls and the return correspond in order. Weak loads and barriers may be deleted, so between two
 /// calls they correspond only as a subsequence, and a fault must hold under both readings.
 type Partners = Option<[u32; 2]>;
 
@@ -27,10 +27,6 @@ pub(super) struct Alignment<'a> {
     runs: Runs<'a>,
     /// For each optimized event before the first mismatch.
     partners: SmallVec<[Partners; 32]>,
-}
-
-fn is_weak_load(event: &Event) -> bool {
-    matches!(event.kind, EventKind::WeakLoad { .. })
 }
 
 /// What a weak load read: whether anything, and if so its label or failing that its class.
@@ -48,11 +44,12 @@ impl<'a> Alignment<'a> {
         let mut alignment = Alignment { runs, partners: SmallVec::new() };
         let mut original = 0;
         while alignment.partners.len() < after.len() && original < before.len() {
-            let loads = |events: &[Event]| events.iter().take_while(|e| is_weak_load(e)).count();
+            let loads =
+                |events: &[Event]| events.iter().take_while(|e| e.kind.is_optional()).count();
             let (theirs, ours) =
                 (loads(&before[original..]), loads(&after[alignment.partners.len()..]));
             if ours > 0 {
-                alignment.align_weak_loads(original..original + theirs, ours);
+                alignment.align_optional(original..original + theirs, ours);
             }
             original += theirs;
             if alignment.partners.len() < after.len() && original < before.len() {
@@ -63,12 +60,13 @@ impl<'a> Alignment<'a> {
         alignment
     }
 
-    fn align_weak_loads(&mut self, theirs: std::ops::Range<usize>, count: usize) {
+    fn align_optional(&mut self, theirs: std::ops::Range<usize>, count: usize) {
         let (before, after) = (self.runs.before, self.runs.after);
         let ours = self.partners.len()..self.partners.len() + count;
         let same = |our: usize, their: usize| {
-            target_of(after, &after.trace.events[our])
-                == target_of(before, &before.trace.events[their])
+            let (our, their) = (&after.trace.events[our], &before.trace.events[their]);
+            (our.kind == EventKind::Barrier) == (their.kind == EventKind::Barrier)
+                && target_of(after, our) == target_of(before, their)
         };
         let mut forwards = theirs.clone();
         let earliest = ours.clone().map(|our| forwards.find(|&their| same(our, their)));
@@ -150,7 +148,7 @@ impl<'a> Alignment<'a> {
         let only_calls = self.runs.setup.dialect() == Dialect::Objc;
         let events = partners.iter().zip(&after.trace.events).enumerate();
         let events: SmallVec<[(u32, [u32; 2]); 32]> = events
-            .filter(|(_, (_, event))| !(only_calls && is_weak_load(event)))
+            .filter(|(_, (_, event))| !(only_calls && event.kind.is_optional()))
             .filter_map(|(our, (partners, _))| Some((our as u32, (*partners)?)))
             .collect();
         let outliving = |until: u32| {

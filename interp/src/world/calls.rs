@@ -107,7 +107,7 @@ pub(crate) fn is_deinit_barrier(effects: &Effects) -> bool {
 fn is_event(effects: &Effects) -> bool {
     match effects {
         Effects::ReadNone | Effects::ReadOnly => false,
-        Effects::Listed { global, .. } => global.write || global.destroy || global.deinit_barrier,
+        Effects::Listed { global, .. } => global.write || global.destroy,
         _ => true,
     }
 }
@@ -168,6 +168,9 @@ impl World<'_> {
             self.begin_event(EventKind::Call(call.callee.hash()));
             Lens::Event
         } else {
+            if is_deinit_barrier(call.effects) {
+                self.state.push_event(EventKind::Barrier);
+            }
             self.begin_walk();
             Lens::Quiet(super::mix(self.input.0, call.callee.hash()))
         };

@@ -115,7 +115,7 @@ impl<'a> World<'a> {
         self.begin_walk();
         let Some(guide) = &mut self.guide else { return };
         let mut events = guide.trace.events.iter().enumerate().skip(guide.next_event);
-        match events.find(|(_, event)| !matches!(event.kind, EventKind::WeakLoad { .. })) {
+        match events.find(|(_, event)| !event.kind.is_optional()) {
             Some((index, event)) => {
                 (guide.next_event, guide.next_seen) = (index + 1, event.seen as usize);
                 if event.kind != kind {

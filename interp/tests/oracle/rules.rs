@@ -291,3 +291,39 @@ fn a_function_that_needs_more_steps_on_every_input_is_still_judged() {
     let leaking = [build, "end_lifetime %head", RETURN];
     assert_eq!(verdict(Contract::Strict, NO_ARGUMENTS, &before, &leaking), Verdict::Leak);
 }
+
+#[test]
+fn calls_that_are_only_deinit_barriers_may_be_merged() {
+    let call = BARRIER.replace("@barrier", "@listed_barrier");
+    let check = |call: &str| {
+        verdict(
+            Contract::Strict,
+            NO_ARGUMENTS,
+            &[call, call, BARRIER, RETURN],
+            &[call, BARRIER, RETURN],
+        )
+    };
+    assert_eq!(check(&call), Verdict::Ok);
+    assert_eq!(check(&BARRIER.replace("@barrier", "@writer")), Verdict::ResultMismatch);
+}
+
+#[test]
+fn freeing_an_object_writes_its_fields_but_overwrites_none() {
+    let module = program(
+        "(@owned C, Builtin.Int64) -> () {\nbb0(%x : @owned $C, %i : $Builtin.Int64):",
+        &[
+            "%b = begin_borrow %x\n%n = ref_element_addr %b, #C.n\nstore %i to [trivial] %n",
+            "end_borrow %b\ndestroy_value %x",
+            RETURN,
+        ],
+    );
+    let (_, body) = module.bodies().last().unwrap();
+    let &[_, projection, store, _, destroy, ..] = body.insts(body.entry()) else { panic!() };
+    let field = body.result(projection).unwrap();
+    let audit = |claim| {
+        Oracle::new().audit(&module, "test", &[claim], &Options::new(Contract::Any)).verdict
+    };
+    assert_eq!(audit(Claim::NoWrite(destroy, field)), Verdict::UnsoundAnalysis);
+    assert_eq!(audit(Claim::NoOverwrite(destroy, field)), Verdict::Ok);
+    assert_eq!(audit(Claim::NoOverwrite(store, field)), Verdict::UnsoundAnalysis);
+}

@@ -62,7 +62,9 @@ fn drop_idle_addresses(claims: &mut Vec<Claim>) {
     let idle: FxHashSet<Value> = idle.collect();
     claims.retain(|claim| match claim {
         Claim::NoAlias(a, b) => !idle.contains(a) && !idle.contains(b),
-        Claim::NoRead(_, address) | Claim::NoWrite(_, address) => !idle.contains(address),
+        Claim::NoRead(_, address) | Claim::NoWrite(_, address) | Claim::NoOverwrite(_, address) => {
+            !idle.contains(address)
+        }
         _ => true,
     });
 }
@@ -109,7 +111,9 @@ impl<'a> Numbering<'a> {
         } else if let Some((Some(inst), _)) = self.node(first) {
             let is_unread = answer.starts_with("r=0") && !self.has_result_in(inst, address);
             claims.extend(is_unread.then_some(Claim::NoRead(inst, address)));
-            claims.extend(answer.ends_with("w=0").then_some(Claim::NoWrite(inst, address)));
+            let unwritten =
+                if self.is_constant(address) { Claim::NoOverwrite } else { Claim::NoWrite };
+            claims.extend(answer.ends_with("w=0").then(|| unwritten(inst, address)));
         }
     }
 
@@ -123,6 +127,18 @@ impl<'a> Numbering<'a> {
             signature.params.iter().zip(&data.args[1..]).any(|(param, &argument)| {
                 param.convention == Convention::Out && self.base(argument) == self.base(address)
             })
+        })
+    }
+
+    /// Whether `address` is in a `let` or immutable field. The analysis leaves it to ownership to
+    /// keep such an object alive, and does not count its death as a write.
+    fn is_constant(&self, address: Value) -> bool {
+        let def = self.body.def_inst(self.base(address)).map(|inst| &self.body[inst]);
+        def.is_some_and(|def| match def.op {
+            Op::RefElementAddr { field, immutable } => {
+                immutable || self.types.members(self.body.ty(def.args[0]))[field as usize].is_let
+            }
+            _ => false,
         })
     }
 
