@@ -76,7 +76,7 @@ impl Emitter {
         }
         let id = self.declare(name, self.signature(params, result));
         let mut global = GlobalEffects::default();
-        global.deinit_barrier = true;
+        (global.write, global.deinit_barrier) = (true, true);
         self.module.function_mut(id).effects = Effects::Listed { params: Vec::new(), global };
         id
     }
