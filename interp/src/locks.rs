@@ -72,11 +72,6 @@ impl Locks {
         }
     }
 
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.open.is_empty()
-    }
-
     /// Whether any part of `object` is locked.
     #[inline]
     pub fn concern(&self, object: ObjectId) -> bool {

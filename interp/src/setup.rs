@@ -14,6 +14,8 @@ use std::sync::Arc;
 pub(crate) struct Setup<'a> {
     pub original: &'a Module,
     pub entry: FuncId,
+    /// The functions that the original's entry references, directly or not.
+    pub reachable: Vec<FuncId>,
     /// The original's globals that either version mentions and the outside world can see.
     pub globals: Vec<GlobalId>,
     /// Literals that the program compares with, which make promising inputs.
@@ -43,6 +45,7 @@ impl<'a> Setup<'a> {
         let mut setup = Setup {
             original,
             entry,
+            reachable: Vec::new(),
             globals: Vec::new(),
             constants: Vec::new(),
             frozen: Vec::new(),
@@ -54,7 +57,8 @@ impl<'a> Setup<'a> {
             replaces_stand_in: false,
         };
         let mut pointees = Vec::new();
-        original.visit_reachable(entry, |body, inst| setup.survey(body, inst, &mut pointees));
+        setup.reachable =
+            original.visit_reachable(entry, |body, inst| setup.survey(body, inst, &mut pointees));
         let agree =
             pointees.windows(2).all(|pair| original.types().have_same_layout(pair[0], pair[1]));
         setup.pointee = pointees.first().copied().filter(|_| agree);

@@ -5,11 +5,94 @@ use super::{Frame, Machine, result};
 use crate::locks::LockKind;
 use crate::log::Site;
 use crate::scalar::{Scalar, copy_scalars};
+use crate::setup::Setup;
 use crate::stop::{Step, Stop};
-use crate::world::{Callee, ExternalCall, is_deinit_barrier};
-use outlive_ir::{Definition, Dialect, Effects, FuncId, Inst, InstData, Op, Type, Value};
+use crate::world::{Callee, ExternalCall, is_deinit_barrier, name_hash};
+use outlive_ir::{
+    Definition, Dialect, Effects, FuncId, Function, Inst, InstData, Module, Op, Runtime, Type,
+    Value,
+};
+use std::sync::Arc;
+
+/// Who plays a function.
+pub(super) enum Target {
+    Runtime(Runtime),
+    Body,
+    External(ExternalFunction),
+}
+
+#[derive(Debug)]
+pub(super) enum ExternalFunction {
+    Declared { declaration: Arc<Function>, name_hash: u64, throws: bool },
+    Foreign(u32),
+}
+
+/// A call that leaves the program, without its arguments.
+#[derive(Debug)]
+pub(super) struct CallSite {
+    function: ExternalFunction,
+    /// The callee's type in the original module.
+    ty: Type,
+    may_throw: bool,
+    /// The callee's type, if it takes memory that must be locked.
+    lends: Option<Type>,
+}
+
+/// What the *original* module says about a callee counts: a pass cannot change what it does.
+#[inline]
+pub(super) fn target_of(setup: &Setup, module: &Module, id: FuncId) -> Step<Target> {
+    let function = &module.functions[id];
+    let original = setup.original_function(module, id).map(|id| &setup.original.functions[id]);
+    let had_body = original.map(|original| original.body().is_some());
+    match function.definition {
+        Definition::Runtime(runtime) => Ok(Target::Runtime(runtime)),
+        Definition::Body(_) if had_body != Some(false) => Ok(Target::Body),
+        _ if had_body == Some(true) => Err(Stop::Unsupported("a callee that left the subset")),
+        _ => Ok(Target::External(ExternalFunction::Declared {
+            declaration: Arc::clone(original.unwrap_or(function)),
+            name_hash: name_hash(&function.name),
+            throws: function.signature.error.is_some(),
+        })),
+    }
+}
+
+impl ExternalFunction {
+    /// A call through a value of type `ty`. Gives the function back if the original module has no
+    /// such type.
+    #[inline]
+    pub(super) fn call_site(
+        self,
+        setup: &Setup,
+        module: &Module,
+        ty: Type,
+        catches: bool,
+    ) -> Result<CallSite, ExternalFunction> {
+        let known = |original| Some((original, setup.types().signature(original)?));
+        let Some((original, signature)) = setup.original_type(module, ty).and_then(known) else {
+            return Err(self);
+        };
+        let throws = match self {
+            ExternalFunction::Declared { throws, .. } => throws,
+            ExternalFunction::Foreign(number) => number & 1 == 1,
+        };
+        let lends = signature.params.iter().any(|param| param.convention.is_indirect());
+        let (may_throw, lends) = (throws && catches, lends.then_some(ty));
+        Ok(CallSite { function: self, ty: original, may_throw, lends })
+    }
+
+    #[inline]
+    fn describe(&self) -> (Callee<'_>, &Effects) {
+        match self {
+            ExternalFunction::Declared { declaration, name_hash, .. } => {
+                (Callee::Named(&declaration.name, *name_hash), &declaration.effects)
+            }
+            ExternalFunction::Foreign(number) => (Callee::Foreign(*number), &Effects::Unknown),
+        }
+    }
+}
 
 impl<'a> Machine<'a> {
+    /// Any call.
     #[inline(never)]
     pub(super) fn apply(
         &mut self,
@@ -18,34 +101,29 @@ impl<'a> Machine<'a> {
         data: &InstData,
     ) -> Step<Option<Flow>> {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-        let module = self.program.module;
+        let (setup, module) = (self.world.setup, self.program.module);
+        let catches = !matches!(data.op, Op::Apply);
         self.gather(frame, &data.args[1..]);
         let (mut function, mut ty) = (self.get(frame, data.args[0]), frame.body.ty(data.args[0]));
-        let (callee, effects, throws) = loop {
+        let external = loop {
             match function {
-                Scalar::Function(id) => match &module.functions[id].definition {
-                    Definition::Runtime(runtime) if matches!(data.op, Op::Apply) => {
-                        let value = self.call_runtime(*runtime)?;
-                        self.buffers.registers[frame.range(result(data))].fill(value);
-                        return Ok(None);
+                Scalar::Function(id) => match target_of(setup, module, id)? {
+                    Target::Runtime(_) if catches => {
+                        return Err(Stop::Unsupported("a runtime function that throws"));
                     }
-                    Definition::Body(_) if !self.was_opaque(id) => {
+                    Target::Runtime(runtime) => {
+                        return self.apply_runtime(frame, data, runtime).map(|()| None);
+                    }
+                    Target::Body => {
                         self.lend_arguments(frame, ty)?;
                         if self.settings.track_lexical {
                             self.note_handover(frame, ty);
                         }
                         return Ok(Some(Flow::Call(id)));
                     }
-                    _ => {
-                        let function = &module.functions[id];
-                        let throws = function.signature.error.is_some();
-                        let callee = Callee::Named(&function.name, self.program.name_hash(id));
-                        break (callee, self.declared_effects(id)?, throws);
-                    }
+                    Target::External(external) => break external,
                 },
-                Scalar::ForeignFunction(number) => {
-                    break (Callee::Foreign(number), &Effects::Unknown, number & 1 == 1);
-                }
+                Scalar::ForeignFunction(number) => break ExternalFunction::Foreign(number),
                 Scalar::Ref(closure) | Scalar::Closure(closure) => {
                     self.world.state.heap.require_alive(closure)?;
                     match self.context_of(closure) {
@@ -56,16 +134,36 @@ impl<'a> Machine<'a> {
                 _ => return Err(Stop::Undefined("an undefined function is called")),
             }
         };
-        let threw =
-            self.call_out(frame, ty, callee, effects, throws && !matches!(data.op, Op::Apply))?;
+        let site = external.call_site(setup, module, ty, catches).map_err(|unheard_of| {
+            let (callee, effects) = unheard_of.describe();
+            self.world.call_unheard_of(callee, effects)
+        })?;
+        let threw = self.call_out(frame, &site)?;
         let (receiver, flow) = Self::continuation(frame, data, threw)?;
-        if let Some(target) = receiver.map(|value| frame.range(value)) {
-            if target.len() != self.world.state.made.len() {
-                return Err(Stop::Unsupported("a type whose layout changed"));
-            }
-            copy_scalars(&mut self.buffers.registers[target], &self.world.state.made);
-        }
+        receiver.map_or(Ok(()), |value| self.receive(frame, value))?;
         Ok(flow)
+    }
+
+    /// An `apply` whose callee is known to be external.
+    #[inline(always)]
+    pub(super) fn apply_external(&mut self, frame: &Frame, inst: Inst, site: &CallSite) -> Step {
+        self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+        let data = &frame.body[inst];
+        self.gather(frame, &data.args[1..]);
+        self.call_out(frame, site)?;
+        self.receive(frame, result(data))
+    }
+
+    /// A call of the runtime, whose arguments are in the scratch buffer.
+    pub(super) fn apply_runtime(
+        &mut self,
+        frame: &Frame,
+        data: &InstData,
+        callee: Runtime,
+    ) -> Step {
+        let value = self.call_runtime(callee)?;
+        self.buffers.registers[frame.range(result(data))].fill(value);
+        Ok(())
     }
 
     /// The value that receives a call's result or error, and the block to go on in if it is another.
@@ -85,57 +183,32 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Whether the original run had to treat this function as external.
-    fn was_opaque(&self, id: FuncId) -> bool {
-        let setup = self.world.setup;
-        !self.world.is_original()
-            && setup
-                .original_function(self.program.module, id)
-                .is_some_and(|id| setup.original.functions[id].body().is_none())
-    }
-
-    /// What the *original* module says about a callee: a pass cannot change what it does.
-    fn declared_effects(&self, id: FuncId) -> Step<&'a Effects> {
-        let (setup, module) = (self.world.setup, self.program.module);
-        let Some(original) = setup.original_function(module, id) else {
-            return Ok(&module.functions[id].effects);
-        };
-        let original = &setup.original.functions[original];
-        match original.body() {
-            Some(_) => Err(Stop::Unsupported("a callee that left the subset")),
-            None => Ok(&original.effects),
-        }
-    }
-
     /// Says whether the callee threw.
-    fn call_out(
-        &mut self,
-        frame: &Frame,
-        ty: Type,
-        callee: Callee,
-        effects: &Effects,
-        may_throw: bool,
-    ) -> Step<bool> {
-        let (setup, module) = (self.world.setup, self.program.module);
-        let original = setup.original_type(module, ty).and_then(|ty| setup.types().signature(ty));
-        self.lend_arguments(frame, ty)?;
+    #[inline(always)]
+    fn call_out(&mut self, frame: &Frame, site: &CallSite) -> Step<bool> {
+        let (callee, effects) = site.function.describe();
+        let signature = self.world.setup.types().signature(site.ty).expect("a function type");
+        let call = ExternalCall { callee, signature, effects, may_throw: site.may_throw };
+        site.lends.map_or(Ok(()), |callee| self.lend_arguments(frame, callee))?;
         if self.settings.track_lexical && is_deinit_barrier(effects) {
             self.note_holders();
         }
-        let Some(signature) = original else {
-            return Err(self.world.call_unheard_of(callee, effects));
-        };
-        let arguments = &self.buffers.scratch;
-        let threw = self.world.call(&ExternalCall {
-            module,
-            callee,
-            signature,
-            effects,
-            arguments,
-            may_throw,
-        })?;
-        self.world.state.locks.close(Self::lender(frame));
+        let threw = self.world.call(&call, &self.buffers.scratch)?;
+        if site.lends.is_some() {
+            self.world.state.locks.close(Self::lender(frame));
+        }
         Ok(threw)
+    }
+
+    /// Defines `value` as what the world has just made.
+    #[inline(always)]
+    fn receive(&mut self, frame: &Frame, value: Value) -> Step {
+        let (target, made) = (frame.range(value), &self.world.state.made);
+        if target.len() != made.len() {
+            return Err(Stop::Unsupported("a type whose layout changed"));
+        }
+        copy_scalars(&mut self.buffers.registers[target], made);
+        Ok(())
     }
 
     /// Locks the memory of the indirect arguments in the scratch buffer for the call's duration.

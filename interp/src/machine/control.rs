@@ -10,11 +10,12 @@ use outlive_ir::{Block, Dialect, FuncId, Inst, InstData, Op, Stage};
 const MAX_CALL_DEPTH: usize = 512;
 const MAX_REGISTERS: usize = 1 << 22;
 
+/// Copying these is several times faster than `resize`, which writes one tag at a time.
+static BLANK: [Scalar; 128] = [Scalar::Undef; 128];
+
 /// Where control goes when it does not simply go on.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Flow {
-    /// To a block that takes the instruction's operands as arguments.
-    Branch(Block),
     /// To a block whose arguments, if it has any, are defined already.
     Jump(Block),
     /// Into a function whose arguments are in the scratch buffer.
@@ -27,50 +28,48 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn follow(&mut self, frame: &mut Frame<'a>, inst: Inst, flow: Flow) -> Step<bool> {
         match flow {
-            Flow::Branch(target) => {
-                let (args, params) = (frame.body[inst].args.as_slice(), frame.body.params(target));
-                if !args.is_empty() {
-                    self.gather(frame, args);
-                    self.scatter(frame, params);
-                }
-                let locks = &mut self.world.state.locks;
-                if !locks.is_empty() {
-                    locks.transfer(|owner| {
-                        let is_borrow = |&arg| {
-                            frame.at(arg) == owner
-                                && !frame.range(arg).is_empty()
-                                && !frame.body.ty(arg).is_address()
-                        };
-                        Some(frame.at(params[args.iter().position(is_borrow)?]))
-                    });
-                }
-                self.enter(frame, Some(target))?;
-            }
-            Flow::Jump(target) => self.enter(frame, Some(target))?,
+            Flow::Jump(target) => self.enter(frame, target)?,
             Flow::Call(function) => {
                 let callee = self.open_frame(function)?;
                 self.callers.push(std::mem::replace(frame, callee));
-                self.enter(frame, None)?;
+                self.enter(frame, frame.body.entry())?;
             }
             Flow::Return => return self.leave(frame, inst),
         }
         Ok(false)
     }
 
-    /// Starts `target`, or the entry block of a new frame, and pays for its instructions.
+    /// Passes the operands of a `br` to `target`, and starts that.
+    pub(super) fn branch(&mut self, frame: &mut Frame<'a>, inst: Inst, target: Block) -> Step {
+        let (args, params) = (frame.body[inst].args.as_slice(), frame.body.params(target));
+        if let (&[arg], &[param]) = (args, params) {
+            self.copy(frame, arg, 0, param);
+        } else {
+            self.gather(frame, args);
+            self.scatter(frame, params);
+        }
+        self.world.state.locks.transfer(|owner| {
+            let is_borrow = |&arg| {
+                frame.at(arg) == owner
+                    && !frame.range(arg).is_empty()
+                    && !frame.body.ty(arg).is_address()
+            };
+            Some(frame.at(params[args.iter().position(is_borrow)?]))
+        });
+        self.enter(frame, target)
+    }
+
+    /// Starts `block`, and pays for its instructions.
     #[inline(always)]
-    pub(super) fn enter(&mut self, frame: &mut Frame<'a>, target: Option<Block>) -> Step {
-        frame.block = target.unwrap_or(frame.block);
-        frame.next = 0;
+    pub(super) fn enter(&mut self, frame: &mut Frame<'a>, block: Block) -> Step {
+        let entry = frame.plan.entries[block.as_u32() as usize];
+        frame.next = entry.first as usize;
         if self.callers.is_empty() {
-            let visits = &mut self.buffers.visits[frame.block.as_u32() as usize];
+            let visits = &mut self.buffers.visits[block.as_u32() as usize];
             *visits = (*visits + 1).min(2);
         }
-        if self.watching {
-            self.watch_results(frame, frame.body.params(frame.block).iter().copied());
-        }
         let steps = &mut self.world.state.trace.steps;
-        *steps += frame.body.insts(frame.block).len() as u64;
+        *steps += u64::from(entry.cost);
         if *steps > self.settings.fuel { Err(Stop::Exhausted) } else { Ok(()) }
     }
 
@@ -78,16 +77,22 @@ impl<'a> Machine<'a> {
     pub(super) fn open_frame(&mut self, function: FuncId) -> Step<Frame<'a>> {
         let body = self.program.module.functions[function].body();
         let body = body.ok_or(Stop::Unsupported("a function without a body"))?;
-        let plan = self.program.plan(body);
+        let plan = self.program.plan(self.world.setup, body, self.watch);
         let base = self.buffers.registers.len();
         if self.callers.len() >= MAX_CALL_DEPTH || base + plan.size > MAX_REGISTERS {
             return Err(Stop::Exhausted);
         }
         // Nothing ever defines the registers of `undef` operands, so they keep this value. The
         // extra one gives even an empty frame a register of its own, to own locks.
-        self.buffers.registers.resize(base + plan.size + 1, Scalar::Undef);
+        let (registers, end) = (&mut self.buffers.registers, base + plan.size + 1);
+        while registers.len() < end {
+            registers.extend_from_slice(&BLANK[..BLANK.len().min(end - registers.len())]);
+        }
+        for &(register, constant) in &plan.constants {
+            registers[base + register as usize] = constant;
+        }
         self.world.state.trace.steps += plan.size as u64 / 16;
-        let frame = Frame { function, body, plan, base, block: body.entry(), next: 0 };
+        let frame = Frame { function, body, plan, base, next: 0 };
         self.scatter(&frame, body.params(body.entry()));
         // A derived initializer marks only the slot that holds its `self`.
         if self.program.module.stage == Stage::Raw
@@ -106,19 +111,17 @@ impl<'a> Machine<'a> {
         self.buffers.holders.end_frame(frame.base);
         let Some(caller) = self.callers.pop() else {
             self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-            self.world.finish(self.program.module, &self.buffers.scratch, threw)?;
+            self.world.finish(&self.buffers.scratch, threw)?;
             return Ok(true);
         };
         self.buffers.registers.truncate(frame.base);
         *frame = caller;
-        let call = &frame.body[frame.body.insts(frame.block)[frame.next - 1]];
+        let call = &frame.body[frame.plan.commands[frame.next - 1].1];
         self.world.state.locks.close(Self::lender(frame));
         let (receiver, flow) = Self::continuation(frame, call, threw)?;
         self.scatter(frame, receiver.as_slice());
         if let Some(Flow::Jump(target)) = flow {
-            self.enter(frame, Some(target))?;
-        } else if self.watching {
-            self.watch_results(frame, call.results());
+            self.enter(frame, target)?;
         }
         Ok(false)
     }
@@ -134,10 +137,6 @@ impl<'a> Machine<'a> {
         let targets = data.op.successors();
         let index = match &data.op {
             Op::Unreachable => return Err(Stop::Unreachable),
-            Op::CondBr(_) => match self.get(frame, data.args[0]) {
-                Scalar::Int(condition) => usize::from(condition == 0),
-                _ => self.choose(2)?,
-            },
             Op::SwitchValue(_) => match self.get(frame, data.args[0]) {
                 Scalar::Undef => self.choose(targets.len())?,
                 value => {

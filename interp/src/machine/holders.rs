@@ -7,11 +7,58 @@
 //! A pass may give a lexical value itself to a callee that consumes a copy of it. So during such a
 //! call the caller's holders do not count for the objects that it handed over.
 
-use super::plan::Holder;
 use super::{Buffers, Frame, Machine};
 use crate::scalar::{Address, ObjectId, Scalar};
-use outlive_ir::{Convention, Inst, Op, OperandUse, Ownership, Type, Types, Value, operand_use};
+use crate::world::split_arguments;
+use outlive_ir::{
+    Body, Convention, Inst, Op, OperandUse, Ownership, Type, Types, Value, ValueDef, operand_use,
+};
 use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Holder {
+    /// A lexical value.
+    Value,
+    /// The address of a lexical stack slot.
+    Slot,
+}
+
+/// What kind of holder a value of a body with ownership is.
+pub(super) fn holder(body: &Body, value: Value) -> Option<Holder> {
+    match body.def(value) {
+        ValueDef::Param(block) if block == body.entry() && !body.is_eager_move(value) => {
+            let ownership = body.declared_ownership(value);
+            matches!(ownership, Ownership::Owned | Ownership::Guaranteed).then_some(Holder::Value)
+        }
+        ValueDef::Result(inst) => match body[inst].op {
+            Op::MoveValue { lexical: true } | Op::BeginBorrow { lexical: true } => {
+                Some(Holder::Value)
+            }
+            Op::AllocStack { lexical: true, .. } => Some(Holder::Slot),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether the operand at `index` of `inst` is a holder whose lifetime ends there.
+pub(super) fn ends_holder(types: &Types, body: &Body, inst: Inst, index: usize) -> bool {
+    let operand = body[inst].args[index];
+    match holder(body, operand) {
+        None => false,
+        Some(Holder::Slot) => matches!(body[inst].op, Op::DeallocStack),
+        Some(Holder::Value) => {
+            let used = operand_use(types, body, inst, index);
+            match body.def_inst(operand).map(|def| &body[def].op) {
+                Some(Op::BeginBorrow { .. }) => {
+                    matches!(used, OperandUse::EndBorrow | OperandUse::GuaranteedPhi)
+                }
+                None if body.declared_ownership(operand) == Ownership::Guaranteed => false,
+                _ => used.consumes_owned(),
+            }
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Holders {
@@ -26,39 +73,10 @@ impl Holders {
         self.handed_over.clear();
     }
 
-    #[inline]
-    pub fn begin(&mut self, frame: &Frame, value: Value) {
-        let holder = frame.plan.holder(frame.body, value);
-        if holder != Holder::No && !frame.range(value).is_empty() {
-            // A loop can define a value again without ever having ended it, if it never exits.
-            self.end(frame.at(value));
-            self.open.push((frame.range(value), holder));
-        }
-    }
-
-    /// Ends the holders whose lifetime `inst` is about to end.
-    #[inline]
-    pub fn end_consumed(&mut self, types: &Types, frame: &Frame, inst: Inst) {
-        let body = frame.body;
-        for (index, &operand) in body[inst].args.iter().enumerate() {
-            let ends = match frame.plan.holder(body, operand) {
-                Holder::No => false,
-                Holder::Slot => matches!(body[inst].op, Op::DeallocStack),
-                Holder::Value => {
-                    let used = operand_use(types, body, inst, index);
-                    match body.def_inst(operand).map(|def| &body[def].op) {
-                        Some(Op::BeginBorrow { .. }) => {
-                            matches!(used, OperandUse::EndBorrow | OperandUse::GuaranteedPhi)
-                        }
-                        None if body.declared_ownership(operand) == Ownership::Guaranteed => false,
-                        _ => used.consumes_owned(),
-                    }
-                }
-            };
-            if ends {
-                self.end(frame.at(operand));
-            }
-        }
+    pub fn begin(&mut self, registers: Range<usize>, holder: Holder) {
+        // A loop can define a value again without ever having ended it, if it never exits.
+        self.end(registers.start);
+        self.open.push((registers, holder));
     }
 
     /// Ends the call whose registers start at `base`.
@@ -67,7 +85,7 @@ impl Holders {
         self.handed_over.retain(|(caller, _)| caller.end < base);
     }
 
-    fn end(&mut self, register: usize) {
+    pub fn end(&mut self, register: usize) {
         self.open.retain(|(registers, _)| registers.start != register);
     }
 }
@@ -98,11 +116,10 @@ impl Machine<'_> {
     /// Notes what a defined `callee` consumes of the arguments in the scratch buffer.
     pub(super) fn note_handover(&mut self, frame: &Frame, callee: Type) {
         let Buffers { registers, scratch, holders, .. } = &mut *self.buffers;
-        let (heap, mut rest) = (&self.world.state.heap, scratch.as_slice());
-        for param in self.types.signature(callee).iter().flat_map(|callee| &callee.params) {
-            let (argument, later) =
-                rest.split_at(rest.len().min(self.types.size(param.ty) as usize));
-            rest = later;
+        let (heap, Some(callee)) = (&self.world.state.heap, self.types.signature(callee)) else {
+            return;
+        };
+        for (_, param, argument) in split_arguments(self.types, callee, scratch) {
             let consumed = match (param.convention, argument) {
                 (Convention::Owned, _) => argument,
                 (Convention::In, &[Scalar::Address(address)]) => {

@@ -8,9 +8,10 @@ use crate::scalar::{Address, ObjectId, Scalar, Span, append_scalars, copy_scalar
 use crate::state::EventKind;
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
-    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, LoadKind, Op, Stage, StoreKind,
-    Type, TypeKind, Types, UninitializedKind, Value, sign_extend,
+    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, Op, Stage, Type, TypeKind, Types,
+    UninitializedKind, Value, sign_extend,
 };
+use std::ops::Range;
 
 /// Whether destroying a `ty` has to look at the scalar at `offset`.
 pub(crate) fn is_counted_at(types: &Types, ty: Type, offset: u32) -> bool {
@@ -22,68 +23,42 @@ pub(crate) fn is_counted_at(types: &Types, ty: Type, offset: u32) -> bool {
     member.is_some_and(|member| is_counted_at(types, member.ty, offset - member.offset))
 }
 
+/// What a deallocation of this reference or address frees.
+#[inline]
+pub(super) fn allocation_of(scalar: Scalar) -> Step<ObjectId> {
+    match scalar {
+        Scalar::Ref(object) | Scalar::Address(Address { object, .. }) => Ok(object),
+        _ => Err(Stop::Memory(MemoryError::InvalidAddress, None)),
+    }
+}
+
 impl Machine<'_> {
     #[inline(always)]
     pub(super) fn execute_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
         let args = data.args.as_slice();
         match data.op {
-            Op::Load(LoadKind::Plain | LoadKind::Trivial) => {
-                self.load(frame, args[0], result(data), false)?;
-            }
-            Op::Store(StoreKind::Plain | StoreKind::Trivial | StoreKind::Init) => {
-                self.store(frame, args[0], args[1])?;
-            }
-            Op::ElementAddr(index) => {
-                let offset = self.types.members(frame.body.ty(args[0]))[index as usize].offset;
-                let projected = match self.get(frame, args[0]) {
-                    Scalar::Address(address) => Scalar::Address(address.plus(offset)),
-                    other => other,
-                };
-                self.set(frame, data, projected);
-            }
-            _ => self.execute_other_memory(frame, inst, data)?,
-        }
-        Ok(())
-    }
-
-    /// Apart from [`Machine::execute_memory`], so that the main loop keeps its state in registers.
-    #[inline(never)]
-    fn execute_other_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
-        let args = data.args.as_slice();
-        match data.op {
-            Op::AllocStack { .. } | Op::AllocRef | Op::AllocBox => self.allocate(frame, data)?,
-            Op::DeallocStack | Op::DeallocRef | Op::DeallocPartialRef | Op::DeallocBox => {
+            Op::AllocRef | Op::AllocBox => self.allocate(frame, data)?,
+            Op::DeallocRef | Op::DeallocPartialRef | Op::DeallocBox => {
                 self.deallocate(frame, data)?;
             }
             Op::GlobalAddr(global) => {
                 let slot = self.global_slot(global)?;
                 self.set(frame, data, Scalar::Address(Address::new(slot, 0)));
             }
-            Op::RefElementAddr { field, .. } => self.project_object(frame, data, field),
-            Op::ProjectBox => self.project_object(frame, data, 0),
             Op::IndexAddr => self.index(frame, data)?,
 
-            Op::Load(LoadKind::Copy) => {
-                self.load(frame, args[0], result(data), false)?;
-                let loaded = &self.buffers.registers[frame.range(result(data))];
-                self.world.state.heap.retain_all(loaded)?;
-            }
-            Op::Load(_) => {
-                let span = self.load(frame, args[0], result(data), true)?;
-                self.world.state.heap.take(span)?;
-            }
             Op::LoadBorrow => {
-                let span = self.load(frame, args[0], result(data), false)?;
+                let span = self.load(frame.at(args[0]), frame.range(result(data)), false)?;
                 let (address, len) = (Address::new(span.object, span.start), span.end - span.start);
                 self.world.state.locks.open(address, len, LockKind::Shared, frame.at(result(data)));
             }
             Op::Store(_) | Op::Assign => {
                 self.save_old_value(frame, args[1])?;
-                self.store(frame, args[0], args[1])?;
+                self.store(frame.range(args[0]), frame.at(args[1]))?;
                 self.world.state.heap.release_all(&self.buffers.scratch)?;
             }
             Op::StoreBorrow => {
-                self.store(frame, args[0], args[1])?;
+                self.store(frame.range(args[0]), frame.at(args[1]))?;
                 self.copy(frame, args[1], 0, result(data));
             }
             Op::CopyAddr { take, init } => self.copy_addr(frame, data, take, init)?,
@@ -111,14 +86,10 @@ impl Machine<'_> {
             Op::BeginAccess { kind, enforcement } => {
                 self.begin_access(frame, data, kind, enforcement)?
             }
-            Op::EndAccess | Op::EndBorrow => {
-                if !frame.range(args[0]).is_empty() {
-                    self.world.state.locks.close(frame.at(args[0]));
-                }
-                if matches!(data.op, Op::EndBorrow) && frame.body.ty(args[0]).is_address() {
-                    let span = self.span_of(frame, args[0], true)?;
-                    self.world.state.heap.take(span)?;
-                }
+            // Only the end of a `store_borrow` comes here.
+            Op::EndBorrow => {
+                let span = self.span_of(frame, args[0], true)?;
+                self.world.state.heap.take(span)?;
             }
             Op::FixLifetime if frame.body.ty(args[0]).is_address() => {
                 let span = self.span_of(frame, args[0], false)?;
@@ -215,18 +186,18 @@ impl Machine<'_> {
         self.checked_span(self.get(frame, value), len, writes)
     }
 
+    /// Fills the `target` registers from the memory that the register `address` names.
     #[inline(always)]
-    fn load(&mut self, frame: &Frame, address: Value, value: Value, takes: bool) -> Step<Span> {
-        let target = frame.range(value);
-        let span = self.checked_span(self.get(frame, address), target.len() as u32, takes)?;
+    pub(super) fn load(&mut self, address: usize, target: Range<usize>, takes: bool) -> Step<Span> {
+        let span =
+            self.checked_span(self.buffers.registers[address], target.len() as u32, takes)?;
         copy_scalars(&mut self.buffers.registers[target], self.world.state.heap.read(span)?);
         Ok(span)
     }
 
     #[inline(always)]
-    fn store(&mut self, frame: &Frame, value: Value, address: Value) -> Step {
-        let source = frame.range(value);
-        let span = self.checked_span(self.get(frame, address), source.len() as u32, true)?;
+    pub(super) fn store(&mut self, source: Range<usize>, address: usize) -> Step {
+        let span = self.checked_span(self.buffers.registers[address], source.len() as u32, true)?;
         copy_scalars(self.world.state.heap.write(span)?, &self.buffers.registers[source]);
         Ok(())
     }
@@ -275,30 +246,15 @@ impl Machine<'_> {
 
     fn allocate(&mut self, frame: &Frame, data: &InstData) -> Step {
         let ty = frame.body.ty(result(data));
-        let (kind, len) = match data.op {
-            Op::AllocRef => (Kind::Instance, self.types.instance_size(ty)),
-            Op::AllocBox => (Kind::Box, self.types.instance_size(ty)),
-            _ => (Kind::Slot, self.types.size(ty.object())),
-        };
-        let known = match kind {
-            Kind::Slot => None,
-            _ => self.world.setup.original_type(self.program.module, ty),
-        };
-        let object = self.new_memory(kind, known, len)?;
-        let scalar = match kind {
-            Kind::Slot => Scalar::Address(Address::new(object, 0)),
-            _ => Scalar::Ref(object),
-        };
-        self.set(frame, data, scalar);
+        let kind = if data.op == Op::AllocBox { Kind::Box } else { Kind::Instance };
+        let known = self.world.setup.original_type(self.program.module, ty);
+        let object = self.new_memory(kind, known, self.types.instance_size(ty))?;
+        self.set(frame, data, Scalar::Ref(object));
         Ok(())
     }
 
     fn deallocate(&mut self, frame: &Frame, data: &InstData) -> Step {
-        let (Scalar::Ref(object) | Scalar::Address(Address { object, .. })) =
-            self.get(frame, data.args[0])
-        else {
-            return Err(Stop::Memory(MemoryError::InvalidAddress, None));
-        };
+        let object = allocation_of(self.get(frame, data.args[0]))?;
         let (heap, finished) = (&mut self.world.state.heap, &mut self.buffers.scratch);
         finished.clear();
         // An initializer that gives up still owes the fields which its subclasses have set.
@@ -312,6 +268,7 @@ impl Machine<'_> {
         heap.release_all(finished)
     }
 
+    #[inline]
     pub(super) fn new_memory(&mut self, kind: Kind, ty: Option<Type>, len: u32) -> Step<ObjectId> {
         let swift = self.program.module.dialect == Dialect::Swift;
         let state = &mut *self.world.state;
@@ -339,23 +296,12 @@ impl Machine<'_> {
         Ok(slot)
     }
 
-    /// Projecting a freed object is only arithmetic. An access through the address is the error.
-    #[inline(always)]
-    fn project_object(&mut self, frame: &Frame, data: &InstData, field: u32) {
-        let offset = self.types.members(frame.body.ty(data.args[0]))[field as usize].offset;
-        let address = match self.get(frame, data.args[0]) {
-            Scalar::Ref(object) => Scalar::Address(Address::new(object, offset)),
-            _ => Scalar::Undef,
-        };
-        self.set(frame, data, address);
-    }
-
     fn index(&mut self, frame: &Frame, data: &InstData) -> Step {
         let (body, base) = (frame.body, data.args[0]);
         let Scalar::Int(index) = self.get(frame, data.args[1]) else {
             return Err(Stop::Undefined("an undefined index"));
         };
-        let index = sign_extend(index, frame.plan.of(data.args[1]).bits);
+        let index = sign_extend(index, self.bits(frame, data.args[1]));
         let array = body.def_inst(base).filter(|&def| body[def].op == Op::ElementAddr(0));
         let length = array.map(|def| self.types.members(body.ty(body[def].args[0])).len() as i64);
         let stride = i64::from(self.types.size(body.ty(base).object()));

@@ -1,31 +1,31 @@
 //! The interpreter proper.
 //!
-//! Values live in one stack of registers, a scalar each; a [`Plan`] says where. Frames are data,
+//! Values live in one stack of registers, a scalar each; a [`Plan`] says where, and what to do. Frames are data,
 //! so a program's recursion never deepens ours.
 
 mod calls;
 mod closures;
+mod commands;
 mod compiled;
 mod control;
 mod holders;
 mod memory;
+mod perform;
 mod plan;
 mod references;
 mod runtime;
-mod shortcuts;
 mod values;
 
 pub(crate) use memory::is_counted_at;
 pub(crate) use plan::Program;
 
-use crate::log::{Action, Site};
+use crate::log::Site;
 use crate::scalar::{ObjectId, Scalar, append_scalars};
-use crate::stop::{Step, Stop};
+use crate::stop::Step;
 use crate::world::World;
-use control::Flow;
 use holders::Holders;
-use outlive_ir::{Block, Body, FuncId, GlobalId, Inst, InstData, Types, Value};
-use plan::Plan;
+use outlive_ir::{Body, FuncId, GlobalId, InstData, Types, Value};
+use plan::{Plan, Watch};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -63,8 +63,7 @@ struct Frame<'a> {
     plan: Rc<Plan>,
     /// Its first register.
     base: usize,
-    block: Block,
-    /// The index in `block` of the instruction to run next.
+    /// The index of the command to run next.
     next: usize,
 }
 
@@ -98,8 +97,7 @@ pub(crate) struct Machine<'a> {
     buffers: &'a mut Buffers,
     /// The frames that wait for a call to return.
     callers: Vec<Frame<'a>>,
-    /// Whether each instruction needs [`Machine::watch`].
-    watching: bool,
+    watch: Watch,
 }
 
 impl<'a> Machine<'a> {
@@ -114,10 +112,10 @@ impl<'a> Machine<'a> {
         buffers.holders.clear();
         buffers.globals.clear();
         buffers.closures.clear();
-        let watching = settings.track_lexical || world.state.heap.log.enabled;
+        let watch = Watch { holders: settings.track_lexical, log: world.state.heap.log.enabled };
         let types = program.module.types();
         let callers = Vec::new();
-        let mut machine = Machine { program, types, world, settings, buffers, callers, watching };
+        let mut machine = Machine { program, types, world, settings, buffers, callers, watch };
         let stop = machine.run_entry().err();
         machine.world.end_run(stop);
     }
@@ -127,9 +125,10 @@ impl<'a> Machine<'a> {
         let mut frame = self.open_frame(self.program.entry)?;
         self.buffers.visits.clear();
         self.buffers.visits.resize(frame.body.block_slots(), 0);
-        self.enter(&mut frame, None)?;
+        let entry = frame.body.entry();
+        self.enter(&mut frame, entry)?;
         loop {
-            let (inst, flow) = self.run_block(&mut frame)?;
+            let (inst, flow) = self.run_commands(&mut frame)?;
             let site = Site::Inst(frame.function, inst);
             match self.follow(&mut frame, inst, flow) {
                 Ok(false) => {}
@@ -145,63 +144,10 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Runs up to and including the next instruction that leaves the block or the function.
+    /// The width of an integer; 64 for anything else.
     #[inline]
-    fn run_block(&mut self, frame: &mut Frame<'a>) -> Step<(Inst, Flow)> {
-        let body = frame.body;
-        let mut rest = body.insts(frame.block)[frame.next..].iter();
-        let is_long = self.world.state.trace.steps > shortcuts::WORTH_IT_AFTER;
-        let shortcuts = if is_long && !self.watching { frame.plan.shortcuts(body) } else { &[] };
-        loop {
-            let (registers, state) =
-                (&mut self.buffers.registers[frame.base..], &mut *self.world.state);
-            let mut take =
-                |inst: Inst| shortcuts.get(inst.as_u32() as usize)?.take(registers, state);
-            let Some(&inst) = rest.find(|&&inst| take(inst).is_none()) else { break };
-            if self.watching {
-                self.watch(frame, inst);
-            }
-            match self.execute(frame, inst, &body[inst]) {
-                Ok(None) if self.watching => self.watch_results(frame, body[inst].results()),
-                Ok(None) => {}
-                Ok(Some(flow)) => {
-                    frame.next = body.insts(frame.block).len() - rest.len();
-                    return Ok((inst, flow));
-                }
-                Err(stop) => {
-                    self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-                    return Err(stop);
-                }
-            }
-        }
-        Err(Stop::Unsupported("a block without a terminator"))
-    }
-
-    /// The bookkeeping before an instruction that only some runs need.
-    fn watch(&mut self, frame: &Frame, inst: Inst) {
-        let log = &mut self.world.state.heap.log;
-        log.site = Site::Inst(frame.function, inst);
-        log.record(Action::Execute { depth: self.callers.len() as u32 });
-        if self.settings.track_lexical {
-            self.buffers.holders.end_consumed(self.types, frame, inst);
-        }
-    }
-
-    /// The bookkeeping after values have been defined.
-    fn watch_results(&mut self, frame: &Frame, values: impl Iterator<Item = Value>) {
-        for value in values {
-            if self.settings.track_lexical {
-                self.buffers.holders.begin(frame, value);
-            }
-            let log = &mut self.world.state.heap.log;
-            if log.enabled && self.callers.is_empty() {
-                for (index, &scalar) in
-                    self.buffers.registers[frame.range(value)].iter().enumerate()
-                {
-                    log.record(Action::Define { value, index: index as u32, scalar });
-                }
-            }
-        }
+    fn bits(&self, frame: &Frame, value: Value) -> u8 {
+        self.types.int_bits(frame.body.ty(value)).unwrap_or(64)
     }
 
     /// The first scalar of `value`.
@@ -219,7 +165,11 @@ impl<'a> Machine<'a> {
     /// Defines `to` from the scalars of `from` that start at `offset`.
     #[inline]
     fn copy(&mut self, frame: &Frame, from: Value, offset: u32, to: Value) {
-        let (source, target) = (frame.at(from) + offset as usize, frame.range(to));
+        self.copy_registers(frame.at(from) + offset as usize, frame.range(to));
+    }
+
+    #[inline(always)]
+    fn copy_registers(&mut self, source: usize, target: Range<usize>) {
         let registers = &mut self.buffers.registers;
         if target.len() == 1 {
             registers[target.start] = registers[source];

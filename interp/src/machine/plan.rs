@@ -1,139 +1,125 @@
-//! Where each value of a function lives, worked out once for all runs.
+//! What is worked out about a function once for all runs.
 
-use super::shortcuts::Shortcut;
-use crate::world::name_hash;
-use outlive_ir::{Body, FuncId, Module, Op, Ownership, Value, ValueDef};
+use super::calls::CallSite;
+use super::commands::{Command, Translator};
+use crate::scalar::Scalar;
+use crate::setup::Setup;
+use outlive_ir::{Body, FuncId, Inst, Module, Value};
 use rustc_hash::FxHashMap;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Holder {
-    No,
-    /// A lexical value.
-    Value,
-    /// The address of a lexical stack slot.
-    Slot,
+/// The bookkeeping that only some runs need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Watch {
+    /// Which lexical values hold objects.
+    pub holders: bool,
+    /// Each instruction and value.
+    pub log: bool,
 }
 
+impl Watch {
+    pub const NOTHING: Watch = Watch { holders: false, log: false };
+}
+
+/// The registers of a value.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     pub offset: u32,
     pub size: u32,
-    /// The width of an integer; 64 for anything else.
-    pub bits: u8,
+}
+
+impl Slot {
+    pub const NONE: Slot = Slot { offset: 0, size: 0 };
+}
+
+/// The start of a block.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    /// Into [`Plan::commands`].
+    pub first: u32,
+    /// Its instructions, which are paid for in advance.
+    pub cost: u32,
 }
 
 #[derive(Debug)]
 pub(super) struct Plan {
     slots: Vec<Slot>,
-    /// Only runs under the lexical contract ask.
-    holders: OnceCell<Vec<Holder>>,
-    /// Only long runs that keep no log and track no holders ask.
-    shortcuts: OnceCell<Vec<Shortcut>>,
     /// How many registers a frame needs.
     pub size: usize,
+    /// The registers that are set when the frame opens.
+    pub constants: Vec<(u32, Scalar)>,
+    /// Each with the instruction that it comes from.
+    pub commands: Vec<(Command, Inst)>,
+    /// By block.
+    pub entries: Vec<Entry>,
+    pub external_calls: Vec<CallSite>,
 }
 
 impl Plan {
-    fn new(module: &Module, body: &Body) -> Plan {
-        let types = module.types();
+    fn new(setup: &Setup, module: &Module, body: &Body, watch: Watch) -> Plan {
         let mut size = 0u32;
-        let slots = values(body).map(|value| {
-            let ty = body.ty(value);
-            let bits = types.int_bits(ty).unwrap_or(64);
-            let slot = Slot { offset: size, size: types.size(ty), bits };
+        let slots = (0..body.value_slots() as u32).map(|value| {
+            let ty = body.ty(Value::from_u32(value));
+            let slot = Slot { offset: size, size: module.types().size(ty) };
             size = size.saturating_add(slot.size);
             slot
         });
-        Plan {
+        let mut plan = Plan {
             slots: slots.collect(),
-            holders: OnceCell::new(),
-            shortcuts: OnceCell::new(),
             size: size as usize,
-        }
+            constants: Vec::with_capacity(body.inst_slots() / 3),
+            commands: Vec::with_capacity(body.inst_slots()),
+            entries: vec![Entry::default(); body.block_slots()],
+            external_calls: Vec::with_capacity(body.inst_slots() / 6),
+        };
+        Translator { plan: &mut plan, setup, module, body, watch }.translate();
+        plan
     }
 
     #[inline]
     pub fn of(&self, value: Value) -> Slot {
         self.slots[value.as_u32() as usize]
     }
-
-    /// By instruction.
-    #[inline]
-    pub fn shortcuts(&self, body: &Body) -> &[Shortcut] {
-        self.shortcuts.get_or_init(|| Shortcut::table(self, body))
-    }
-
-    #[inline]
-    pub fn holder(&self, body: &Body, value: Value) -> Holder {
-        let all = || values(body).map(|value| holder(body, value)).collect();
-        self.holders.get_or_init(all)[value.as_u32() as usize]
-    }
 }
 
-fn values(body: &Body) -> impl Iterator<Item = Value> {
-    (0..body.value_slots() as u32).map(Value::from_u32)
-}
-
-/// Lowered code does not say where a value's lifetime ends, so it has no lexical holders.
-fn holder(body: &Body, value: Value) -> Holder {
-    match body.def(value) {
-        _ if !body.has_ownership => Holder::No,
-        ValueDef::Param(block) if block == body.entry() && !body.is_eager_move(value) => {
-            match body.declared_ownership(value) {
-                Ownership::Owned | Ownership::Guaranteed => Holder::Value,
-                _ => Holder::No,
-            }
-        }
-        ValueDef::Result(inst) => match body[inst].op {
-            Op::MoveValue { lexical: true } | Op::BeginBorrow { lexical: true } => Holder::Value,
-            Op::AllocStack { lexical: true, .. } => Holder::Slot,
-            _ => Holder::No,
-        },
-        _ => Holder::No,
-    }
-}
+/// By the address of the body, so that two versions can share those of what they share.
+type Plans = FxHashMap<(*const Body, Watch), Rc<Plan>>;
 
 /// A module and its entry function, with the plans of the functions that have run so far.
 #[derive(Debug)]
 pub(crate) struct Program<'a> {
     pub module: &'a Module,
     pub entry: FuncId,
-    /// By the address of the body, so that two versions can share those of what they share.
-    plans: Rc<RefCell<FxHashMap<*const Body, Rc<Plan>>>>,
-    /// The hashes of some functions' names, each at its number modulo the length.
-    names: [Cell<Option<(FuncId, u64)>>; 32],
+    plans: Rc<RefCell<Plans>>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(module: &'a Module, entry: FuncId) -> Program<'a> {
-        Program { module, entry, plans: Rc::default(), names: Default::default() }
+        Program { module, entry, plans: Rc::default() }
     }
 
-    /// Another version of this program.
-    pub fn version(&self, module: &'a Module, entry: FuncId) -> Program<'a> {
+    /// Another version of this program, which references the functions in `reachable`.
+    pub fn version(&self, module: &'a Module, entry: FuncId, reachable: &[FuncId]) -> Program<'a> {
+        let is_called_alike = |&id: &FuncId| {
+            let (ours, theirs) = (&self.module.functions[id], module.functions.get(id));
+            theirs.is_some_and(|theirs| {
+                Arc::ptr_eq(ours, theirs)
+                    || ours.body().and(theirs.body()).is_some() && ours.name == theirs.name
+            })
+        };
         let mut version = Program::new(module, entry);
-        if Arc::ptr_eq(&self.module.decls, &module.decls) {
+        if Arc::ptr_eq(&self.module.decls, &module.decls) && reachable.iter().all(is_called_alike) {
             version.plans = Rc::clone(&self.plans);
         }
         version
     }
 
-    pub(super) fn plan(&self, body: &'a Body) -> Rc<Plan> {
-        let mut plans = self.plans.borrow_mut();
-        Rc::clone(plans.entry(body).or_insert_with(|| Rc::new(Plan::new(self.module, body))))
-    }
-
-    #[inline]
-    pub(super) fn name_hash(&self, function: FuncId) -> u64 {
-        let known = &self.names[function.as_u32() as usize % self.names.len()];
-        let hash = match known.get() {
-            Some((id, hash)) if id == function => return hash,
-            _ => name_hash(&self.module.functions[function].name),
-        };
-        known.set(Some((function, hash)));
-        hash
+    pub(super) fn plan(&self, setup: &Setup, body: &'a Body, watch: Watch) -> Rc<Plan> {
+        // Lowered code does not say where a value's lifetime ends, so it has no lexical holders.
+        let watch = Watch { holders: watch.holders && body.has_ownership, ..watch };
+        let new = || Rc::new(Plan::new(setup, self.module, body, watch));
+        Rc::clone(self.plans.borrow_mut().entry((body, watch)).or_insert_with(new))
     }
 }

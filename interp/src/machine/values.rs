@@ -1,4 +1,4 @@
-//! Instructions that compute, copy and destroy values.
+//! The instructions without a command of their own, and those among them that compute.
 
 use super::control::Flow;
 use super::{Frame, Machine, result};
@@ -8,7 +8,7 @@ use outlive_ir::{Inst, InstData, IntOp, IntResult, Op, Value, truncate};
 
 impl<'a> Machine<'a> {
     /// Executes one instruction, and says where control goes if not to the next one.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn execute(
         &mut self,
         frame: &Frame<'a>,
@@ -17,12 +17,6 @@ impl<'a> Machine<'a> {
     ) -> Step<Option<Flow>> {
         let args = data.args.as_slice();
         match data.op {
-            Op::IntegerLiteral(value) => {
-                let bits = frame.plan.of(result(data)).bits;
-                self.set(frame, data, Scalar::Int(truncate(value as u64, bits)));
-            }
-            Op::FunctionRef(function) => self.set(frame, data, Scalar::Function(function)),
-            Op::Metatype => self.set(frame, data, Scalar::Int(0)),
             Op::Int(op) => self.compute(frame, op, data)?,
             Op::CondFail => match self.get(frame, args[0]) {
                 Scalar::Int(0) => {}
@@ -31,25 +25,12 @@ impl<'a> Machine<'a> {
                 _ => return Err(Stop::Trap),
             },
 
-            Op::Aggregate => {
-                self.gather(frame, args);
-                self.scatter(frame, &[result(data)]);
-            }
-            Op::Extract(index) | Op::EnumData(index) => {
-                let ty = frame.body.ty(args[0]);
-                if matches!(data.op, Op::EnumData(_))
-                    && self.case_of(frame, args[0]).is_some_and(|case| case != index)
-                {
+            Op::EnumData(index) => {
+                if self.case_of(frame, args[0]).is_some_and(|case| case != index) {
                     return Err(Stop::Undefined("the payload of another enum case is extracted"));
                 }
-                let offset = self.types.members(ty)[index as usize].offset;
+                let offset = self.types.members(frame.body.ty(args[0]))[index as usize].offset;
                 self.copy(frame, args[0], offset, result(data));
-            }
-            Op::Destructure => {
-                let members = self.types.members(frame.body.ty(args[0]));
-                for (member, part) in members.iter().zip(data.results()) {
-                    self.copy(frame, args[0], member.offset, part);
-                }
             }
             Op::Enum(case) => self.make_enum(frame, case, data),
             Op::SelectEnum(ref cases) => match self.case_of(frame, args[0]) {
@@ -60,9 +41,6 @@ impl<'a> Machine<'a> {
                 }
                 None => self.buffers.registers[frame.range(result(data))].fill(Scalar::Undef),
             },
-            Op::RefCast | Op::Upcast | Op::MoveValue { .. } | Op::BeginBorrow { .. } => {
-                self.copy(frame, args[0], 0, result(data));
-            }
             Op::RefToRawPointer => {
                 let pointer = match self.get(frame, args[0]) {
                     Scalar::Ref(object) => Scalar::Address(Address::new(object, 0)),
@@ -72,19 +50,7 @@ impl<'a> Machine<'a> {
                 self.set(frame, data, pointer);
             }
 
-            Op::CopyValue | Op::Retain(_) => {
-                self.world.state.heap.retain_all(&self.buffers.registers[frame.range(args[0])])?;
-                if matches!(data.op, Op::CopyValue) {
-                    self.copy(frame, args[0], 0, result(data));
-                }
-            }
-            Op::DestroyValue | Op::Release(_) => {
-                self.world.state.heap.release_all(&self.buffers.registers[frame.range(args[0])])?;
-            }
-            Op::DebugValue | Op::EndLifetime | Op::ExtendLifetime => {}
-
             Op::Apply | Op::TryApply(_) => return self.apply(frame, inst, data),
-            Op::Br(target) => return Ok(Some(Flow::Branch(target))),
             Op::Return | Op::Throw => return Ok(Some(Flow::Return)),
             _ if data.op.is_terminator() => return self.switch(frame, data).map(Some),
             _ => self.execute_memory(frame, inst, data)?,
@@ -113,22 +79,20 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline(always)]
-    fn compute(&mut self, frame: &Frame, op: IntOp, data: &InstData) -> Step {
+    pub(super) fn compute(&mut self, frame: &Frame, op: IntOp, data: &InstData) -> Step {
         let args = data.args.as_slice();
         let a = self.get(frame, args[0]);
         let b = args.get(1).map_or(Scalar::Int(0), |&arg| self.get(frame, arg));
-        let target = frame.plan.of(result(data));
-        let register = frame.base + target.offset as usize;
+        let (register, result_bits) = (frame.at(result(data)), self.bits(frame, result(data)));
         let (Scalar::Int(a), Scalar::Int(b), false) = (a, b, op == IntOp::Select) else {
             let scalar = self.compute_unusual(frame, op, data, a, b)?;
             self.buffers.registers[frame.range(result(data))].fill(scalar);
             return Ok(());
         };
-        let bits = frame.plan.of(args[0]).bits;
+        let bits = self.bits(frame, args[0]);
         let registers = &mut self.buffers.registers;
         registers[register] = match op.evaluate(bits, [a, b, 0]) {
-            IntResult::Value(value) => Scalar::Int(truncate(value, target.bits)),
+            IntResult::Value(value) => Scalar::Int(truncate(value, result_bits)),
             IntResult::Checked(value, overflowed) => {
                 registers[register + 1] = Scalar::Int(u64::from(overflowed));
                 Scalar::Int(truncate(value, bits))
@@ -148,7 +112,7 @@ impl<'a> Machine<'a> {
         a: Scalar,
         b: Scalar,
     ) -> Step<Scalar> {
-        let minus_one = Scalar::Int(truncate(u64::MAX, frame.plan.of(data.args[0]).bits));
+        let minus_one = Scalar::Int(truncate(u64::MAX, self.bits(frame, data.args[0])));
         Ok(match (op, a, b) {
             (IntOp::Select, Scalar::Int(0), _) => self.get(frame, data.args[2]),
             (IntOp::Select, Scalar::Int(_), _) => b,

@@ -179,7 +179,7 @@ impl<'a> Pair<'a> {
             setup.include_globals_of(after, optimized);
         }
         let before = Program::new(before, original);
-        Ok(Pair { setup, after: before.version(after, optimized), before })
+        Ok(Pair { after: before.version(after, optimized, &setup.reachable), before, setup })
     }
 }
 

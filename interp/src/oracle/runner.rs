@@ -45,7 +45,8 @@ pub(super) struct Runner {
 impl Runner {
     pub fn prepare(&mut self, job: Job) {
         self.input.reset_to(&self.blank);
-        let mut world = World::new(job.setup, &mut self.input, job.input, false, None);
+        let mut world =
+            World::new(job.setup, job.setup.original, &mut self.input, job.input, false, None);
         self.input.trace.stop = world.prepare_input().err();
         self.steps += self.input.trace.steps;
     }
@@ -71,7 +72,7 @@ impl Runner {
             track_lexical: original.is_none() && job.contract == Contract::Lexical,
             choices,
         };
-        let world = World::new(job.setup, state, job.input, job.blind, original);
+        let world = World::new(job.setup, program.module, state, job.input, job.blind, original);
         Machine::run(program, world, settings, &mut self.buffers);
         self.steps += state.trace.steps;
     }

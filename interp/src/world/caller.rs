@@ -1,14 +1,14 @@
 //! The caller of the function under test: it prepares the input and cleans up after the return.
 
 use super::World;
-use super::observe::{Lens, Look};
+use super::observe::Lens;
 use super::values::Recipe;
 use crate::heap::{Kind, Maker};
 use crate::log::Site;
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::state::{EventKind, Place};
 use crate::stop::Step;
-use outlive_ir::{Convention, Dialect, Module, Param, ResultConvention, Type, Types};
+use outlive_ir::{Convention, Dialect, Param, ResultConvention, Type, Types};
 
 /// Memory that an `@inout_aliasable` argument could share, with its type.
 type Variable = (Address, Type);
@@ -43,19 +43,19 @@ impl World<'_> {
     }
 
     /// Observes the return, then releases all that the caller and the world hold.
-    pub fn finish(&mut self, module: &Module, mut result: &[Scalar], threw: bool) -> Step {
+    pub fn finish(&mut self, mut result: &[Scalar], threw: bool) -> Step {
         self.skip_folded_checks()?;
         self.begin_event(EventKind::Return);
-        let mut look = Look { module, lens: Lens::Event };
+        let mut lens = Lens::Event;
         if self.setup.original.functions[self.setup.entry].signature.error.is_some() {
-            self.look_at(&mut look, &[Scalar::Int(threw.into())], Place::Thrown, false)?;
+            self.look_at(&mut lens, &[Scalar::Int(threw.into())], Place::Thrown, false)?;
             self.forget_arguments(if threw { Convention::Out } else { Convention::ErrorOut });
         }
         if let (true, &[Scalar::Ref(emptied)]) = (self.setup.is_destructor, result) {
             self.state.heap.free(emptied)?;
             result = &[];
         }
-        self.look_at(&mut look, result, Place::Result, true)?;
+        self.look_at(&mut lens, result, Place::Result, true)?;
         for index in 0..self.state.returned_slots.len() {
             let slot = self.state.returned_slots[index];
             if self.is_original {
@@ -74,7 +74,7 @@ impl World<'_> {
         } else {
             self.reach_roots()?;
         }
-        self.look_inside(&mut look, 0, true)?;
+        self.look_inside(&mut lens, 0, true)?;
         self.tear_down(result, threw)
     }
 

@@ -2,14 +2,14 @@
 
 use super::World;
 use super::input::Dice;
-use super::observe::{Lens, Look};
+use super::observe::Lens;
 use super::values::Recipe;
 use crate::heap::{Kind, Object};
 use crate::scalar::{Address, Scalar};
 use crate::state::{EventKind, Place};
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
-    Convention, Dialect, Effects, Member, Module, Param, Reach, ResultConvention, Signature, Type,
+    Convention, Dialect, Effects, Member, Param, Reach, ResultConvention, Signature, Type, Types,
 };
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -19,14 +19,10 @@ const MAX_KEPT: usize = 6;
 
 /// A call that leaves the program.
 pub(crate) struct ExternalCall<'c> {
-    /// The running module.
-    pub module: &'c Module,
     pub callee: Callee<'c>,
     /// In the original module's types.
     pub signature: &'c Signature,
     pub effects: &'c Effects,
-    /// The arguments' scalars, one argument after the other.
-    pub arguments: &'c [Scalar],
     /// Whether the callee can throw and the call site is prepared for that.
     pub may_throw: bool,
 }
@@ -52,19 +48,20 @@ impl ExternalCall<'_> {
     fn is_compiled(&self) -> bool {
         matches!(self.callee, Callee::Named(name, _) if name.starts_with('$'))
     }
+}
 
-    /// Each parameter with its position and its argument.
-    pub(super) fn each_argument(
-        &self,
-        types: &outlive_ir::Types,
-    ) -> impl Iterator<Item = (usize, Param, &[Scalar])> {
-        let mut rest = self.arguments;
-        self.signature.params.iter().enumerate().map(move |(position, &param)| {
-            let (argument, later) = rest.split_at(rest.len().min(types.size(param.ty) as usize));
-            rest = later;
-            (position, param, argument)
-        })
-    }
+/// Each parameter with its position and its part of `scalars`.
+#[inline]
+pub(crate) fn split_arguments<'s>(
+    types: &Types,
+    signature: &Signature,
+    mut scalars: &'s [Scalar],
+) -> impl Iterator<Item = (usize, Param, &'s [Scalar])> {
+    signature.params.iter().enumerate().map(move |(position, &param)| {
+        let (argument, later) = scalars.split_at(scalars.len().min(types.size(param.ty) as usize));
+        scalars = later;
+        (position, param, argument)
+    })
 }
 
 /// What a callee may do to some memory.
@@ -157,13 +154,14 @@ pub(super) fn address_in(argument: &[Scalar]) -> Step<Address> {
 
 impl World<'_> {
     /// Plays the callee, and leaves its result or error in `state.made`. True if it threw.
-    pub fn call(&mut self, call: &ExternalCall) -> Step<bool> {
+    #[inline(never)]
+    pub fn call(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
         self.state.made.clear();
         if self.setup.dialect() == Dialect::Objc {
-            return self.call_objc(call).map(|()| false);
+            return self.call_objc(call, arguments).map(|()| false);
         }
         let event = is_event(call.effects);
-        let lens = if event {
+        let mut lens = if event {
             self.skip_folded_checks()?;
             self.begin_event(EventKind::Call(call.callee.hash()));
             Lens::Event
@@ -174,12 +172,11 @@ impl World<'_> {
             self.begin_walk();
             Lens::Quiet(super::mix(self.input.0, call.callee.hash()))
         };
-        let mut look = Look { module: call.module, lens };
         self.saw_undefined = false;
         let unlisted = !matches!(call.effects, Effects::Listed { .. });
         let mut writable = SmallVec::new();
-        self.look_at_call(&mut look, call, event || !self.blind, &mut writable)?;
-        let quiet = match look.lens {
+        self.look_at_call(&mut lens, call, arguments, event || !self.blind, &mut writable)?;
+        let quiet = match lens {
             Lens::Quiet(hash) => Some(hash),
             Lens::Event => None,
         };
@@ -195,7 +192,7 @@ impl World<'_> {
             }
             self.drop_kept(global_power(call.effects).release);
         }
-        self.finish_arguments(call, recipe, error.is_some())?;
+        self.finish_arguments(call, arguments, recipe, error.is_some())?;
         if matches!(call.effects, Effects::ReadNone | Effects::ReadOnly | Effects::ReleaseNone)
             && call.is_compiled()
         {
@@ -236,8 +233,9 @@ impl World<'_> {
     /// looked into, each with what it may do there.
     fn look_at_call(
         &mut self,
-        look: &mut Look,
+        lens: &mut Lens,
         call: &ExternalCall,
+        arguments: &[Scalar],
         may_follow: bool,
         parts: &mut SmallVec<[Part; 4]>,
     ) -> Step {
@@ -245,24 +243,24 @@ impl World<'_> {
         let global = global_power(call.effects);
         if global.read && may_follow {
             self.reach_roots()?;
-            self.look_inside(look, 0, true)?;
+            self.look_inside(lens, 0, true)?;
             parts.push((0..self.state.reached.len(), global));
         }
-        for (position, param, argument) in call.each_argument(types) {
+        for (position, param, argument) in split_arguments(types, call.signature, arguments) {
             let power = argument_power(call.effects, position, param.convention);
             let (place, follow) =
                 (Place::Argument(position as u32), power.fields.read && may_follow);
             let first = self.state.reached.len();
             if !param.convention.is_indirect() {
-                self.look_at(look, argument, place, follow)?;
+                self.look_at(lens, argument, place, follow)?;
             } else if power.content.read
                 && !matches!(param.convention, Convention::Out | Convention::ErrorOut)
             {
                 let span = address_in(argument)?.span(types.size(param.ty.object()));
-                self.look_at_lent(look, span, place, follow)?;
+                self.look_at_lent(lens, span, place, follow)?;
             }
             if first < self.state.reached.len() {
-                self.look_inside(look, first, power.deep)?;
+                self.look_inside(lens, first, power.deep)?;
                 parts.push((first..self.state.reached.len(), power.fields));
             }
         }
@@ -339,9 +337,15 @@ impl World<'_> {
     }
 
     /// Does to each argument what its convention asks, and keeps some of those that may escape.
-    fn finish_arguments(&mut self, call: &ExternalCall, recipe: Recipe, throws: bool) -> Step {
+    fn finish_arguments(
+        &mut self,
+        call: &ExternalCall,
+        arguments: &[Scalar],
+        recipe: Recipe,
+        throws: bool,
+    ) -> Step {
         let types = self.setup.types();
-        for (position, param, argument) in call.each_argument(types) {
+        for (position, param, argument) in split_arguments(types, call.signature, arguments) {
             let ty = param.ty.object();
             let first_dropped = self.state.dropped.len();
             match param.convention {

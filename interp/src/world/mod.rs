@@ -14,7 +14,7 @@ mod observe;
 mod uniqueness;
 mod values;
 
-pub(crate) use calls::{Callee, ExternalCall, is_deinit_barrier};
+pub(crate) use calls::{Callee, ExternalCall, is_deinit_barrier, split_arguments};
 pub use input::Input;
 pub(crate) use input::mix;
 pub(crate) use observe::name_hash;
@@ -24,6 +24,7 @@ use crate::setup::Setup;
 use crate::state::{EventKind, Mismatch, Place, Seen, State, Trace};
 use crate::stop::{Step, Stop};
 use input::{Dice, Style};
+use outlive_ir::Module;
 use smallvec::SmallVec;
 
 /// What one event costs in fuel, besides one for each scalar that it looks at.
@@ -31,6 +32,8 @@ const EVENT_COST: u64 = 16;
 
 pub(crate) struct World<'a> {
     pub setup: &'a Setup<'a>,
+    /// The running module, whose function values need names.
+    module: &'a Module,
     pub state: &'a mut State,
     input: Input,
     style: Style,
@@ -58,6 +61,7 @@ impl<'a> World<'a> {
     /// A world for the original run or, given that run's trace, for the optimized one.
     pub fn new(
         setup: &'a Setup<'a>,
+        module: &'a Module,
         state: &'a mut State,
         input: Input,
         blind: bool,
@@ -65,6 +69,7 @@ impl<'a> World<'a> {
     ) -> World<'a> {
         World {
             setup,
+            module,
             state,
             input,
             style: input.style(),

@@ -1,9 +1,9 @@
 //! External functions under ARC's conventions, where a few well-known names say what they do.
 
 use super::World;
-use super::calls::{Callee, ExternalCall};
+use super::calls::{Callee, ExternalCall, split_arguments};
 use super::input::Dice;
-use super::observe::{Lens, Look};
+use super::observe::Lens;
 use super::values::Recipe;
 use crate::scalar::Scalar;
 use crate::state::{EventKind, Place};
@@ -13,7 +13,7 @@ use outlive_ir::{Effects, Type, TypeKind};
 const FRESH: Recipe = Recipe { depth: 0, may_share: false, quiet: None };
 
 impl World<'_> {
-    pub(super) fn call_objc(&mut self, call: &ExternalCall) -> Step {
+    pub(super) fn call_objc(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step {
         let name = match call.callee {
             Callee::Named(name, _) => name,
             Callee::Foreign(_) => "",
@@ -23,21 +23,22 @@ impl World<'_> {
         if !quiet {
             self.begin_event(EventKind::Call(call.callee.hash()));
         }
-        let lens = if quiet { Lens::Quiet(call.callee.hash()) } else { Lens::Event };
-        let mut look = Look { module: call.module, lens };
-        for (position, param, argument) in call.each_argument(self.setup.types()) {
+        let mut lens = if quiet { Lens::Quiet(call.callee.hash()) } else { Lens::Event };
+        for (position, param, argument) in
+            split_arguments(self.setup.types(), call.signature, arguments)
+        {
             // Stack slots have no identity across runs.
             if !param.convention.is_indirect() {
-                self.look_at(&mut look, argument, Place::Argument(position as u32), false)?;
+                self.look_at(&mut lens, argument, Place::Argument(position as u32), false)?;
             }
         }
-        if let Lens::Quiet(hash) = look.lens {
-            return self.finish_quiet_objc(name, call, hash);
+        if let Lens::Quiet(hash) = lens {
+            return self.finish_quiet_objc(name, call, arguments, hash);
         }
         self.stop_if_all_compared()?;
         match name {
             "new" => return self.make_objc_result(result),
-            "consume" => self.state.heap.release_all(call.arguments)?,
+            "consume" => self.state.heap.release_all(arguments)?,
             "clobber" => self.clobber()?,
             "get" | "use" | "touch" | "emit" => {}
             _ if *call.effects == Effects::Unknown && self.dice.chance(self.style.overwrite) => {
@@ -51,10 +52,16 @@ impl World<'_> {
         Ok(())
     }
 
-    fn finish_quiet_objc(&mut self, name: &str, call: &ExternalCall, hash: u64) -> Step {
+    fn finish_quiet_objc(
+        &mut self,
+        name: &str,
+        call: &ExternalCall,
+        arguments: &[Scalar],
+        hash: u64,
+    ) -> Step {
         let result = call.signature.result;
         if let ("peek", &[argument], Some(bits)) =
-            (name, call.arguments, self.setup.types().int_bits(result))
+            (name, arguments, self.setup.types().int_bits(result))
         {
             let label = argument.strong().and_then(|object| self.state.heap[object].label);
             let number = label.map_or(0, |label| u64::from(label) + 1);

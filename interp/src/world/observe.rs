@@ -6,7 +6,6 @@ use crate::heap::Maker;
 use crate::scalar::{Address, ObjectId, Scalar, Span};
 use crate::state::{Place, Seen, State};
 use crate::stop::{MemoryError, Step};
-use outlive_ir::Module;
 
 /// What becomes of the scalars that the world looks at.
 pub(super) enum Lens {
@@ -14,13 +13,6 @@ pub(super) enum Lens {
     Event,
     /// A quiet call: they are folded into the hash that decides what it does.
     Quiet(u64),
-}
-
-/// One look at a run, from some roots.
-pub(super) struct Look<'m> {
-    /// The running module, whose function values need names.
-    pub module: &'m Module,
-    pub lens: Lens,
 }
 
 /// A number for a function's name.
@@ -33,25 +25,25 @@ impl World<'_> {
     /// Looks at a value. With `follow`, the objects in it are queued for [`World::look_inside`].
     pub(super) fn look_at(
         &mut self,
-        look: &mut Look,
+        lens: &mut Lens,
         value: &[Scalar],
         place: Place,
         follow: bool,
     ) -> Step {
-        value.iter().try_for_each(|&scalar| self.look_at_scalar(look, scalar, place, follow))
+        value.iter().try_for_each(|&scalar| self.look_at_scalar(lens, scalar, place, follow))
     }
 
     /// Looks at memory that the program has handed over, and so must have initialized.
     pub(super) fn look_at_lent(
         &mut self,
-        look: &mut Look,
+        lens: &mut Lens,
         span: Span,
         place: Place,
         follow: bool,
     ) -> Step {
         self.state.heap.read(span)?;
         for index in 0..(span.end - span.start) as usize {
-            self.look_at_scalar(look, self.state.heap.peek(span)[index], place, follow)?;
+            self.look_at_scalar(lens, self.state.heap.peek(span)[index], place, follow)?;
         }
         Ok(())
     }
@@ -78,8 +70,8 @@ impl World<'_> {
 
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
     #[inline]
-    pub(super) fn look_inside(&mut self, look: &mut Look, first: usize, follow: bool) -> Step {
-        let may_glance = follow && matches!(look.lens, Lens::Event) && !self.state.heap.log.enabled;
+    pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> Step {
+        let may_glance = follow && matches!(*lens, Lens::Event) && !self.state.heap.log.enabled;
         let mut next = first;
         while next < self.state.reached.len() {
             let Cursor { index, offset } =
@@ -87,7 +79,7 @@ impl World<'_> {
             next = index + 1;
             let Some(&object) = self.state.reached.get(index) else { break };
             for offset in offset..self.state.heap[object].len {
-                self.look_at_memory(look, Address::new(object, offset), follow)?;
+                self.look_at_memory(lens, Address::new(object, offset), follow)?;
             }
         }
         let State { heap, reached, trace, .. } = &mut *self.state;
@@ -112,12 +104,12 @@ impl World<'_> {
     }
 
     #[inline(never)]
-    fn look_at_memory(&mut self, look: &mut Look, address: Address, follow: bool) -> Step {
+    fn look_at_memory(&mut self, lens: &mut Lens, address: Address, follow: bool) -> Step {
         let own_verdict = || {
             self.state.locks.forbids(address, 1, false)
                 || !self.state.heap.peek(address.span(1))[0].is_initialized()
         };
-        let hidden = match (&look.lens, &self.guide) {
+        let hidden = match (&*lens, &self.guide) {
             (Lens::Event, Some(guide)) => {
                 guide.trace.seen.get(guide.next_seen) == Some(&Seen::Hidden)
             }
@@ -125,23 +117,23 @@ impl World<'_> {
             (_, None) => own_verdict(),
         };
         let scalar = if hidden {
-            self.state.trace.quiet_call_blocked |= matches!(look.lens, Lens::Quiet(_));
+            self.state.trace.quiet_call_blocked |= matches!(*lens, Lens::Quiet(_));
             Scalar::Undef
         } else {
             self.state.heap.read(address.span(1))?[0]
         };
-        self.look_at_scalar(look, scalar, Place::Memory(address), follow)
+        self.look_at_scalar(lens, scalar, Place::Memory(address), follow)
     }
 
     #[inline]
     fn look_at_scalar(
         &mut self,
-        look: &mut Look,
+        lens: &mut Lens,
         scalar: Scalar,
         place: Place,
         follow: bool,
     ) -> Step {
-        if let Lens::Quiet(hash) = &mut look.lens {
+        if let Lens::Quiet(hash) = lens {
             *hash = mix(*hash, self.fingerprint(scalar));
         } else if let Some(guide) = &mut self.guide {
             let expected = guide.trace.seen.get(guide.next_seen).copied().unwrap_or(Seen::Hidden);
@@ -149,12 +141,12 @@ impl World<'_> {
             if expected == Seen::Hidden {
                 return Ok(());
             }
-            let actual = self.identify(look.module, scalar);
+            let actual = self.identify(scalar);
             if actual != expected {
                 self.diverge(Some((place, expected, actual)));
             }
         } else {
-            let seen = self.identify(look.module, scalar);
+            let seen = self.identify(scalar);
             self.state.trace.seen.push(seen);
             if !matches!(place, Place::Memory(_)) {
                 self.state.trace.passed.push((self.state.heap.clock - 1, seen));
@@ -169,7 +161,7 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn identify(&mut self, module: &Module, scalar: Scalar) -> Seen {
+    fn identify(&mut self, scalar: Scalar) -> Seen {
         let heap = &mut self.state.heap;
         match scalar {
             Scalar::Unset | Scalar::Taken | Scalar::Undef | Scalar::OutOfBounds => Seen::Hidden,
@@ -178,7 +170,7 @@ impl World<'_> {
             Scalar::Ref(object) | Scalar::Closure(object) => Seen::Object(heap.expose(object)),
             Scalar::Weak(object) => Seen::Weak(heap.expose(object)),
             Scalar::Address(address) => Seen::Pointer(heap.expose(address.object), address.offset),
-            Scalar::Function(id) => Seen::Function(name_hash(&module.functions[id].name)),
+            Scalar::Function(id) => Seen::Function(name_hash(&self.module.functions[id].name)),
             Scalar::ForeignFunction(number) => Seen::Function(u64::from(number)),
         }
     }

@@ -1,0 +1,276 @@
+//! A body as a flat list of commands, whose registers, offsets and callees are worked out once for
+//! all runs.
+//!
+//! Only the common instructions have commands of their own. Constants and markers need none.
+
+use super::calls::{Target, target_of};
+use super::holders::{Holder, ends_holder, holder};
+use super::plan::{Entry, Plan, Slot, Watch};
+use super::result;
+use crate::scalar::Scalar;
+use crate::setup::Setup;
+use outlive_ir::{
+    Block, Body, Inst, InstData, IntOp, LoadKind, Module, Op, Runtime, StoreKind, Value, truncate,
+};
+
+/// Registers count from the start of the frame, and `len` is in scalars.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Command {
+    Copy {
+        to: u32,
+        from: u32,
+        len: u32,
+    },
+    /// A copy that retains.
+    CopyValue {
+        to: u32,
+        from: u32,
+        len: u32,
+    },
+    Retain {
+        from: u32,
+        len: u32,
+    },
+    Release {
+        from: u32,
+        len: u32,
+    },
+    /// An operation on two operands, with one result.
+    Int {
+        op: IntOp,
+        to: u32,
+        a: u32,
+        b: u32,
+        bits: u8,
+        result_bits: u8,
+    },
+
+    AllocStack {
+        to: u32,
+        len: u32,
+    },
+    DeallocStack {
+        address: u32,
+    },
+    ElementAddr {
+        to: u32,
+        address: u32,
+        offset: u32,
+    },
+    FieldAddr {
+        to: u32,
+        object: u32,
+        offset: u32,
+    },
+    Load {
+        to: u32,
+        address: u32,
+        len: u32,
+    },
+    LoadCopy {
+        to: u32,
+        address: u32,
+        len: u32,
+    },
+    LoadTake {
+        to: u32,
+        address: u32,
+        len: u32,
+    },
+    Store {
+        from: u32,
+        address: u32,
+        len: u32,
+    },
+    /// Ends the access scope or the borrow that this register opened.
+    Unlock {
+        owner: u32,
+    },
+
+    /// An `apply` of the function at this index of [`Plan::external_calls`].
+    CallOut(u32),
+    CallRuntime(Runtime),
+    /// A branch without arguments.
+    Jump(Block),
+    Branch(Block),
+    CondBr {
+        condition: u32,
+        targets: [Block; 2],
+    },
+    /// Left to [`Machine::execute`](super::Machine).
+    Other,
+
+    LogInstruction,
+    LogValue(Value),
+    BeginHolder {
+        from: u32,
+        len: u32,
+        holder: Holder,
+    },
+    EndHolder {
+        from: u32,
+    },
+}
+
+/// Fills in a plan that has only its slots.
+pub(super) struct Translator<'a> {
+    pub plan: &'a mut Plan,
+    pub setup: &'a Setup<'a>,
+    pub module: &'a Module,
+    pub body: &'a Body,
+    pub watch: Watch,
+}
+
+impl Translator<'_> {
+    pub fn translate(mut self) {
+        let body = self.body;
+        for &block in body.blocks() {
+            let insts = body.insts(block);
+            let entry = Entry { first: self.plan.commands.len() as u32, cost: insts.len() as u32 };
+            self.plan.entries[block.as_u32() as usize] = entry;
+            if self.watch == Watch::NOTHING {
+                insts.iter().for_each(|&inst| self.instruction(inst, &body[inst]));
+            } else {
+                self.watched_block(block);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn watched_block(&mut self, block: Block) {
+        let (body, types) = (self.body, self.module.types());
+        let insts = body.insts(block);
+        body.params(block).iter().for_each(|&param| self.watch_definition(insts[0], param));
+        for &inst in insts {
+            if self.watch.log {
+                self.push(inst, Command::LogInstruction);
+            }
+            for (index, &operand) in body[inst].args.iter().enumerate() {
+                if self.watch.holders && ends_holder(types, body, inst, index) {
+                    self.push(inst, Command::EndHolder { from: self.at(operand) });
+                }
+            }
+            self.instruction(inst, &body[inst]);
+            body[inst].results().for_each(|value| self.watch_definition(inst, value));
+        }
+    }
+
+    fn watch_definition(&mut self, inst: Inst, value: Value) {
+        let Slot { offset: from, size: len } = self.plan.of(value);
+        if self.watch.holders
+            && len > 0
+            && let Some(holder) = holder(self.body, value)
+        {
+            self.push(inst, Command::BeginHolder { from, len, holder });
+        }
+        if self.watch.log {
+            self.push(inst, Command::LogValue(value));
+        }
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, inst: Inst, data: &InstData) {
+        let (types, body, args) = (self.module.types(), self.body, data.args.as_slice());
+        let member = |index: u32| types.members(body.ty(args[0]))[index as usize].offset;
+        let bits = |value: Value| types.int_bits(body.ty(value)).unwrap_or(64);
+        let Slot { offset: from, size } =
+            args.first().map_or(Slot::NONE, |&first| self.plan.of(first));
+        let Slot { offset: to, size: len } =
+            data.results().next().map_or(Slot::NONE, |first| self.plan.of(first));
+        let command = match data.op {
+            Op::IntegerLiteral(value) => {
+                let value = truncate(value as u64, bits(result(data)));
+                return self.plan.constants.push((to, Scalar::Int(value)));
+            }
+            Op::FunctionRef(id) => return self.plan.constants.push((to, Scalar::Function(id))),
+            Op::Metatype => return self.plan.constants.push((to, Scalar::Int(0))),
+            Op::DebugValue | Op::EndLifetime | Op::ExtendLifetime => return,
+            Op::Int(op) if args.len() == 2 && len == 1 => {
+                let (bits, result_bits) = (bits(args[0]), bits(result(data)));
+                Command::Int { op, to, a: from, b: self.at(args[1]), bits, result_bits }
+            }
+
+            Op::Aggregate => {
+                let mut filled = 0;
+                for &arg in args {
+                    let Slot { offset: from, size } = self.plan.of(arg);
+                    let part = size.min(len - filled);
+                    self.push(
+                        inst,
+                        Command::Copy { to: to.saturating_add(filled), from, len: part },
+                    );
+                    filled += part;
+                }
+                return;
+            }
+            Op::Destructure => {
+                for (member, part) in types.members(body.ty(args[0])).iter().zip(data.results()) {
+                    let Slot { offset: to, size: len } = self.plan.of(part);
+                    let from = from.saturating_add(member.offset);
+                    self.push(inst, Command::Copy { to, from, len });
+                }
+                return;
+            }
+            Op::Extract(index) => {
+                Command::Copy { to, from: from.saturating_add(member(index)), len }
+            }
+            Op::RefCast | Op::Upcast | Op::MoveValue { .. } | Op::BeginBorrow { .. } => {
+                Command::Copy { to, from, len }
+            }
+            Op::CopyValue => Command::CopyValue { to, from, len },
+            Op::Retain(_) => Command::Retain { from, len: size },
+            Op::DestroyValue | Op::Release(_) => Command::Release { from, len: size },
+
+            Op::AllocStack { .. } => {
+                Command::AllocStack { to, len: types.size(body.ty(result(data)).object()) }
+            }
+            Op::DeallocStack => Command::DeallocStack { address: from },
+            Op::ElementAddr(index) => {
+                Command::ElementAddr { to, address: from, offset: member(index) }
+            }
+            Op::RefElementAddr { field, .. } => {
+                Command::FieldAddr { to, object: from, offset: member(field) }
+            }
+            Op::ProjectBox => Command::FieldAddr { to, object: from, offset: member(0) },
+            Op::Load(LoadKind::Copy) => Command::LoadCopy { to, address: from, len },
+            Op::Load(LoadKind::Take) => Command::LoadTake { to, address: from, len },
+            Op::Load(_) => Command::Load { to, address: from, len },
+            Op::Store(StoreKind::Plain | StoreKind::Trivial | StoreKind::Init) => {
+                Command::Store { from, address: self.at(args[1]), len: size }
+            }
+            Op::EndBorrow if body.ty(args[0]).is_address() => Command::Other,
+            Op::EndAccess | Op::EndBorrow if size == 0 => return,
+            Op::EndAccess | Op::EndBorrow => Command::Unlock { owner: from },
+
+            Op::Apply => self.direct_call(inst, args[0]).unwrap_or(Command::Other),
+            Op::Br(target) if args.is_empty() => Command::Jump(target),
+            Op::Br(target) => Command::Branch(target),
+            Op::CondBr(targets) => Command::CondBr { condition: from, targets },
+            _ => Command::Other,
+        };
+        self.push(inst, command);
+    }
+
+    /// The command for an `apply` that always goes to the runtime or the world.
+    fn direct_call(&mut self, inst: Inst, callee: Value) -> Option<Command> {
+        let (setup, module, calls) = (self.setup, self.module, &mut self.plan.external_calls);
+        match target_of(setup, module, self.body.callee(inst)?).ok()? {
+            Target::External(function) => {
+                calls.push(function.call_site(setup, module, self.body.ty(callee), false).ok()?);
+                Some(Command::CallOut(calls.len() as u32 - 1))
+            }
+            Target::Runtime(runtime) => Some(Command::CallRuntime(runtime)),
+            Target::Body => None,
+        }
+    }
+
+    #[inline]
+    fn at(&self, value: Value) -> u32 {
+        self.plan.of(value).offset
+    }
+
+    #[inline(always)]
+    fn push(&mut self, inst: Inst, command: Command) {
+        self.plan.commands.push((command, inst));
+    }
+}
