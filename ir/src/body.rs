@@ -1,10 +1,11 @@
 //! A function's blocks, instructions and values.
 
-use crate::{Block, FuncId, Inst, Op, Ownership, Type, Value, ValueRange};
+use crate::{Block, Cfg, Dominators, FuncId, Inst, Op, Ownership, Type, Value, ValueRange};
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
+use std::sync::OnceLock;
 
 /// One instruction.
 #[derive(Debug)]
@@ -106,6 +107,31 @@ pub struct Body {
     insts: PrimaryMap<Inst, InstData>,
     values: PrimaryMap<Value, ValueData>,
     undefs: Vec<Value>,
+    graphs: Graphs,
+}
+
+/// What the verifier, a pass and the oracle would each work out. Any edit of code drops it.
+#[derive(Debug, Default)]
+struct Graphs {
+    cfg: OnceLock<Cfg>,
+    dominators: OnceLock<Dominators>,
+}
+
+impl Graphs {
+    #[inline]
+    fn forget(&mut self) {
+        // The dominators are never known without the graph.
+        if self.cfg.get().is_some() {
+            *self = Graphs::default();
+        }
+    }
+}
+
+/// A body is copied in order to be edited.
+impl Clone for Graphs {
+    fn clone(&self) -> Graphs {
+        Graphs::default()
+    }
 }
 
 impl Index<Inst> for Body {
@@ -120,6 +146,7 @@ impl Index<Inst> for Body {
 impl IndexMut<Inst> for Body {
     #[inline]
     fn index_mut(&mut self, inst: Inst) -> &mut InstData {
+        self.graphs.forget();
         &mut self.insts[inst]
     }
 }
@@ -245,6 +272,18 @@ impl Body {
         }
     }
 
+    /// [`Cfg::new`], kept until the next edit.
+    #[doc(hidden)]
+    pub fn cfg(&self) -> &Cfg {
+        self.graphs.cfg.get_or_init(|| Cfg::new(self))
+    }
+
+    /// [`Dominators::new`], kept until the next edit.
+    #[doc(hidden)]
+    pub fn dominators(&self) -> &Dominators {
+        self.graphs.dominators.get_or_init(|| Dominators::new(self, self.cfg()))
+    }
+
     /// The `undef` values that have been asked for.
     #[doc(hidden)]
     pub fn undefs(&self) -> &[Value] {
@@ -288,6 +327,7 @@ impl Body {
             insts: PrimaryMap::with_capacity(instructions),
             values: PrimaryMap::with_capacity(instructions),
             undefs: Vec::new(),
+            graphs: Graphs::default(),
         };
         body.add_block();
         body
@@ -295,6 +335,7 @@ impl Body {
 
     /// Appends an empty block.
     pub fn add_block(&mut self) -> Block {
+        self.graphs.forget();
         let block = self.blocks.push(BlockData::default());
         self.layout.push(block);
         block
@@ -303,6 +344,7 @@ impl Body {
     /// Makes `order`, which starts with the entry block, the list of blocks. Those that it leaves
     /// out are removed with their instructions.
     pub fn set_blocks(&mut self, order: Vec<Block>) {
+        self.graphs.forget();
         let mut kept = vec![false; self.blocks.len()];
         order.iter().for_each(|block| kept[block.as_u32() as usize] = true);
         for block in std::mem::replace(&mut self.layout, order) {
@@ -367,6 +409,7 @@ impl Body {
     /// Puts an instruction that is in no block at `index` of `block`.
     #[inline(always)]
     pub fn insert(&mut self, block: Block, index: usize, inst: Inst) {
+        self.graphs.forget();
         self.insts[inst].block = block.into();
         let insts = &mut self.blocks[block].insts;
         if index == insts.len() { insts.push(inst) } else { insts.insert(index, inst) }
@@ -374,6 +417,7 @@ impl Body {
 
     /// Takes an instruction out of its block. It can be inserted again.
     pub fn remove(&mut self, inst: Inst) {
+        self.graphs.forget();
         if let Some((block, index)) = self.position(inst) {
             self.blocks[block].insts.remove(index);
             self.insts[inst].block = None.into();
@@ -382,6 +426,7 @@ impl Body {
 
     /// Removes every instruction for which `keep` is false, in one sweep.
     pub fn retain_insts(&mut self, mut keep: impl FnMut(Inst, &InstData) -> bool) {
+        self.graphs.forget();
         for &block in &self.layout {
             self.blocks[block].insts.retain(|&mut inst| {
                 let kept = keep(inst, &self.insts[inst]);
@@ -395,6 +440,7 @@ impl Body {
 
     /// Replaces a block's instructions.
     pub fn set_insts(&mut self, block: Block, insts: Vec<Inst>) {
+        self.graphs.forget();
         for inst in std::mem::take(&mut self.blocks[block].insts) {
             if self.block_of(inst) == Some(block) {
                 self.insts[inst].block = None.into();

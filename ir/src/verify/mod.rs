@@ -94,8 +94,7 @@ pub fn verify_function(module: &Module, id: FuncId) -> Result<(), VerifyError> {
 
 fn check(module: &Module, function: &Function, body: &Body) -> Checked {
     structure::check_blocks(body)?;
-    let cfg = Cfg::new(body);
-    let dominators = Dominators::new(body, &cfg);
+    let (cfg, dominators) = (body.cfg(), body.dominators());
     let cx = Context { module, types: module.types(), function, body, cfg, dominators };
     let mut survey = Survey::new(&cx);
     if body.is_approximate {
@@ -168,8 +167,8 @@ struct Context<'a> {
     types: &'a Types,
     function: &'a Function,
     body: &'a Body,
-    cfg: Cfg,
-    dominators: Dominators,
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
 }
 
 impl Context<'_> {

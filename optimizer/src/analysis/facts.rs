@@ -8,17 +8,16 @@ use outlive_ir::{
 pub(crate) struct Facts<'a> {
     pub(crate) module: &'a Module,
     pub(crate) body: &'a Body,
-    pub(crate) cfg: Cfg,
-    pub(crate) dominators: Dominators,
+    pub(crate) cfg: &'a Cfg,
+    pub(crate) dominators: &'a Dominators,
     pub(crate) uses: Uses,
     pub(crate) ownerships: Ownerships,
 }
 
 impl<'a> Facts<'a> {
     pub(crate) fn new(module: &'a Module, body: &'a Body) -> Facts<'a> {
-        let cfg = Cfg::new(body);
-        let dominators = Dominators::new(body, &cfg);
-        let ownerships = Ownerships::new(module.types(), body, &cfg);
+        let (cfg, dominators) = (body.cfg(), body.dominators());
+        let ownerships = Ownerships::new(module.types(), body, cfg);
         Facts { module, body, cfg, dominators, uses: Uses::new(body), ownerships }
     }
 

@@ -131,7 +131,7 @@ impl<'a> Liveness<'a> {
     }
 
     fn make_live_in(&mut self, block: Block) {
-        let cfg = &self.facts.cfg;
+        let cfg = self.facts.cfg;
         let mut work: SmallVec<[Block; 16]> = smallvec::smallvec![block];
         while let Some(block) = work.pop() {
             if block == self.start.block

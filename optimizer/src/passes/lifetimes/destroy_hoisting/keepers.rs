@@ -171,7 +171,7 @@ impl<'a> Keepers<'a> {
 
     fn memory(&self) -> &MemoryBehavior<'a> {
         let facts = self.facts;
-        self.memory.get_or_init(|| MemoryBehavior::new(facts.module, self.function, &facts.cfg))
+        self.memory.get_or_init(|| MemoryBehavior::new(facts.module, self.function, facts.cfg))
     }
 
     fn modified_slots(&self) -> &BitSet {
