@@ -45,6 +45,8 @@ pub(crate) struct Object {
     pub label: Option<u32>,
     /// The last walk of the outside world that reached it.
     pub walk: u32,
+    /// The walk of the call that took its last count away.
+    pub orphaned_in: u32,
     /// It is under `mark_uninitialized`, so destroying it destroys just what is initialized.
     pub marked: bool,
     start: u32,
@@ -55,6 +57,12 @@ impl Object {
     #[inline]
     pub fn is_alive(&self) -> bool {
         self.died_at == NEVER
+    }
+
+    /// Notes that the call which makes this walk will release it.
+    #[inline]
+    pub fn lose_holder(&mut self, walk: u32) {
+        self.orphaned_in = if self.count == 1 { walk } else { 0 };
     }
 
     /// Its part of the heap's scalars.
@@ -121,10 +129,7 @@ impl Heap {
         len: u32,
         fill: Scalar,
     ) -> Step<ObjectId> {
-        let start = self.scalars.len();
-        if start + self.objects.len() + len as usize > MAX_SCALARS {
-            return Err(Stop::Exhausted);
-        }
+        let start = self.room_for(len as usize)?;
         // Too few for `resize`, whose vectorized loop takes longer to start than this to finish.
         if len <= 4 {
             self.scalars.extend([fill; 4]);
@@ -132,6 +137,47 @@ impl Heap {
         } else {
             self.scalars.resize(start + len as usize, fill);
         }
+        Ok(self.add_object(kind, maker, ty, start, len))
+    }
+
+    /// [`Heap::allocate`], with the given content.
+    #[inline(always)]
+    pub fn allocate_copy(
+        &mut self,
+        kind: Kind,
+        maker: Maker,
+        ty: Type,
+        content: &[Scalar],
+    ) -> Step<ObjectId> {
+        let start = self.room_for(content.len())?;
+        match *content {
+            [] => {}
+            [first, second] => self.scalars.extend([first, second]),
+            _ => self.scalars.extend_from_slice(content),
+        }
+        Ok(self.add_object(kind, maker, Some(ty), start, content.len() as u32))
+    }
+
+    /// Where the next allocation starts.
+    #[inline(always)]
+    fn room_for(&self, len: usize) -> Step<usize> {
+        let start = self.scalars.len();
+        if start + self.objects.len() + len > MAX_SCALARS {
+            Err(Stop::Exhausted)
+        } else {
+            Ok(start)
+        }
+    }
+
+    #[inline(always)]
+    fn add_object(
+        &mut self,
+        kind: Kind,
+        maker: Maker,
+        ty: Option<Type>,
+        start: usize,
+        len: u32,
+    ) -> ObjectId {
         let id = ObjectId::from_u32(self.objects.len() as u32);
         self.objects.push(Object {
             kind,
@@ -142,12 +188,13 @@ impl Heap {
             pinned_until: 0,
             label: None,
             walk: 0,
+            orphaned_in: 0,
             marked: false,
             start: start as u32,
             len,
         });
         self.log.record(Action::Allocate(id));
-        Ok(id)
+        id
     }
 
     /// The object's label, which it gets now if it has none.
@@ -180,20 +227,27 @@ impl Heap {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn retain_all(&mut self, value: &[Scalar]) -> Step {
+        if let &[Scalar::Ref(only)] = value {
+            return self.retain(only);
+        }
         value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.retain(id))
     }
 
     /// Drops one count. The last one runs the deinit, which releases the fields and nothing else.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, id: ObjectId) -> Step {
-        self.decrement(id)?;
-        if self.dying.is_empty() { Ok(()) } else { self.run_deinits() }
+        if self.decrement(id)? { self.run_deinits(id) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release_all(&mut self, value: &[Scalar]) -> Step {
+        if let &[Scalar::Ref(only)] = value { self.release(only) } else { self.release_each(value) }
+    }
+
+    #[inline(never)]
+    fn release_each(&mut self, value: &[Scalar]) -> Step {
         value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.release(id))
     }
 
@@ -210,26 +264,29 @@ impl Heap {
         Ok(())
     }
 
+    /// True if that was the last count.
     #[inline(always)]
-    fn decrement(&mut self, id: ObjectId) -> Step {
+    fn decrement(&mut self, id: ObjectId) -> Step<bool> {
         let object = &mut self.objects[id.as_u32() as usize];
         object.count = object.count.checked_sub(1).ok_or(MemoryError::OverRelease.at(id))?;
         self.log.record(Action::Release(id, object.count));
-        if object.count == 0 {
-            self.free(id)?;
-            self.dying.push(id);
-        }
-        Ok(())
+        Ok(object.count == 0)
     }
 
     // A work list rather than recursion, so that a long chain cannot overflow the stack.
     #[inline(never)]
-    fn run_deinits(&mut self) -> Step {
-        while let Some(id) = self.dying.pop() {
+    fn run_deinits(&mut self, first: ObjectId) -> Step {
+        self.free(first)?;
+        let mut next = Some(first);
+        while let Some(id) = next {
             let Object { start, len, marked, .. } = self[id];
             for offset in 0..len {
-                match self.scalars[(start + offset) as usize] {
-                    Scalar::Ref(field) => self.decrement(field)?,
+                let scalar = self.scalars[(start + offset) as usize];
+                match scalar {
+                    Scalar::Ref(field) if self.decrement(field)? => {
+                        self.free(field)?;
+                        self.dying.push(field);
+                    }
                     Scalar::Taken if !marked => return Err(MemoryError::TakenRead.at(id)),
                     Scalar::Unset if !marked => {
                         self.unset_destroyed.push(Address::new(id, offset));
@@ -237,6 +294,7 @@ impl Heap {
                     _ => {}
                 }
             }
+            next = self.dying.pop();
         }
         Ok(())
     }

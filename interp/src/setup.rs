@@ -3,11 +3,13 @@
 //! The outside world is described in the terms of the original module alone. The optimized module
 //! may have declarations of its own, and is tied to the original by name.
 
+use crate::fields::{FieldsInUse, Shape, is_own_object, reports_on_fields};
 use outlive_ir::{
     Body, Definition, Dialect, FuncId, Global, GlobalId, Inst, Module, Op, StandIn, Type, TypeKind,
     Types, UninitializedKind, Value,
 };
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -22,6 +24,9 @@ pub(crate) struct Setup<'a> {
     pub constants: Vec<u64>,
     /// Fields, as class and offset, that the program declares immutable while it borrows them.
     frozen: Vec<(Type, u32)>,
+    fields_in_use: FieldsInUse,
+    /// By type.
+    shapes: Vec<OnceCell<Box<Shape>>>,
     /// The argument that is the `self` of an initializer, and so arrives uninitialized.
     pub fresh_self: Option<usize>,
     /// The function is a class's `deinit`: it empties `self`, and gives it back to be freed.
@@ -49,6 +54,8 @@ impl<'a> Setup<'a> {
             globals: Vec::new(),
             constants: Vec::new(),
             frozen: Vec::new(),
+            fields_in_use: FieldsInUse::default(),
+            shapes: original.types().iter().map(|_| OnceCell::new()).collect(),
             fresh_self,
             is_destructor: name.starts_with("$s") && name.ends_with("fd"),
             casts: Vec::new(),
@@ -57,24 +64,49 @@ impl<'a> Setup<'a> {
             replaces_stand_in: false,
         };
         let mut pointees = Vec::new();
-        setup.reachable =
+        let reachable =
             original.visit_reachable(entry, |body, inst| setup.survey(body, inst, &mut pointees));
+        setup.note_hidden_reads(original, &reachable);
+        setup.reachable = reachable;
         let agree =
             pointees.windows(2).all(|pair| original.types().have_same_layout(pair[0], pair[1]));
         setup.pointee = pointees.first().copied().filter(|_| agree);
         setup
     }
 
-    /// Adds the globals that only the optimized version mentions.
-    pub fn include_globals_of(&mut self, optimized: &Module, entry: FuncId) {
-        optimized.visit_reachable(entry, |body, inst| {
-            if let Op::GlobalAddr(id) = body[inst].op
-                && let Some(id) = self.original_global(optimized, id)
-            {
-                self.add_global(id);
+    /// Adds the globals and fields that only the optimized version mentions.
+    pub fn include(&mut self, optimized: &Module, entry: FuncId) {
+        if self.is_same_code(optimized, entry) {
+            return;
+        }
+        let reachable = optimized.visit_reachable(entry, |body, inst| match body[inst].op {
+            Op::GlobalAddr(id) => {
+                self.original_global(optimized, id).into_iter().for_each(|id| self.add_global(id));
             }
+            Op::RefElementAddr { field, .. } => self.note_field(optimized, body, inst, field),
+            Op::ProjectBox => self.note_field(optimized, body, inst, 0),
+            _ => {}
         });
+        self.note_hidden_reads(optimized, &reachable);
         self.replaces_stand_in = replaces_stand_in((self.original, self.entry), (optimized, entry));
+    }
+
+    /// Whether `optimized` shares with the original all that can run.
+    pub fn is_same_code(&self, optimized: &Module, entry: FuncId) -> bool {
+        let original = self.original;
+        let is_shared = |&id: &FuncId| {
+            optimized.functions.get(id).is_some_and(|it| Arc::ptr_eq(it, &original.functions[id]))
+        };
+        Arc::ptr_eq(&optimized.decls, &original.decls)
+            && (optimized.stage, optimized.dialect) == (original.stage, original.dialect)
+            && entry == self.entry
+            && self.reachable.iter().all(is_shared)
+    }
+
+    /// How the world makes and overwrites objects of type `ty`.
+    #[inline]
+    pub fn shape(&self, ty: Type) -> &Shape {
+        self.shapes[ty.index()].get_or_init(|| Box::new(Shape::new(self, &self.fields_in_use, ty)))
     }
 
     /// The type of the elements behind the fields of a `class`.
@@ -151,6 +183,24 @@ impl<'a> Setup<'a> {
         }
     }
 
+    fn note_field(&mut self, module: &Module, body: &Body, projection: Inst, field: u32) {
+        let object = body[projection].args[0];
+        if !is_own_object(body, object) {
+            match self.original_type(module, body.ty(object)) {
+                Some(owner) => self.fields_in_use.add(owner, field),
+                None => self.fields_in_use.add_everything(),
+            }
+        }
+    }
+
+    /// Compiled code gets at fields in too many ways to follow, and some callees do it for others.
+    fn note_hidden_reads(&mut self, module: &Module, reachable: &[FuncId]) {
+        let mut functions = reachable.iter().map(|&id| &module.functions[id]);
+        if functions.any(|f| reports_on_fields(f) || f.body().is_some_and(|b| b.is_approximate)) {
+            self.fields_in_use.add_everything();
+        }
+    }
+
     fn note_cast(&mut self, source: Type, target: Type) {
         let types = self.types();
         let class = |ty: Type| match *types.kind(ty) {
@@ -160,8 +210,10 @@ impl<'a> Setup<'a> {
         let (source, target) = (class(source), class(target));
         let is_class =
             |ty: Type| !ty.is_address() && matches!(types.kind(ty), TypeKind::Class { .. });
+        let descends = |class, from| types.lineage(class).any(|ancestor| ancestor == from);
         let is_unknown = !types.is_exact(source) && types.instance_size(source) == 0;
-        let narrows = is_unknown || types.lineage(target).any(|ancestor| ancestor == source);
+        let narrows = is_unknown || descends(target, source);
+        let is_pun = !descends(target, source) && !descends(source, target);
         if source != target
             && is_class(source)
             && is_class(target)
@@ -170,6 +222,9 @@ impl<'a> Setup<'a> {
         {
             self.casts.push((source, target));
         }
+        if is_pun {
+            self.fields_in_use.add_everything();
+        }
     }
 
     #[inline]
@@ -177,10 +232,14 @@ impl<'a> Setup<'a> {
         let data = &body[inst];
         match data.op {
             Op::GlobalAddr(id) => self.add_global(id),
-            Op::RefElementAddr { field, immutable: true } => {
-                let class = body.ty(data.args[0]);
-                self.frozen.push((class, self.types().members(class)[field as usize].offset));
+            Op::RefElementAddr { field, immutable } => {
+                self.note_field(self.original, body, inst, field);
+                if immutable {
+                    let class = body.ty(data.args[0]);
+                    self.frozen.push((class, self.types().members(class)[field as usize].offset));
+                }
             }
+            Op::ProjectBox => self.note_field(self.original, body, inst, 0),
             Op::RefCast
             | Op::CheckedCast
             | Op::Reinterpret { .. }

@@ -179,7 +179,7 @@ impl State {
     }
 
     /// Starts an event, after its lexical holders have been noted.
-    #[inline]
+    #[inline(always)]
     pub fn push_event(&mut self, kind: EventKind) {
         self.heap.log.record(Action::Event(self.heap.clock));
         self.trace.events.push(Event {

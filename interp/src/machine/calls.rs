@@ -1,7 +1,8 @@
 //! Calls: into the program, into the runtime, and out to the world.
 
 use super::control::Flow;
-use super::{Frame, Machine, result};
+use super::plan::Slot;
+use super::{Buffers, Frame, Machine, result};
 use crate::locks::LockKind;
 use crate::log::Site;
 use crate::scalar::{Scalar, copy_scalars};
@@ -12,6 +13,7 @@ use outlive_ir::{
     Definition, Dialect, Effects, FuncId, Function, Inst, InstData, Module, Op, Runtime, Type,
     Value,
 };
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Who plays a function.
@@ -36,6 +38,15 @@ pub(super) struct CallSite {
     may_throw: bool,
     /// The callee's type, if it takes memory that must be locked.
     lends: Option<Type>,
+}
+
+/// An `apply` that is known to leave the program.
+#[derive(Debug)]
+pub(super) struct DirectCall {
+    pub site: CallSite,
+    /// Its arguments, unless they need gathering.
+    pub arguments: Option<Slot>,
+    pub result: Slot,
 }
 
 /// What the *original* module says about a callee counts: a pass cannot change what it does.
@@ -138,20 +149,21 @@ impl<'a> Machine<'a> {
             let (callee, effects) = unheard_of.describe();
             self.world.call_unheard_of(callee, effects)
         })?;
-        let threw = self.call_out(frame, &site)?;
+        let threw = self.call_out(frame, &site, None)?;
         let (receiver, flow) = Self::continuation(frame, data, threw)?;
-        receiver.map_or(Ok(()), |value| self.receive(frame, value))?;
+        receiver.map_or(Ok(()), |value| self.receive(frame.range(value)))?;
         Ok(flow)
     }
 
-    /// An `apply` whose callee is known to be external.
     #[inline(always)]
-    pub(super) fn apply_external(&mut self, frame: &Frame, inst: Inst, site: &CallSite) -> Step {
+    pub(super) fn apply_external(&mut self, frame: &Frame, inst: Inst, call: &DirectCall) -> Step {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-        let data = &frame.body[inst];
-        self.gather(frame, &data.args[1..]);
-        self.call_out(frame, site)?;
-        self.receive(frame, result(data))
+        let in_place = call.arguments.filter(|_| call.site.lends.is_none());
+        if in_place.is_none() {
+            self.gather(frame, &frame.body[inst].args[1..]);
+        }
+        self.call_out(frame, &call.site, in_place.map(|slot| frame.registers(slot)))?;
+        self.receive(frame.registers(call.result))
     }
 
     /// A call of the runtime, whose arguments are in the scratch buffer.
@@ -183,9 +195,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Says whether the callee threw.
+    /// The arguments are in these registers, or else in the scratch buffer. Says whether it threw.
     #[inline(always)]
-    fn call_out(&mut self, frame: &Frame, site: &CallSite) -> Step<bool> {
+    fn call_out(
+        &mut self,
+        frame: &Frame,
+        site: &CallSite,
+        arguments: Option<Range<usize>>,
+    ) -> Step<bool> {
         let (callee, effects) = site.function.describe();
         let signature = self.world.setup.types().signature(site.ty).expect("a function type");
         let call = ExternalCall { callee, signature, effects, may_throw: site.may_throw };
@@ -193,17 +210,18 @@ impl<'a> Machine<'a> {
         if self.settings.track_lexical && is_deinit_barrier(effects) {
             self.note_holders();
         }
-        let threw = self.world.call(&call, &self.buffers.scratch)?;
+        let Buffers { registers, scratch, .. } = &*self.buffers;
+        let threw = self.world.call(&call, arguments.map_or(scratch, |range| &registers[range]))?;
         if site.lends.is_some() {
             self.world.state.locks.close(Self::lender(frame));
         }
         Ok(threw)
     }
 
-    /// Defines `value` as what the world has just made.
+    /// Fills registers with what the world has just made.
     #[inline(always)]
-    fn receive(&mut self, frame: &Frame, value: Value) -> Step {
-        let (target, made) = (frame.range(value), &self.world.state.made);
+    fn receive(&mut self, target: Range<usize>) -> Step {
+        let made = &self.world.state.made;
         if target.len() != made.len() {
             return Err(Stop::Unsupported("a type whose layout changed"));
         }

@@ -3,14 +3,15 @@
 //!
 //! Only the common instructions have commands of their own. Constants and markers need none.
 
-use super::calls::{Target, target_of};
+use super::calls::{DirectCall, Target, target_of};
 use super::holders::{Holder, ends_holder, holder};
 use super::plan::{Entry, Plan, Slot, Watch};
 use super::result;
 use crate::scalar::Scalar;
 use crate::setup::Setup;
 use outlive_ir::{
-    Block, Body, Inst, InstData, IntOp, LoadKind, Module, Op, Runtime, StoreKind, Value, truncate,
+    Block, Body, Inst, InstData, IntOp, LoadKind, Module, Op, Runtime, Stage, StoreKind, Type,
+    Value, truncate,
 };
 
 /// Registers count from the start of the frame, and `len` is in scalars.
@@ -82,12 +83,22 @@ pub(super) enum Command {
         address: u32,
         len: u32,
     },
+    /// A store that releases the old value, which has the type `ty`.
+    Assign {
+        from: u32,
+        address: u32,
+        ty: Type,
+    },
+    DestroyAddr {
+        address: u32,
+        ty: Type,
+    },
     /// Ends the access scope or the borrow that this register opened.
     Unlock {
         owner: u32,
     },
 
-    /// An `apply` of the function at this index of [`Plan::external_calls`].
+    /// An `apply` at this index of [`Plan::external_calls`].
     CallOut(u32),
     CallRuntime(Runtime),
     /// A branch without arguments.
@@ -211,6 +222,10 @@ impl Translator<'_> {
                 }
                 return;
             }
+            Op::Enum(_) if types.is_nullable_reference(body.ty(result(data))) => match args {
+                [] => return self.plan.constants.push((to, Scalar::Null)),
+                _ => Command::Copy { to, from, len: 1 },
+            },
             Op::Extract(index) => {
                 Command::Copy { to, from: from.saturating_add(member(index)), len }
             }
@@ -238,11 +253,18 @@ impl Translator<'_> {
             Op::Store(StoreKind::Plain | StoreKind::Trivial | StoreKind::Init) => {
                 Command::Store { from, address: self.at(args[1]), len: size }
             }
+            Op::Store(_) | Op::Assign => {
+                Command::Assign { from, address: self.at(args[1]), ty: body.ty(args[0]) }
+            }
+            Op::DestroyAddr => match body.ty(args[0]).object() {
+                ty if types.is_trivial(ty) && self.module.stage != Stage::Raw => return,
+                ty => Command::DestroyAddr { address: from, ty },
+            },
             Op::EndBorrow if body.ty(args[0]).is_address() => Command::Other,
             Op::EndAccess | Op::EndBorrow if size == 0 => return,
             Op::EndAccess | Op::EndBorrow => Command::Unlock { owner: from },
 
-            Op::Apply => self.direct_call(inst, args[0]).unwrap_or(Command::Other),
+            Op::Apply => self.direct_call(inst, data).unwrap_or(Command::Other),
             Op::Br(target) if args.is_empty() => Command::Jump(target),
             Op::Br(target) => Command::Branch(target),
             Op::CondBr(targets) => Command::CondBr { condition: from, targets },
@@ -252,11 +274,19 @@ impl Translator<'_> {
     }
 
     /// The command for an `apply` that always goes to the runtime or the world.
-    fn direct_call(&mut self, inst: Inst, callee: Value) -> Option<Command> {
+    fn direct_call(&mut self, inst: Inst, data: &InstData) -> Option<Command> {
+        let arguments = match data.args[1..] {
+            [] => Some(Slot::NONE),
+            [only] => Some(self.plan.of(only)),
+            _ => None,
+        };
+        let result = self.plan.of(result(data));
         let (setup, module, calls) = (self.setup, self.module, &mut self.plan.external_calls);
         match target_of(setup, module, self.body.callee(inst)?).ok()? {
             Target::External(function) => {
-                calls.push(function.call_site(setup, module, self.body.ty(callee), false).ok()?);
+                let site =
+                    function.call_site(setup, module, self.body.ty(data.args[0]), false).ok()?;
+                calls.push(DirectCall { site, arguments, result });
                 Some(Command::CallOut(calls.len() as u32 - 1))
             }
             Target::Runtime(runtime) => Some(Command::CallRuntime(runtime)),

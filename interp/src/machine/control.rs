@@ -1,5 +1,6 @@
 //! Branches, and moving between blocks and frames.
 
+use super::plan::Plan;
 use super::{Frame, Machine};
 use crate::log::Site;
 use crate::scalar::Scalar;
@@ -28,19 +29,19 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn follow(&mut self, frame: &mut Frame<'a>, inst: Inst, flow: Flow) -> Step<bool> {
         match flow {
-            Flow::Jump(target) => self.enter(frame, target)?,
+            Flow::Jump(target) => frame.next = self.enter(&frame.plan, target)?,
             Flow::Call(function) => {
                 let callee = self.open_frame(function)?;
                 self.callers.push(std::mem::replace(frame, callee));
-                self.enter(frame, frame.body.entry())?;
+                frame.next = self.enter(&frame.plan, frame.body.entry())?;
             }
             Flow::Return => return self.leave(frame, inst),
         }
         Ok(false)
     }
 
-    /// Passes the operands of a `br` to `target`, and starts that.
-    pub(super) fn branch(&mut self, frame: &mut Frame<'a>, inst: Inst, target: Block) -> Step {
+    /// Passes the operands of a `br` to `target`.
+    pub(super) fn pass_arguments(&mut self, frame: &Frame, inst: Inst, target: Block) {
         let (args, params) = (frame.body[inst].args.as_slice(), frame.body.params(target));
         if let (&[arg], &[param]) = (args, params) {
             self.copy(frame, arg, 0, param);
@@ -56,21 +57,19 @@ impl<'a> Machine<'a> {
             };
             Some(frame.at(params[args.iter().position(is_borrow)?]))
         });
-        self.enter(frame, target)
     }
 
-    /// Starts `block`, and pays for its instructions.
+    /// Pays for the instructions of `block`, and gives its first command.
     #[inline(always)]
-    pub(super) fn enter(&mut self, frame: &mut Frame<'a>, block: Block) -> Step {
-        let entry = frame.plan.entries[block.as_u32() as usize];
-        frame.next = entry.first as usize;
+    pub(super) fn enter(&mut self, plan: &Plan, block: Block) -> Step<usize> {
+        let entry = plan.entries[block.as_u32() as usize];
         if self.callers.is_empty() {
             let visits = &mut self.buffers.visits[block.as_u32() as usize];
             *visits = (*visits + 1).min(2);
         }
         let steps = &mut self.world.state.trace.steps;
         *steps += u64::from(entry.cost);
-        if *steps > self.settings.fuel { Err(Stop::Exhausted) } else { Ok(()) }
+        if *steps > self.settings.fuel { Err(Stop::Exhausted) } else { Ok(entry.first as usize) }
     }
 
     /// A frame for `function`, with its arguments taken from the scratch buffer.
@@ -121,7 +120,7 @@ impl<'a> Machine<'a> {
         let (receiver, flow) = Self::continuation(frame, call, threw)?;
         self.scatter(frame, receiver.as_slice());
         if let Some(Flow::Jump(target)) = flow {
-            self.enter(frame, target)?;
+            frame.next = self.enter(&frame.plan, target)?;
         }
         Ok(false)
     }

@@ -1,6 +1,6 @@
 //! Instructions that allocate, address, read and write memory.
 
-use super::{Frame, Machine, result};
+use super::{Buffers, Frame, Machine, result};
 use crate::heap::{Kind, Maker};
 use crate::locks::LockKind;
 use crate::log::Site;
@@ -8,7 +8,7 @@ use crate::scalar::{Address, ObjectId, Scalar, Span, append_scalars, copy_scalar
 use crate::state::EventKind;
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
-    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, Op, Stage, Type, TypeKind, Types,
+    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, Op, Type, TypeKind, Types,
     UninitializedKind, Value, sign_extend,
 };
 use std::ops::Range;
@@ -52,24 +52,11 @@ impl Machine<'_> {
                 let (address, len) = (Address::new(span.object, span.start), span.end - span.start);
                 self.world.state.locks.open(address, len, LockKind::Shared, frame.at(result(data)));
             }
-            Op::Store(_) | Op::Assign => {
-                self.save_old_value(frame, args[1])?;
-                self.store(frame.range(args[0]), frame.at(args[1]))?;
-                self.world.state.heap.release_all(&self.buffers.scratch)?;
-            }
             Op::StoreBorrow => {
                 self.store(frame.range(args[0]), frame.at(args[1]))?;
                 self.copy(frame, args[1], 0, result(data));
             }
             Op::CopyAddr { take, init } => self.copy_addr(frame, data, take, init)?,
-            Op::DestroyAddr => {
-                let ty = frame.body.ty(args[0]).object();
-                if self.program.module.stage == Stage::Raw || !self.types.is_trivial(ty) {
-                    let span = self.save_old_value(frame, args[0])?;
-                    self.world.state.heap.take(span)?;
-                    self.world.state.heap.release_all(&self.buffers.scratch)?;
-                }
-            }
             Op::LoadWeak { take } => {
                 self.world.state.heap.log.site = Site::Inst(frame.function, inst);
                 let span = self.span_of(frame, args[0], take)?;
@@ -202,16 +189,31 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
+    pub(super) fn assign(&mut self, from: usize, address: usize, ty: Type) -> Step {
+        let span = self.save_old_value(address, ty)?;
+        let (heap, Buffers { registers, scratch, .. }) =
+            (&mut self.world.state.heap, &*self.buffers);
+        copy_scalars(heap.write(span)?, &registers[from..from + scratch.len()]);
+        heap.release_all(scratch)
+    }
+
+    #[inline(never)]
+    pub(super) fn destroy_addr(&mut self, address: usize, ty: Type) -> Step {
+        let span = self.save_old_value(address, ty)?;
+        self.world.state.heap.take(span)?;
+        self.world.state.heap.release_all(&self.buffers.scratch)
+    }
+
     /// Copies the value that is about to be destroyed into the scratch buffer. Its trivial parts
     /// need not be initialized; under `mark_uninitialized` no part need be.
     #[inline(always)]
-    fn save_old_value(&mut self, frame: &Frame, address: Value) -> Step<Span> {
-        let span = self.span_of(frame, address, true)?;
+    fn save_old_value(&mut self, address: usize, ty: Type) -> Step<Span> {
+        let span = self.checked_span(self.buffers.registers[address], self.types.size(ty), true)?;
         let heap = &mut self.world.state.heap;
         let required = !heap[span.object].marked;
         self.buffers.scratch.clear();
         append_scalars(&mut self.buffers.scratch, heap.read_any(span)?);
-        let ty = frame.body.ty(address).object();
         for (offset, scalar) in self.buffers.scratch.iter().enumerate().filter(|_| required) {
             match scalar {
                 Scalar::Taken => return Err(MemoryError::TakenRead.at(span.object)),
@@ -229,7 +231,7 @@ impl Machine<'_> {
         let target = self.span_of(frame, data.args[1], true)?;
         self.buffers.scratch.clear();
         if !init {
-            self.save_old_value(frame, data.args[1])?;
+            self.save_old_value(frame.at(data.args[1]), frame.body.ty(data.args[1]).object())?;
         }
         let (heap, scratch) = (&mut self.world.state.heap, &mut self.buffers.scratch);
         let old_len = scratch.len();

@@ -25,7 +25,7 @@ use crate::stop::Step;
 use crate::world::World;
 use holders::Holders;
 use outlive_ir::{Body, FuncId, GlobalId, InstData, Types, Value};
-use plan::{Plan, Watch};
+use plan::{Plan, Slot, Watch};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -77,7 +77,11 @@ impl Frame<'_> {
     /// The registers of `value`.
     #[inline]
     fn range(&self, value: Value) -> Range<usize> {
-        let slot = self.plan.of(value);
+        self.registers(self.plan.of(value))
+    }
+
+    #[inline]
+    fn registers(&self, slot: Slot) -> Range<usize> {
         let start = self.base + slot.offset as usize;
         start..start + slot.size as usize
     }
@@ -125,8 +129,7 @@ impl<'a> Machine<'a> {
         let mut frame = self.open_frame(self.program.entry)?;
         self.buffers.visits.clear();
         self.buffers.visits.resize(frame.body.block_slots(), 0);
-        let entry = frame.body.entry();
-        self.enter(&mut frame, entry)?;
+        frame.next = self.enter(&frame.plan, frame.body.entry())?;
         loop {
             let (inst, flow) = self.run_commands(&mut frame)?;
             let site = Site::Inst(frame.function, inst);

@@ -17,115 +17,118 @@ impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn run_commands(&mut self, frame: &mut Frame<'a>) -> Step<(Inst, Flow)> {
         let plan = Rc::clone(&frame.plan);
-        let commands = plan.commands.as_slice();
-        loop {
-            let (command, inst) = &commands[frame.next];
-            frame.next += 1;
-            match self.perform(frame, &plan, command, *inst) {
-                Ok(None) => {}
-                Ok(Some(flow)) => return Ok((*inst, flow)),
-                Err(stop) => {
-                    self.world.state.heap.log.site = Site::Inst(frame.function, *inst);
-                    return Err(stop);
-                }
-            }
-        }
+        let outcome = self.perform(frame, &plan);
+        let (_, inst) = plan.commands[frame.next - 1];
+        outcome.map(|flow| (inst, flow)).inspect_err(|_| {
+            self.world.state.heap.log.site = Site::Inst(frame.function, inst);
+        })
     }
 
-    #[inline(always)]
-    fn perform(
-        &mut self,
-        frame: &mut Frame<'a>,
-        plan: &Plan,
-        command: &Command,
-        inst: Inst,
-    ) -> Step<Option<Flow>> {
-        let (base, body) = (frame.base, frame.body);
+    /// Leaves `frame.next` behind the command at which it stops.
+    #[inline(never)]
+    fn perform(&mut self, frame: &mut Frame<'a>, plan: &Plan) -> Step<Flow> {
+        let (base, body, mut next) = (frame.base, frame.body, frame.next);
         let at = |register: u32| base + register as usize;
         let range = |first: u32, len: u32| at(first)..at(first) + len as usize;
-        let (registers, heap) = (&mut self.buffers.registers, &mut self.world.state.heap);
-        match *command {
-            Command::Copy { to, from, len } => self.copy_registers(at(from), range(to, len)),
-            Command::CopyValue { to, from, len } => {
-                heap.retain_all(&registers[range(from, len)])?;
-                self.copy_registers(at(from), range(to, len));
-            }
-            Command::Retain { from, len } => heap.retain_all(&registers[range(from, len)])?,
-            Command::Release { from, len } => heap.release_all(&registers[range(from, len)])?,
-            Command::Int { op, to, a, b, bits, result_bits } => {
-                if let (&Scalar::Int(a), &Scalar::Int(b)) = (&registers[at(a)], &registers[at(b)])
-                    && let IntResult::Value(value) = op.evaluate(bits, [a, b, 0])
-                {
-                    registers[at(to)] = Scalar::Int(truncate(value, result_bits));
-                } else {
-                    self.compute(frame, op, &body[inst])?;
+        loop {
+            let &(ref command, inst) = &plan.commands[next];
+            next += 1;
+            frame.next = next;
+            let (registers, heap) = (&mut self.buffers.registers, &mut self.world.state.heap);
+            match *command {
+                Command::Copy { to, from, len } => self.copy_registers(at(from), range(to, len)),
+                Command::CopyValue { to, from, len } => {
+                    heap.retain_all(&registers[range(from, len)])?;
+                    self.copy_registers(at(from), range(to, len));
                 }
-            }
+                Command::Retain { from, len } => heap.retain_all(&registers[range(from, len)])?,
+                Command::Release { from, len } => heap.release_all(&registers[range(from, len)])?,
+                Command::Int { op, to, a, b, bits, result_bits } => {
+                    if let (&Scalar::Int(a), &Scalar::Int(b)) =
+                        (&registers[at(a)], &registers[at(b)])
+                        && let IntResult::Value(value) = op.evaluate(bits, [a, b, 0])
+                    {
+                        registers[at(to)] = Scalar::Int(truncate(value, result_bits));
+                    } else {
+                        self.compute(frame, op, &body[inst])?;
+                    }
+                }
 
-            Command::AllocStack { to, len } => {
-                let slot = self.new_memory(Kind::Slot, None, len)?;
-                self.buffers.registers[at(to)] = Scalar::Address(Address::new(slot, 0));
-            }
-            Command::DeallocStack { address } => {
-                heap.free(allocation_of(registers[at(address)])?)?
-            }
-            Command::ElementAddr { to, address, offset } => {
-                registers[at(to)] = match registers[at(address)] {
-                    Scalar::Address(address) => Scalar::Address(address.plus(offset)),
-                    other => other,
-                };
-            }
-            // Projecting a freed object is only arithmetic. An access through the address is the error.
-            Command::FieldAddr { to, object, offset } => {
-                registers[at(to)] = match registers[at(object)] {
-                    Scalar::Ref(object) => Scalar::Address(Address::new(object, offset)),
-                    _ => Scalar::Undef,
-                };
-            }
-            Command::Load { to, address, len } => {
-                self.load(at(address), range(to, len), false)?;
-            }
-            Command::LoadCopy { to, address, len } => {
-                self.load(at(address), range(to, len), false)?;
-                self.world.state.heap.retain_all(&self.buffers.registers[range(to, len)])?;
-            }
-            Command::LoadTake { to, address, len } => {
-                let span = self.load(at(address), range(to, len), true)?;
-                self.world.state.heap.take(span)?;
-            }
-            Command::Store { from, address, len } => self.store(range(from, len), at(address))?,
-            Command::Unlock { owner } => self.world.state.locks.close(at(owner)),
+                Command::AllocStack { to, len } => {
+                    let slot = self.new_memory(Kind::Slot, None, len)?;
+                    self.buffers.registers[at(to)] = Scalar::Address(Address::new(slot, 0));
+                }
+                Command::DeallocStack { address } => {
+                    heap.free(allocation_of(registers[at(address)])?)?
+                }
+                Command::ElementAddr { to, address, offset } => {
+                    registers[at(to)] = match registers[at(address)] {
+                        Scalar::Address(address) => Scalar::Address(address.plus(offset)),
+                        other => other,
+                    };
+                }
+                // Projecting a freed object is only arithmetic. An access through the address is the error.
+                Command::FieldAddr { to, object, offset } => {
+                    registers[at(to)] = match registers[at(object)] {
+                        Scalar::Ref(object) => Scalar::Address(Address::new(object, offset)),
+                        _ => Scalar::Undef,
+                    };
+                }
+                Command::Load { to, address, len } => {
+                    self.load(at(address), range(to, len), false)?;
+                }
+                Command::LoadCopy { to, address, len } => {
+                    self.load(at(address), range(to, len), false)?;
+                    self.world.state.heap.retain_all(&self.buffers.registers[range(to, len)])?;
+                }
+                Command::LoadTake { to, address, len } => {
+                    let span = self.load(at(address), range(to, len), true)?;
+                    self.world.state.heap.take(span)?;
+                }
+                Command::Store { from, address, len } => {
+                    self.store(range(from, len), at(address))?
+                }
+                Command::Assign { from, address, ty } => self.assign(at(from), at(address), ty)?,
+                Command::DestroyAddr { address, ty } => self.destroy_addr(at(address), ty)?,
+                Command::Unlock { owner } => self.world.state.locks.close(at(owner)),
 
-            Command::CallOut(call) => {
-                self.apply_external(frame, inst, &plan.external_calls[call as usize])?;
-            }
-            Command::CallRuntime(runtime) => {
-                heap.log.site = Site::Inst(frame.function, inst);
-                self.gather(frame, &body[inst].args[1..]);
-                self.apply_runtime(frame, &body[inst], runtime)?;
-            }
-            Command::Jump(target) => self.enter(frame, target)?,
-            Command::Branch(target) => self.branch(frame, inst, target)?,
-            Command::CondBr { condition, ref targets } => {
-                let way = match registers[at(condition)] {
-                    Scalar::Int(condition) => usize::from(condition == 0),
-                    _ => self.choose(2)?,
-                };
-                self.enter(frame, targets[way])?;
-            }
-            Command::Other => return self.execute(frame, inst, &body[inst]),
+                Command::CallOut(call) => {
+                    self.apply_external(frame, inst, &plan.external_calls[call as usize])?;
+                }
+                Command::CallRuntime(runtime) => {
+                    heap.log.site = Site::Inst(frame.function, inst);
+                    self.gather(frame, &body[inst].args[1..]);
+                    self.apply_runtime(frame, &body[inst], runtime)?;
+                }
+                Command::Jump(target) => next = self.enter(plan, target)?,
+                Command::Branch(target) => {
+                    self.pass_arguments(frame, inst, target);
+                    next = self.enter(plan, target)?;
+                }
+                Command::CondBr { condition, ref targets } => {
+                    let way = match registers[at(condition)] {
+                        Scalar::Int(condition) => usize::from(condition == 0),
+                        _ => self.choose(2)?,
+                    };
+                    next = self.enter(plan, targets[way])?;
+                }
+                Command::Other => {
+                    if let Some(flow) = self.execute(frame, inst, &body[inst])? {
+                        return Ok(flow);
+                    }
+                }
 
-            Command::LogInstruction => {
-                heap.log.site = Site::Inst(frame.function, inst);
-                heap.log.record(Action::Execute { depth: self.callers.len() as u32 });
+                Command::LogInstruction => {
+                    heap.log.site = Site::Inst(frame.function, inst);
+                    heap.log.record(Action::Execute { depth: self.callers.len() as u32 });
+                }
+                Command::LogValue(value) => self.log_value(frame, value),
+                Command::BeginHolder { from, len, holder } => {
+                    self.buffers.holders.begin(range(from, len), holder);
+                }
+                Command::EndHolder { from } => self.buffers.holders.end(at(from)),
             }
-            Command::LogValue(value) => self.log_value(frame, value),
-            Command::BeginHolder { from, len, holder } => {
-                self.buffers.holders.begin(range(from, len), holder);
-            }
-            Command::EndHolder { from } => self.buffers.holders.end(at(from)),
         }
-        Ok(None)
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! What is worked out about a function once for all runs.
 
-use super::calls::CallSite;
+use super::calls::DirectCall;
 use super::commands::{Command, Translator};
 use crate::scalar::Scalar;
 use crate::setup::Setup;
@@ -54,7 +54,7 @@ pub(super) struct Plan {
     pub commands: Vec<(Command, Inst)>,
     /// By block.
     pub entries: Vec<Entry>,
-    pub external_calls: Vec<CallSite>,
+    pub external_calls: Vec<DirectCall>,
 }
 
 impl Plan {

@@ -66,10 +66,6 @@ impl<'a> Machine<'a> {
 
     fn make_enum(&mut self, frame: &Frame, case: u32, data: &InstData) {
         let value = result(data);
-        if self.types.is_nullable_reference(frame.body.ty(value)) {
-            let payload = data.args.first().map_or(Scalar::Null, |&arg| self.get(frame, arg));
-            return self.set(frame, data, payload);
-        }
         let target = frame.range(value);
         let registers = &mut self.buffers.registers;
         registers[target.clone()].fill(Scalar::Int(0));

@@ -149,7 +149,9 @@ impl Narrator<'_> {
         }
         for &id in &heap.labelled {
             let Some(ty) = heap[id].ty else { continue };
-            let fields = self.members(types.instance_members(ty), heap.peek(heap.whole(id)));
+            let is_hollow = heap[id].len == 0;
+            let fields = types.instance_members(ty).filter(|_| !is_hollow);
+            let fields = self.members(fields, heap.peek(heap.whole(id)));
             let fields = if fields.is_empty() { fields } else { format!("({fields})") };
             lines.push(format!(
                 "{} = {}{fields}, count {}",

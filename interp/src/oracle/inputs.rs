@@ -4,7 +4,7 @@ use super::Options;
 use super::runner::Runner;
 use crate::Input;
 use crate::setup::Setup;
-use outlive_ir::{Body, Cfg};
+use outlive_ir::Body;
 
 /// How many inputs to try. Each level but the first goes on beyond its minimum while some block
 /// has not been reached, or some loop has not gone round twice.
@@ -81,6 +81,11 @@ impl<'a> Schedule<'a> {
         Schedule { limits, first, body, goal: Vec::new(), tried: 0, steps: 0 }
     }
 
+    /// Stops at the minimum of inputs.
+    pub fn seek_no_coverage(&mut self) {
+        self.body = None;
+    }
+
     pub fn next(&mut self, judged: u32, coverage: &[u8]) -> Option<Input> {
         if let Some(first) = self.first.take() {
             return Some(first);
@@ -121,7 +126,7 @@ impl<'a> Schedule<'a> {
 
 /// Once for each reachable block, and twice for the target of a back edge.
 fn goal(body: &Body) -> Vec<u8> {
-    let cfg = Cfg::new(body);
+    let cfg = body.cfg();
     let mut goal = vec![0; body.block_slots()];
     for &block in cfg.reverse_postorder() {
         let loops = cfg.predecessors(block).iter().any(|&from| cfg.rank(from) >= cfg.rank(block));

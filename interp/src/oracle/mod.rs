@@ -175,9 +175,7 @@ impl<'a> Pair<'a> {
             return Err(Judgement::without_runs(Verdict::Unsupported, "a changed signature"));
         }
         let mut setup = Setup::new(before, original);
-        if !std::ptr::eq(before, after) {
-            setup.include_globals_of(after, optimized);
-        }
+        setup.include(after, optimized);
         let before = Program::new(before, original);
         Ok(Pair { after: before.version(after, optimized, &setup.reachable), before, setup })
     }
@@ -214,7 +212,14 @@ impl Oracle {
             Err(judgement) => return judgement,
         };
         let mut tally = Tally::default();
+        // Runs are deterministic, so one serves both versions if they are the same code. The
+        // higher efforts run it twice even so, which is how the oracle itself is tested.
+        let runs_once = matches!(options.effort, Effort::Least | Effort::Quick)
+            && pair.setup.is_same_code(after, pair.after.entry);
         let mut schedule = Schedule::new(options, &pair.setup);
+        if runs_once {
+            schedule.seek_no_coverage();
+        }
         while let Some(input) = schedule.next(tally.judged, &self.coverage) {
             let job = Job::new(&pair.setup, input, options);
             let (job, ways) = self.run_originals(&pair.before, job);
@@ -223,7 +228,7 @@ impl Oracle {
                 tally.out_of_fuel.get_or_insert(input);
             }
             let novel = schedule.note(&mut self.runner, &mut self.coverage);
-            if options.effort == Effort::Least && std::ptr::eq(before, after) {
+            if runs_once {
                 tally.add(
                     input,
                     &self.sort_originals(&pair, ways).err().unwrap_or(Refinement::Holds),

@@ -6,7 +6,7 @@ use crate::heap::{Kind, Maker, Object};
 use crate::machine::is_counted_at;
 use crate::scalar::{Address, ObjectId};
 use crate::setup::Setup;
-use crate::state::{EventKind, Mismatch, Place, State};
+use crate::state::{Event, EventKind, Mismatch, Place, State};
 use crate::stop::{MemoryError, Stop};
 use crate::{Input, Verdict};
 use outlive_ir::{Contract, Dialect, Module, Stage};
@@ -99,6 +99,9 @@ pub(super) struct Runs<'a> {
 
 impl Runs<'_> {
     pub fn refinement(self, contract: Contract) -> Refinement {
+        if self.end_alike() {
+            return Refinement::Holds;
+        }
         let alignment = Alignment::new(self);
         let objc = self.setup.dialect() == Dialect::Objc;
         let divergence =
@@ -119,6 +122,19 @@ impl Runs<'_> {
             (None, Some(stop @ Stop::Unsupported(_))) => Refinement::Unknown(stop),
             (None, _) => Refinement::Holds,
         }
+    }
+
+    /// The common case: the same events and the same objects, each dying when it did before.
+    fn end_alike(self) -> bool {
+        let (before, after) = (self.before, self.after);
+        let same_event = |(was, is): (&Event, &Event)| was.kind == is.kind;
+        let fate = |(_, object): (_, &Object)| (object.kind, object.label, object.died_at);
+        self.both_returned()
+            && after.trace.mismatch.is_none()
+            && after.heap.unset_destroyed.is_empty()
+            && before.trace.events.len() == after.trace.events.len()
+            && before.trace.events.iter().zip(&after.trace.events).all(same_event)
+            && before.heap.objects().map(fate).eq(after.heap.objects().map(fate))
     }
 
     fn memory_error(self) -> Option<Defect> {

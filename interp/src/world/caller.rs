@@ -124,7 +124,12 @@ impl World<'_> {
         } else if self.setup.fresh_self == Some(position)
             && self.setup.types().is_reference(param.ty)
         {
-            let object = self.allocate(param.ty, Recipe::SHARED)?;
+            let (heap, shape) = (&mut self.state.heap, self.setup.shape(param.ty));
+            // It is never hollow, since its fields are there to be initialized.
+            let len = self.setup.types().instance_size(param.ty).max(shape.blank.len() as u32);
+            let object =
+                heap.allocate(Kind::Instance, Maker::World, Some(param.ty), len, Scalar::Unset)?;
+            heap.expose(object);
             self.state.made.push(Scalar::Ref(object));
         } else {
             self.make(param.ty, Recipe::SHARED)?;
@@ -176,11 +181,9 @@ impl World<'_> {
             }
             for &object in &state.reached {
                 let Some(class) = state.heap[object].ty else { continue };
-                for field in types.instance_members(class) {
-                    if !field.is_let && !setup.is_frozen(class, field.offset) {
-                        let variable = (Address::new(object, field.offset), field.ty);
-                        parts_of_type(types, variable, ty, &mut found);
-                    }
+                for field in &setup.shape(class).variables_in_use {
+                    let variable = (Address::new(object, field.offset), field.ty);
+                    parts_of_type(types, variable, ty, &mut found);
                 }
             }
         }
@@ -207,7 +210,8 @@ impl World<'_> {
         for index in 0..self.state.reached.len() {
             let object = self.state.reached[index];
             let Some(class) = self.state.heap[object].ty else { continue };
-            for field in types.instance_members(class) {
+            let shape = setup.shape(class);
+            for field in shape.unset.iter().filter(|_| shape.has_weak_field) {
                 if matches!(types.kind(field.ty), outlive_ir::TypeKind::Weak(_)) {
                     self.make_at(Address::new(object, field.offset), field.ty, Recipe::SHARED)?;
                 }

@@ -4,12 +4,11 @@ use super::World;
 use super::input::Dice;
 use super::observe::Lens;
 use super::values::Recipe;
-use crate::heap::{Kind, Object};
 use crate::scalar::{Address, Scalar};
 use crate::state::{EventKind, Place};
 use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::{
-    Convention, Dialect, Effects, Member, Param, Reach, ResultConvention, Signature, Type, Types,
+    Convention, Dialect, Effects, Param, Reach, ResultConvention, Signature, Type, Types,
 };
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -66,11 +65,11 @@ pub(crate) fn split_arguments<'s>(
 
 /// What a callee may do to some memory.
 #[derive(Clone, Copy, Default)]
-struct Power {
+pub(super) struct Power {
     read: bool,
-    write: bool,
+    pub write: bool,
     /// Overwriting a reference releases it, so without this only trivial memory is written.
-    release: bool,
+    pub release: bool,
 }
 
 impl Power {
@@ -79,7 +78,7 @@ impl Power {
 }
 
 /// Some of the objects that the world has reached, and what the callee may do inside them.
-type Part = (Range<usize>, Power);
+pub(super) type Part = (Range<usize>, Power);
 
 /// What a callee may do to an argument.
 #[derive(Clone, Copy, Default)]
@@ -101,6 +100,7 @@ pub(crate) fn is_deinit_barrier(effects: &Effects) -> bool {
 }
 
 /// Whether the outside world can tell that a function with these effects was called.
+#[inline(always)]
 fn is_event(effects: &Effects) -> bool {
     match effects {
         Effects::ReadNone | Effects::ReadOnly => false,
@@ -109,6 +109,7 @@ fn is_event(effects: &Effects) -> bool {
     }
 }
 
+#[inline(always)]
 fn global_power(effects: &Effects) -> Power {
     match effects {
         Effects::ReadNone => Power::default(),
@@ -121,6 +122,7 @@ fn global_power(effects: &Effects) -> Power {
     }
 }
 
+#[inline(always)]
 fn argument_power(effects: &Effects, position: usize, convention: Convention) -> ArgumentPower {
     match effects {
         Effects::Listed { params, .. } => {
@@ -160,6 +162,22 @@ impl World<'_> {
         if self.setup.dialect() == Dialect::Objc {
             return self.call_objc(call, arguments).map(|()| false);
         }
+        // Most callees declare nothing, and their copy of `play` needs no test of the effects.
+        match call.effects {
+            Effects::Unknown => {
+                self.play(&ExternalCall { effects: &Effects::Unknown, ..*call }, arguments)
+            }
+            _ => self.play_restricted(call, arguments),
+        }
+    }
+
+    #[inline(never)]
+    fn play_restricted(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
+        self.play(call, arguments)
+    }
+
+    #[inline(always)]
+    fn play(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
         let event = is_event(call.effects);
         let mut lens = if event {
             self.skip_folded_checks()?;
@@ -187,7 +205,7 @@ impl World<'_> {
         let error = self.error_to_throw(call);
         let recipe = Recipe { depth: 0, may_share: event && unlisted, quiet };
         if event {
-            if self.style.overwrite > 0 {
+            if self.style.overwrite > 0 && !writable.is_empty() {
                 self.overwrite_reached(&writable, recipe)?;
             }
             self.drop_kept(global_power(call.effects).release);
@@ -208,6 +226,7 @@ impl World<'_> {
     }
 
     /// Throws no dice that the rest of the call uses, since a pass may make it one that cannot throw.
+    #[inline(always)]
     fn error_to_throw(&self, call: &ExternalCall) -> Option<Type> {
         let error = call.signature.error.filter(|_| call.may_throw)?;
         let types = self.setup.types();
@@ -231,6 +250,7 @@ impl World<'_> {
 
     /// Looks at all that the callee may read. Lists the `parts` of `state.reached` that it has
     /// looked into, each with what it may do there.
+    #[inline(always)]
     fn look_at_call(
         &mut self,
         lens: &mut Lens,
@@ -241,16 +261,19 @@ impl World<'_> {
     ) -> Step {
         let types = self.setup.types();
         let global = global_power(call.effects);
+        let is_listed = matches!(call.effects, Effects::Listed { .. });
+        let mut first = 0;
         if global.read && may_follow {
             self.reach_roots()?;
-            self.look_inside(lens, 0, true)?;
-            parts.push((0..self.state.reached.len(), global));
+        }
+        // Without a list, the callee may do the same everywhere, and one walk covers it all.
+        if is_listed {
+            self.look_at_part(lens, &mut first, true, global, parts)?;
         }
         for (position, param, argument) in split_arguments(types, call.signature, arguments) {
             let power = argument_power(call.effects, position, param.convention);
             let (place, follow) =
                 (Place::Argument(position as u32), power.fields.read && may_follow);
-            let first = self.state.reached.len();
             if !param.convention.is_indirect() {
                 self.look_at(lens, argument, place, follow)?;
             } else if power.content.read
@@ -259,75 +282,32 @@ impl World<'_> {
                 let span = address_in(argument)?.span(types.size(param.ty.object()));
                 self.look_at_lent(lens, span, place, follow)?;
             }
-            if first < self.state.reached.len() {
-                self.look_inside(lens, first, power.deep)?;
-                parts.push((first..self.state.reached.len(), power.fields));
+            if is_listed {
+                self.look_at_part(lens, &mut first, power.deep, power.fields, parts)?;
             }
         }
-        Ok(())
+        self.look_at_part(lens, &mut first, true, global, parts)
     }
 
-    #[inline(never)]
-    fn overwrite_reached(&mut self, parts: &[Part], recipe: Recipe) -> Step {
-        let types = self.setup.types();
-        for (part, power) in parts.iter().filter(|(_, power)| power.write) {
-            for index in part.clone() {
-                let object = self.state.reached[index];
-                let Object { kind, ty, .. } = self.state.heap[object];
-                let global = || self.state.globals.iter().position(|&slot| slot == object);
-                if let Some(global) = (kind == Kind::Slot).then(global).flatten() {
-                    let global = self.setup.global(global);
-                    if !global.is_let {
-                        self.maybe_overwrite(Address::new(object, 0), global.ty, *power, recipe)?;
-                    }
-                } else if let Some(ty) = ty {
-                    let (setup, inside) = (self.setup, Recipe { depth: 1, ..recipe });
-                    let is_variable =
-                        |field: &&Member| !field.is_let && !setup.is_frozen(ty, field.offset);
-                    for class in types.lineage(ty) {
-                        for field in types.members(class).iter().filter(is_variable) {
-                            let address = Address::new(object, field.offset);
-                            self.maybe_overwrite(address, field.ty, *power, inside)?;
-                        }
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
+    /// Looks into the objects that were reached from `first` on, and moves that past them.
     #[inline(always)]
-    fn maybe_overwrite(
+    fn look_at_part(
         &mut self,
-        address: Address,
-        ty: Type,
+        lens: &mut Lens,
+        first: &mut usize,
+        deep: bool,
         power: Power,
-        recipe: Recipe,
+        parts: &mut SmallVec<[Part; 4]>,
     ) -> Step {
-        let types = self.setup.types();
-        if !self.dice.chance(self.style.overwrite) || !(power.release || types.is_trivial(ty)) {
-            return Ok(());
+        if *first < self.state.reached.len() {
+            self.look_inside(lens, *first, deep)?;
+            let end = self.state.reached.len();
+            parts.push((std::mem::replace(first, end)..end, power));
         }
-        let len = types.size(ty);
-        let defined = |scalar: &Scalar| scalar.is_initialized() && *scalar != Scalar::Undef;
-        let free = !self.state.locks.forbids(address, len, true)
-            && self.state.heap.peek(address.span(len)).iter().all(defined);
-        if self.agree_on_write(free) { self.overwrite(address, ty, recipe) } else { Ok(()) }
+        Ok(())
     }
 
-    /// The old references are dropped only at the end of the call, so that all that the world has
-    /// reached stays alive meanwhile, whatever the program holds.
     #[inline(always)]
-    fn overwrite(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
-        let state = &mut *self.state;
-        let types = self.setup.types();
-        if !types.is_trivial(ty) {
-            let old = state.heap.read(address.span(types.size(ty)))?;
-            old.iter().filter_map(|scalar| scalar.strong()).for_each(|old| state.dropped.push(old));
-        }
-        self.make_at(address, ty, recipe)
-    }
-
     fn drop_kept(&mut self, may_release: bool) {
         for index in (0..self.state.kept.len()).rev() {
             if may_release && (index >= MAX_KEPT || self.dice.chance(self.style.overwrite)) {
@@ -337,6 +317,7 @@ impl World<'_> {
     }
 
     /// Does to each argument what its convention asks, and keeps some of those that may escape.
+    #[inline(always)]
     fn finish_arguments(
         &mut self,
         call: &ExternalCall,
@@ -357,7 +338,7 @@ impl World<'_> {
                     let power = argument_power(call.effects, position, param.convention).content;
                     let allowed = power.write && (power.release || types.is_trivial(ty));
                     if allowed && self.dice.chance(self.style.overwrite + 6) {
-                        self.overwrite(address_in(argument)?, ty, recipe)?;
+                        self.overwrite_lent(address_in(argument)?, ty, recipe)?;
                     }
                 }
                 Convention::In if !types.is_trivial(ty) => {
@@ -385,7 +366,11 @@ impl World<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn make_result(&mut self, signature: &Signature, recipe: Recipe) -> Step {
+        if signature.result == Type::UNIT {
+            return Ok(());
+        }
         let state = &mut *self.state;
         if self.saw_undefined
             && recipe.quiet.is_some()
@@ -402,6 +387,7 @@ impl World<'_> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn release_dropped(&mut self) -> Step {
         while let Some(object) = self.state.dropped.pop() {
             self.state.heap.release(object)?;

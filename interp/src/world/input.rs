@@ -40,7 +40,7 @@ impl Input {
             2 => (0, 6, 8, 0),
             3 => (6, 3, 4, 6),
             _ => {
-                let mut dice = self.dice(u32::MAX);
+                let mut dice = self.dice().for_call(u32::MAX);
                 let mut pick = |chances: [u8; 4]| chances[dice.below(4)];
                 (pick([0, 4, 8, 16]), pick([0, 0, 4, 10]), pick([0, 3, 6, 12]), pick([0, 3, 8, 16]))
             }
@@ -48,9 +48,9 @@ impl Input {
         Style { alias, keep, nil, overwrite }
     }
 
-    /// The dice for the external call with this ordinal; 0 is the caller's preparation.
-    pub(super) fn dice(self, call: u32) -> Dice {
-        Dice(mix(mix(0, self.0), u64::from(call)))
+    /// The dice with which the caller prepares it.
+    pub(super) fn dice(self) -> Dice {
+        Dice(mix(0, self.0))
     }
 
     /// A Boolean argument. Neighbouring inputs disagree on all of them, and four in a row give
@@ -75,10 +75,18 @@ pub(crate) fn mix(hash: u64, word: u64) -> u64 {
 pub(super) struct Dice(pub u64);
 
 impl Dice {
+    /// The dice for the external call with this ordinal.
+    #[inline]
+    pub fn for_call(self, call: u32) -> Dice {
+        Dice(self.0.wrapping_add(u64::from(call).wrapping_mul(0xd1b5_4a32_d192_ed03)))
+    }
+
+    /// The wyrand generator.
     #[inline]
     pub fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(1);
-        mix(0, self.0)
+        self.0 = self.0.wrapping_add(0xa076_1d64_78bd_642f);
+        let product = u128::from(self.0) * u128::from(self.0 ^ 0xe703_7ed1_a0b4_28db);
+        (product >> 64) as u64 ^ product as u64
     }
 
     /// A number under `bound`.
@@ -90,14 +98,7 @@ impl Dice {
     /// True `sixteenths` times in sixteen.
     #[inline]
     pub fn chance(&mut self, sixteenths: u8) -> bool {
-        match sixteenths {
-            0 => false,
-            16.. => {
-                self.0 = self.0.wrapping_add(1);
-                true
-            }
-            _ => self.word() >> 60 < u64::from(sixteenths),
-        }
+        self.word() >> 60 < u64::from(sixteenths)
     }
 
     /// An integer of `bits` bits: mostly small, else near one of `constants`, or a boundary.
@@ -106,12 +107,11 @@ impl Dice {
         let word = self.word();
         let (kind, rest) = (word >> 60, word & (u64::MAX >> 4));
         let sign = 1u64 << (bits - 1);
-        let constant = || constants[(rest >> 8) as usize % constants.len()];
+        let constant = || constants[(((rest >> 28) * constants.len() as u64) >> 32) as usize];
         let value = match kind {
             0..=3 if !constants.is_empty() => constant(),
             4 if !constants.is_empty() => constant().wrapping_add(rest & 2).wrapping_sub(1),
-            0..=9 => rest & 3,
-            10..=12 => rest & 15,
+            0..=12 => rest & if kind < 10 { 3 } else { 15 },
             13 => [u64::MAX, sign, sign - 1, u64::from(bits)][rest as usize & 3],
             14 => (rest & 127).wrapping_sub(64),
             _ => self.word(),

@@ -11,6 +11,7 @@ mod glance;
 mod input;
 mod objc;
 mod observe;
+mod overwrite;
 mod uniqueness;
 mod values;
 
@@ -37,6 +38,7 @@ pub(crate) struct World<'a> {
     pub state: &'a mut State,
     input: Input,
     style: Style,
+    first_dice: Dice,
     dice: Dice,
     /// Quiet calls look at their arguments only. See [`Trace::quiet_call_blocked`].
     blind: bool,
@@ -73,7 +75,8 @@ impl<'a> World<'a> {
             state,
             input,
             style: input.style(),
-            dice: input.dice(0),
+            first_dice: input.dice(),
+            dice: input.dice(),
             blind,
             guide: original.map(|trace| Guide {
                 trace,
@@ -112,11 +115,11 @@ impl<'a> World<'a> {
     }
 
     /// Starts a call or the return, and lines it up with the original run's next one.
-    #[inline]
+    #[inline(always)]
     fn begin_event(&mut self, kind: EventKind) {
         self.state.push_event(kind);
         self.state.trace.steps += EVENT_COST;
-        self.dice = self.input.dice(self.state.trace.calls);
+        self.dice = self.first_dice.for_call(self.state.trace.calls);
         self.begin_walk();
         let Some(guide) = &mut self.guide else { return };
         let mut events = guide.trace.events.iter().enumerate().skip(guide.next_event);

@@ -2,7 +2,7 @@
 
 use super::glance::Cursor;
 use super::{World, mix};
-use crate::heap::Maker;
+use crate::heap::{Heap, Maker};
 use crate::scalar::{Address, ObjectId, Scalar, Span};
 use crate::state::{Place, Seen, State};
 use crate::stop::{MemoryError, Step};
@@ -21,8 +21,19 @@ pub(crate) fn name_hash(name: &str) -> u64 {
     mix(0, name.bytes().fold(0, fold))
 }
 
+/// Queues an object, unless this walk has reached it before.
+#[inline(always)]
+fn reach(heap: &mut Heap, reached: &mut Vec<ObjectId>, walk: u32, id: ObjectId) -> Step {
+    heap.require_alive(id)?;
+    if std::mem::replace(&mut heap[id].walk, walk) != walk {
+        reached.push(id);
+    }
+    Ok(())
+}
+
 impl World<'_> {
     /// Looks at a value. With `follow`, the objects in it are queued for [`World::look_inside`].
+    #[inline(always)]
     pub(super) fn look_at(
         &mut self,
         lens: &mut Lens,
@@ -30,7 +41,12 @@ impl World<'_> {
         place: Place,
         follow: bool,
     ) -> Step {
-        value.iter().try_for_each(|&scalar| self.look_at_scalar(lens, scalar, place, follow))
+        for scalar in value {
+            if !(follow && matches!(lens, Lens::Event) && self.glance_at(scalar)) {
+                self.look_at_scalar(lens, *scalar, place, follow)?;
+            }
+        }
+        Ok(())
     }
 
     /// Looks at memory that the program has handed over, and so must have initialized.
@@ -43,48 +59,47 @@ impl World<'_> {
     ) -> Step {
         self.state.heap.read(span)?;
         for index in 0..(span.end - span.start) as usize {
-            self.look_at_scalar(lens, self.state.heap.peek(span)[index], place, follow)?;
+            self.look_at(lens, &[self.state.heap.peek(span)[index]], place, follow)?;
         }
         Ok(())
     }
 
     /// Queues what every external function can reach: the globals, and what the world holds.
+    #[inline]
     pub(super) fn reach_roots(&mut self) -> Step {
-        for index in 0..self.state.globals.len() {
-            self.reach(self.state.globals[index])?;
-        }
-        for index in 0..self.state.held.len() {
-            self.reach(self.state.held[index])?;
-        }
-        (0..self.state.kept.len()).try_for_each(|index| self.reach(self.state.kept[index]))
-    }
-
-    #[inline(always)]
-    pub(super) fn reach(&mut self, object: ObjectId) -> Step {
-        self.state.heap.require_alive(object)?;
-        if std::mem::replace(&mut self.state.heap[object].walk, self.walk) != self.walk {
-            self.state.reached.push(object);
+        let State { heap, reached, globals, held, kept, .. } = &mut *self.state;
+        for roots in [globals, held, kept] {
+            roots.iter().try_for_each(|&root| reach(heap, reached, self.walk, root))?;
         }
         Ok(())
     }
 
+    #[inline(always)]
+    pub(super) fn reach(&mut self, object: ObjectId) -> Step {
+        reach(&mut self.state.heap, &mut self.state.reached, self.walk, object)
+    }
+
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
-    #[inline]
+    #[inline(always)]
     pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> Step {
-        let may_glance = follow && matches!(*lens, Lens::Event) && !self.state.heap.log.enabled;
+        let may_glance = follow && matches!(lens, Lens::Event) && !self.state.heap.log.enabled;
         let mut next = first;
         while next < self.state.reached.len() {
             let Cursor { index, offset } =
                 if may_glance { self.glance(next) } else { Cursor { index: next, offset: 0 } };
             next = index + 1;
             let Some(&object) = self.state.reached.get(index) else { break };
-            for offset in offset..self.state.heap[object].len {
-                self.look_at_memory(lens, Address::new(object, offset), follow)?;
-            }
+            self.look_at_rest(lens, Address::new(object, offset), follow)?;
         }
-        let State { heap, reached, trace, .. } = &mut *self.state;
-        trace.steps += reached[first..].iter().map(|&id| u64::from(heap[id].len)).sum::<u64>();
         Ok(())
+    }
+
+    /// Looks at an object from `start` to its end.
+    #[inline(never)]
+    fn look_at_rest(&mut self, lens: &mut Lens, start: Address, follow: bool) -> Step {
+        let count = self.state.heap[start.object].len - start.offset;
+        self.state.trace.steps += u64::from(count);
+        (0..count).try_for_each(|offset| self.look_at_memory(lens, start.plus(offset), follow))
     }
 
     /// Whether the world may make a write that it has chosen, given the verdict of this run's
@@ -103,7 +118,6 @@ impl World<'_> {
         }
     }
 
-    #[inline(never)]
     fn look_at_memory(&mut self, lens: &mut Lens, address: Address, follow: bool) -> Step {
         let own_verdict = || {
             self.state.locks.forbids(address, 1, false)
@@ -125,7 +139,7 @@ impl World<'_> {
         self.look_at_scalar(lens, scalar, Place::Memory(address), follow)
     }
 
-    #[inline]
+    #[inline(never)]
     fn look_at_scalar(
         &mut self,
         lens: &mut Lens,

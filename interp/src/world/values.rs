@@ -1,6 +1,7 @@
 //! Values that the outside world makes up.
 
 use super::World;
+use crate::fields::{ELEMENTS, Shape, Variable};
 use crate::heap::{Kind, Maker};
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::stop::{Step, Stop};
@@ -11,9 +12,6 @@ const SHALLOW: u32 = 2;
 
 /// Below this many objects, a class that must contain itself is tied into a cycle.
 const DEEP: u32 = 5;
-
-/// How many elements lie behind a pointer, or behind the fields of an object that has a tail.
-const ELEMENTS: u32 = 4;
 
 /// How to make a value.
 #[derive(Clone, Copy, Debug)]
@@ -136,17 +134,13 @@ impl World<'_> {
         }
     }
 
-    /// An object with a count of one and no field set.
+    /// An object with a count of one, in which only idle fields are set.
     #[inline(always)]
-    pub(super) fn allocate(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
-        let types = self.setup.types();
-        let kind = if matches!(types.kind(ty), TypeKind::Box) { Kind::Box } else { Kind::Instance };
+    fn allocate(&mut self, ty: Type, shape: &Shape, recipe: Recipe) -> Step<ObjectId> {
         let maker = if recipe.quiet.is_some() { Maker::QuietCall } else { Maker::World };
         let heap = &mut self.state.heap;
-        let tail = self.setup.tail_of(ty).map_or(0, |element| ELEMENTS * types.size(element));
-        let object =
-            heap.allocate(kind, maker, Some(ty), types.instance_size(ty) + tail, Scalar::Unset)?;
-        self.state.trace.steps += 1 + u64::from(types.instance_size(ty));
+        let object = heap.allocate_copy(shape.kind, maker, ty, &shape.blank)?;
+        self.state.trace.steps += 1 + shape.blank.len() as u64;
         if maker == Maker::World {
             heap.expose(object);
         }
@@ -210,7 +204,7 @@ impl World<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn make_reference(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
         // Sharing inside objects is rarer: it makes cycles, which hide leaks.
         let alias = self.style.alias >> (2 * recipe.depth).min(7);
@@ -243,6 +237,7 @@ impl World<'_> {
     }
 
     /// Equal quiet calls may be merged, so they must give the same object.
+    #[cold]
     fn remembered_object(&mut self, ty: Type, hash: u64, recipe: Recipe) -> Step<ObjectId> {
         let key = super::mix(hash, self.dice.word());
         let dice = self.dice;
@@ -260,32 +255,13 @@ impl World<'_> {
         Ok(object)
     }
 
-    pub(super) fn new_object(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
-        if recipe.depth > 8 * DEEP {
-            return Err(Stop::Exhausted);
+    #[inline(always)]
+    fn new_object(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+        let shape = self.setup.shape(ty);
+        let object = self.allocate(ty, shape, recipe)?;
+        if !shape.unset.is_empty() || shape.tail.is_some() {
+            self.fill(object, ty, shape, Recipe { depth: recipe.depth + 1, ..recipe })?;
         }
-        let object = self.allocate(ty, recipe)?;
-        let inside = Recipe { depth: recipe.depth + 1, ..recipe };
-        self.building.push(object);
-        let types = self.setup.types();
-        let start = self.state.heap[object].scalars().start;
-        for class in types.lineage(ty) {
-            for &Member { ty, offset, .. } in types.members(class) {
-                // A new object needs none of the checks of a write.
-                let put = |world: &mut Self, scalar| {
-                    world.state.heap.tables().1[start + offset as usize] = scalar;
-                    Ok(())
-                };
-                if !self.make_scalar(ty, inside, put)? {
-                    self.make_compound_at(Address::new(object, offset), ty, inside)?;
-                }
-            }
-        }
-        if let Some(element) = self.setup.tail_of(ty) {
-            let first = Address::new(object, self.setup.types().instance_size(ty));
-            self.make_elements(first, element, Recipe { depth: inside.depth.max(DEEP), ..inside })?;
-        }
-        self.building.pop();
         if recipe.may_share {
             self.state.reached.push(object);
             if recipe.depth == 0 && self.dice.chance(self.style.keep) {
@@ -294,6 +270,31 @@ impl World<'_> {
             }
         }
         Ok(object)
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, object: ObjectId, class: Type, shape: &Shape, recipe: Recipe) -> Step {
+        if recipe.depth > 8 * DEEP {
+            return Err(Stop::Exhausted);
+        }
+        self.building.push(object);
+        let start = self.state.heap[object].scalars().start;
+        for &Variable { offset, ty } in &shape.unset {
+            // A new object needs none of the checks of a write.
+            let put = |world: &mut Self, scalar| {
+                world.state.heap.tables().1[start + offset as usize] = scalar;
+                Ok(())
+            };
+            if !self.make_scalar(ty, recipe, put)? {
+                self.make_compound_at(Address::new(object, offset), ty, recipe)?;
+            }
+        }
+        if let Some(element) = shape.tail {
+            let first = Address::new(object, self.setup.types().instance_size(class));
+            self.make_elements(first, element, Recipe { depth: recipe.depth.max(DEEP), ..recipe })?;
+        }
+        self.building.pop();
+        Ok(())
     }
 
     /// An object of type `ty` among those that the world has reached.

@@ -1,0 +1,112 @@
+//! What an external call writes to the memory that it has reached.
+
+use super::World;
+use super::calls::{Part, Power};
+use super::values::Recipe;
+use crate::fields::Variable;
+use crate::heap::{Kind, Maker, Object};
+use crate::scalar::{Address, ObjectId, Scalar};
+use crate::stop::Step;
+use cranelift_entity::EntityRef;
+use outlive_ir::{Global, Type};
+
+impl World<'_> {
+    #[inline(never)]
+    pub(super) fn overwrite_reached(&mut self, parts: &[Part], recipe: Recipe) -> Step {
+        for (part, power) in parts.iter().filter(|(_, power)| power.write) {
+            for index in part.clone() {
+                let object = self.state.reached[index];
+                let Object { kind, len, .. } = self.state.heap[object];
+                if len == 0 {
+                    continue;
+                }
+                if kind != Kind::Slot {
+                    self.overwrite_fields(object, *power, Recipe { depth: 1, ..recipe })?;
+                // Globals are reached first, and in order.
+                } else if self.state.globals.get(index) == Some(&object)
+                    && let Global { ty, is_let: false, .. } = *self.setup.global(index)
+                {
+                    self.maybe_overwrite(Address::new(object, 0), ty, *power, recipe)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn overwrite_fields(&mut self, object: ObjectId, power: Power, recipe: Recipe) -> Step {
+        let Object { ty: Some(ty), maker, orphaned_in, .. } = self.state.heap[object] else {
+            return Ok(());
+        };
+        // Nobody will see an object that dies with this call, nor what only it holds.
+        if !self.agree_on_write(orphaned_in != self.walk) {
+            self.orphan_fields(object);
+            return Ok(());
+        }
+        let shape = self.setup.shape(ty);
+        let variables = match maker {
+            Maker::Program { .. } => &shape.variables,
+            _ => &shape.variables_in_use,
+        };
+        for &Variable { offset, ty } in variables {
+            self.maybe_overwrite(Address::new(object, offset), ty, power, recipe)?;
+        }
+        Ok(())
+    }
+
+    fn orphan_fields(&mut self, orphan: ObjectId) {
+        let (objects, scalars) = self.state.heap.tables();
+        for field in scalars[objects[orphan.index()].scalars()].iter().filter_map(|s| s.strong()) {
+            objects[field.index()].lose_holder(self.walk);
+        }
+    }
+
+    #[inline(always)]
+    fn maybe_overwrite(
+        &mut self,
+        address: Address,
+        ty: Type,
+        power: Power,
+        recipe: Recipe,
+    ) -> Step {
+        let is_chosen = self.dice.chance(self.style.overwrite);
+        if is_chosen && (power.release || self.setup.types().is_trivial(ty)) {
+            self.overwrite_if_free(address, ty, recipe)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn overwrite_if_free(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+        let types = self.setup.types();
+        let len = types.size(ty);
+        let defined = |scalar: &Scalar| scalar.is_initialized() && *scalar != Scalar::Undef;
+        let free = self.guide.is_none()
+            && !self.state.locks.forbids(address, len, true)
+            && self.state.heap.peek(address.span(len)).iter().all(defined);
+        if self.agree_on_write(free) { self.overwrite(address, ty, recipe) } else { Ok(()) }
+    }
+
+    /// Overwrites an `@inout` argument.
+    #[inline(never)]
+    pub(super) fn overwrite_lent(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+        self.overwrite(address, ty, recipe)
+    }
+
+    /// The old references are dropped only at the end of the call, so that all that the world has
+    /// reached stays alive meanwhile, whatever the program holds.
+    #[inline(always)]
+    fn overwrite(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+        let (state, types) = (&mut *self.state, self.setup.types());
+        if !types.is_trivial(ty) {
+            let span = address.span(types.size(ty));
+            for index in 0..state.heap.read(span)?.len() {
+                if let Some(old) = state.heap.peek(span)[index].strong() {
+                    state.heap[old].lose_holder(self.walk);
+                    state.dropped.push(old);
+                }
+            }
+        }
+        self.make_at(address, ty, recipe)
+    }
+}
