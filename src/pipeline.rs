@@ -107,6 +107,7 @@ struct Trial<'a> {
     output: Option<Source>,
     comparisons: usize,
     audited: bool,
+    is_concluded: bool,
     conclusion: Conclusion,
 }
 
@@ -172,6 +173,7 @@ impl<'a> Checker<'a> {
             output: None,
             comparisons: 0,
             audited: false,
+            is_concluded: false,
             conclusion: Conclusion::Passed,
         };
         let mut trials: Vec<Trial> = programs.iter().map(start).collect();
@@ -196,6 +198,9 @@ impl<'a> Checker<'a> {
                 let passes = compiler::transforms(&pipeline[..=index]);
                 batch.optimize(&running, &passes, &mut |at, outcome| {
                     self.check_step(&mut trials[at], index, step, outcome.into());
+                    if index + 1 == pipeline.len() {
+                        self.conclude(&mut trials[at], pipeline);
+                    }
                 })?;
             } else {
                 for at in running {
@@ -204,7 +209,16 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        Ok(trials.into_iter().map(|trial| self.check_end_to_end(trial, pipeline)).collect())
+        trials.iter_mut().for_each(|trial| self.conclude(trial, pipeline));
+        Ok(trials.into_iter().map(|trial| trial.conclusion).collect())
+    }
+
+    /// Ends a trial, once. Doing that early spares a large batch from holding all of its outputs.
+    fn conclude(&mut self, trial: &mut Trial, pipeline: &[&Step]) {
+        if !std::mem::replace(&mut trial.is_concluded, true) {
+            self.check_end_to_end(trial, pipeline);
+            (trial.current, trial.read_back, trial.output) = (None, None, None);
+        }
     }
 
     fn check_step(&mut self, trial: &mut Trial, index: usize, step: &Step, stage: Stage) {
@@ -265,10 +279,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Also runs a program that no pass changed, since only what was executed can be `ok`.
-    fn check_end_to_end(&mut self, mut trial: Trial, pipeline: &[&Step]) -> Conclusion {
+    fn check_end_to_end(&mut self, trial: &mut Trial, pipeline: &[&Step]) {
         let covered = trial.comparisons == 1 || (trial.comparisons == 0 && trial.audited);
         if covered || !trial.is_running() {
-            return trial.conclusion;
+            return;
         }
         let (contract, last) = (self.contract(pipeline), trial.current.take());
         let after = last.or(trial.read_back.take());
@@ -280,16 +294,16 @@ impl<'a> Checker<'a> {
             }
         };
         let Some(fault) = trial.note(judgement) else {
-            return trial.conclusion;
+            return;
         };
-        Conclusion::Failed(Box::new(Failure {
+        trial.conclusion = Conclusion::Failed(Box::new(Failure {
             symptom: Symptom::Execution(fault),
             guilty: 0..pipeline.len(),
             contract,
             before: trial.original.clone(),
             after: after.or_else(|| Some(trial.original.clone())),
-            output: trial.output,
-        }))
+            output: trial.output.take(),
+        }));
     }
 
     pub fn compare(&mut self, before: &Module, after: &Module, contract: Contract) -> Judgement {

@@ -11,11 +11,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-/// Of a timed campaign, for further examples of faults that it has reduced once.
-const REDUCTION_SHARE: f64 = 0.25;
+/// Of a timed campaign, for reductions that only arrive at a signature which it has already. Those
+/// that find a new one are not counted.
+const REPEAT_SHARE: f64 = 0.05;
 /// How far past its time a campaign may go to reduce a fault's first example, which gives the
 /// fault its signature: this long, or a tenth of the time if that is longer.
-const MIN_OVERRUN: Duration = Duration::from_secs(60);
+const MIN_OVERRUN: Duration = Duration::from_secs(15);
 
 /// How much a campaign is to do.
 #[derive(Clone, Copy)]
@@ -64,7 +65,8 @@ pub(super) struct Agenda {
     early: BTreeMap<u64, Batch>,
     /// Indices into the record's hits.
     to_reduce: VecDeque<usize>,
-    reduction_time: Duration,
+    /// See [`REPEAT_SHARE`].
+    repeat_time: Duration,
 }
 
 impl Agenda {
@@ -80,7 +82,7 @@ impl Agenda {
             error: None,
             limits,
             early: BTreeMap::new(),
-            reduction_time: Duration::ZERO,
+            repeat_time: Duration::ZERO,
         }
     }
 
@@ -97,15 +99,21 @@ impl Agenda {
         let is_before = |deadline: Option<Duration>| deadline.is_none_or(|limit| elapsed < limit);
         let has_programs =
             self.next_position < end && (!stop_at_first_fault || self.record.hits.is_empty());
-        let budget = elapsed.mul_f64(REDUCTION_SHARE * jobs as f64);
+        let budget = elapsed.mul_f64(REPEAT_SHARE * jobs as f64);
         let may_repeat =
-            is_before(time) && (time.is_none() || !has_programs || self.reduction_time < budget);
+            is_before(time) && (time.is_none() || !has_programs || self.repeat_time < budget);
 
         let (all, overtime) = (&self.record.hits, self.limits.overtime());
         let is_first =
             |&at: &usize| all[..at].iter().all(|hits| hits.look.group != all[at].look.group);
         let first = self.to_reduce.iter().position(is_first).filter(|_| is_before(overtime));
-        let due = first.or(may_repeat.then_some(0));
+        // A frequent fault must not keep the others waiting.
+        let reduced_in_group = |at: usize| {
+            let group = &all[self.to_reduce[at]].look.group;
+            all.iter().filter(|hits| hits.look.group == *group).filter_map(Hits::reduced).count()
+        };
+        let further = || (0..self.to_reduce.len()).min_by_key(|&at| reduced_in_group(at));
+        let due = first.or_else(|| may_repeat.then(further).flatten());
         if let Some(hits) = due.and_then(|at| self.to_reduce.remove(at)) {
             self.reducing += 1;
             return Some(Task::Reduce(Reduction {
@@ -153,7 +161,11 @@ impl Agenda {
     /// that ran out of time is worth keeping only if the fault has no better example.
     pub fn reduced(&mut self, reduction: &Reduction, took: Duration, example: Option<Example>) {
         self.reducing -= 1;
-        self.reduction_time += took;
+        let earlier = self.record.hits.iter().filter_map(Hits::reduced);
+        let is_new = |new: &Example| earlier.clone().all(|old| old.signature != new.signature);
+        if !example.as_ref().is_some_and(is_new) {
+            self.repeat_time += took;
+        }
         let is_kept = |example: &Example| reduction.is_first || example.reduction_seconds.is_some();
         if let Some(example) = example.filter(is_kept) {
             self.record.hits[reduction.hits].example = Some(example);
@@ -178,14 +190,14 @@ mod tests {
 
     const HOUR: Duration = Duration::from_secs(3600);
 
-    /// A campaign of an hour, with two unreduced examples of one fault.
-    fn agenda() -> Agenda {
+    /// A campaign of an hour, with some unreduced examples of one fault.
+    fn agenda(examples: usize) -> Agenda {
         let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1");
         let mut hits = folder::read(fixture.as_ref()).unwrap().campaigns.remove(0).hits.remove(0);
         hits.example.as_mut().unwrap().reduction_seconds = None;
         let campaign = Campaign::new();
         let settings = campaign.settings(&Compiler::open(&campaign.choice).unwrap());
-        let record = Record { hits: vec![hits; 2], ..Record::new(settings, String::new()) };
+        let record = Record { hits: vec![hits; examples], ..Record::new(settings, String::new()) };
         let (end, time) = (u64::MAX, Some(HOUR));
         Agenda::new(record, Limits { jobs: 1, end, time, reduce: true, stop_at_first_fault: false })
     }
@@ -199,10 +211,26 @@ mod tests {
     }
 
     #[test]
+    fn only_a_reduction_that_finds_nothing_new_uses_up_the_time_for_repeats() {
+        for (edit, goes_on) in [("removes load", false), ("removes store", true)] {
+            let mut agenda = agenda(3);
+            for edit in ["removes load", edit] {
+                let Some(Task::Reduce(reduction)) = agenda.next_task(HOUR / 2, 1) else {
+                    panic!("a reduction is due");
+                };
+                let mut example = agenda.record.hits[0].example.clone().unwrap();
+                (example.signature.edit, example.reduction_seconds) = (edit.into(), Some(1.0));
+                agenda.reduced(&reduction, HOUR / 10, Some(example));
+            }
+            assert_eq!(matches!(agenda.next_task(HOUR / 2, 1), Some(Task::Reduce(_))), goes_on);
+        }
+    }
+
+    #[test]
     fn only_a_first_reduction_overruns_and_by_a_tenth_at_most() {
         let overtime = HOUR + HOUR / 10;
-        assert_eq!(deadlines(agenda(), HOUR / 2), [Some(overtime), Some(HOUR), None]);
-        assert_eq!(deadlines(agenda(), HOUR), [Some(overtime)]);
-        assert_eq!(deadlines(agenda(), overtime), []);
+        assert_eq!(deadlines(agenda(2), HOUR / 2), [Some(overtime), Some(HOUR), None]);
+        assert_eq!(deadlines(agenda(2), HOUR), [Some(overtime)]);
+        assert_eq!(deadlines(agenda(2), overtime), []);
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
     let mut counts = vec![PassCounts::default(); schedule.menu.steps.len()];
     let indices = positions.map(|position| schedule.index(position));
     let planned: Vec<(u64, Plan)> = indices.map(|index| (index, schedule.plan(index))).collect();
-    let batch_size = checker.compiler.batch_size();
+    let batch_size = checker.compiler.largest_batch();
     let mut programs = Vec::new();
     for together in planned.chunk_by(|a, b| a.1 == b.1).flat_map(|run| run.chunks(batch_size)) {
         let (first, plan) = &together[0];

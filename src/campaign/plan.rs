@@ -99,7 +99,7 @@ impl Menu {
         Ok(Menu { steps: all, is_fixed: false, starts, usual })
     }
 
-    fn has_one_plan(&self) -> bool {
+    pub fn has_one_plan(&self) -> bool {
         self.is_fixed && self.starts[0].1.len() == 1
     }
 

@@ -165,6 +165,11 @@ pub(crate) struct Hits {
 }
 
 impl Hits {
+    /// Its example, once that is reduced.
+    pub fn reduced(&self) -> Option<&Example> {
+        self.example.as_ref().filter(|example| example.reduction_seconds.is_some())
+    }
+
     /// Whether its example waits to be reduced. A hang takes too long to be tried again and again.
     pub fn is_reducible(&self) -> bool {
         self.look.group.verdict != Verdict::Timeout

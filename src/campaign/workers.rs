@@ -30,6 +30,9 @@ const WORK_PER_SAVE: u32 = 200;
 /// How much of our own passes' work is taken at once: enough to make the lock's cost vanish, and
 /// little enough for all workers to end together and on time, however slow a pass is.
 const BATCH_TIME: Duration = Duration::from_millis(20);
+/// The same for a real compiler, whose start is the cost that should vanish. A batch in which it
+/// keeps crashing takes long, so those stay small.
+const TOOL_BATCH_TIME: Duration = Duration::from_secs(3);
 
 /// What stays fixed while a campaign runs.
 pub(super) struct Job {
@@ -198,11 +201,18 @@ impl Shared {
 /// The workers.
 impl Shared {
     fn work(&self, pulse: Arc<Pulse>, _alive: mpsc::Sender<()>) {
-        let Job { compiler, limits, .. } = &self.job;
+        let Job { compiler, limits, source, .. } = &self.job;
         compiler.supervise(pulse);
         let mut checker = Checker::new(compiler, self.job.lifetimes);
-        let share = limits.end.div_ceil(limits.jobs as u64);
-        let mut stride = (compiler.batch_size() as u64).min(share).max(1);
+        let share = limits.end.div_ceil(limits.jobs as u64).max(1);
+        let least = share.min(compiler.batch_size() as u64);
+        let (batch_time, most) = match compiler.target() {
+            None => (BATCH_TIME, u64::MAX),
+            // Drawn plans change after each batch of the usual size.
+            Some(_) if !source.schedule.menu.has_one_plan() => (TOOL_BATCH_TIME, least),
+            Some(_) => (TOOL_BATCH_TIME, share.min(compiler.largest_batch() as u64)),
+        };
+        let mut stride = least;
         while !is_interrupted() {
             let Some(task) = lock(&self.agenda).next_task(self.started.elapsed(), stride) else {
                 break;
@@ -212,10 +222,8 @@ impl Shared {
                 Task::Check(positions) => {
                     let started = Instant::now();
                     self.note(self.check(&mut checker, positions));
-                    if compiler.target().is_none() {
-                        let growth = BATCH_TIME.div_duration_f64(started.elapsed()).min(2.0);
-                        stride = (stride as f64 * growth).ceil() as u64;
-                    }
+                    let growth = batch_time.div_duration_f64(started.elapsed()).min(2.0);
+                    stride = ((stride as f64 * growth).ceil() as u64).clamp(least, most);
                 }
             }
         }

@@ -172,6 +172,11 @@ impl Compiler {
         self.target().map_or(1, |target| target.batch_size().max(1))
     }
 
+    /// How many a batch may grow to.
+    pub fn largest_batch(&self) -> usize {
+        self.target().map_or(1, |target| target.largest_batch().max(1))
+    }
+
     /// A tool takes so long over a program that more inputs cost next to nothing.
     pub fn effort(&self) -> Effort {
         self.target().map_or(Effort::Quick, |_| Effort::Careful)

@@ -41,6 +41,7 @@ impl<'a, 'c> SameFault<'a, 'c> {
         let input = failure.symptom.input().unwrap_or_default();
         let gave_nothing = matches!(failure.symptom, Symptom::Compiler(..))
             && failure.output.is_none()
+            && failure.symptom.kind() != Outcome::UNREADABLE
             && !pipeline.iter().any(|step| step.is_audit());
         SameFault {
             group: failing.group(checker),
@@ -54,28 +55,24 @@ impl<'a, 'c> SameFault<'a, 'c> {
         }
     }
 
-    fn first_to_fail(&mut self, candidates: &[Module]) -> Result<Option<usize>> {
-        let Some(tool) = self.failing_tool else {
-            return self.first_in_group(candidates);
-        };
-        // Every candidate that stops the tool costs a process, so the first must be the last.
+    /// Every candidate that stops the tool costs a process, so the first to do so is the last.
+    fn up_to_first_stop(&mut self, tool: &dyn Target, candidates: &[Module]) -> Result<Vec<bool>> {
         let passes = compiler::transforms(&self.pipeline);
         let is_wanted = |outcome: &Outcome| self.has_the_same_cause(outcome);
-        match tool.find_failing(candidates, &passes, &is_wanted)? {
+        let found = match tool.find_failing(candidates, &passes, &is_wanted)? {
             // An earlier pass may fail with the same words.
-            Some(index) if passes.len() > 1 => {
-                Ok(self.first_in_group(&candidates[index..=index])?.map(|_| index))
-            }
-            found => Ok(found),
-        }
+            Some(at) if passes.len() > 1 => self.in_group(&candidates[at..=at])?[0].then_some(at),
+            found => found,
+        };
+        let judged = found.map_or(candidates.len(), |at| at + 1);
+        Ok((0..judged).map(|at| Some(at) == found).collect())
     }
 
-    fn first_in_group(&mut self, candidates: &[Module]) -> Result<Option<usize>> {
-        let conclusions = self.checker.check(candidates, &self.pipeline)?;
-        Ok(conclusions.into_iter().position(|conclusion| {
-            let group = |failure| Group::of(&self.group.target, &self.pipeline, &failure);
-            conclusion.failure().is_some_and(|failure| group(failure) == self.group)
-        }))
+    fn in_group(&mut self, candidates: &[Module]) -> Result<Vec<bool>> {
+        let conclusions = self.checker.check(candidates, &self.pipeline)?.into_iter();
+        let is_same =
+            |failure| Group::of(&self.group.target, &self.pipeline, &failure) == self.group;
+        Ok(conclusions.map(|conclusion| conclusion.failure().is_some_and(is_same)).collect())
     }
 
     fn has_the_same_cause(&self, outcome: &Outcome) -> bool {
@@ -89,12 +86,15 @@ impl<'a, 'c> SameFault<'a, 'c> {
 impl Judge for SameFault<'_, '_> {
     type Error = Error;
 
-    fn first_failing(&mut self, candidates: &[Module]) -> Result<Option<usize>> {
-        let found = self.first_to_fail(candidates)?;
-        if let Some(index) = found {
-            self.virtues = Virtues::of(self.checker, &candidates[index], self.input);
+    fn still_fail(&mut self, candidates: &[Module]) -> Result<Vec<bool>> {
+        match self.failing_tool {
+            Some(tool) => self.up_to_first_stop(tool, candidates),
+            None => self.in_group(candidates),
         }
-        Ok(found)
+    }
+
+    fn adopted(&mut self, program: &Module) {
+        self.virtues = Virtues::of(self.checker, program, self.input);
     }
 
     fn admits(&mut self, candidate: &Module) -> bool {

@@ -29,9 +29,10 @@ impl Virtues {
     /// Only Swift's compiler is given all of them: our own passes must take any verified program,
     /// and the other targets check what their compilers assume.
     pub fn of(checker: &mut Checker, program: &Module, failing: Input) -> Virtues {
-        let is_for_swift = checker.compiler.target().is_some() && program.dialect == Dialect::Swift;
+        let is_for_tool = checker.compiler.target().is_some();
+        let is_for_swift = is_for_tool && program.dialect == Dialect::Swift;
         let run = |input| checker.oracle.run_briefly(program, ENTRY, input, 2 * LONG_RUN).ok();
-        let inputs = (0..OTHER_INPUTS).filter(|_| is_for_swift).map(Input);
+        let inputs = (0..OTHER_INPUTS).filter(|_| is_for_tool).map(Input);
         let mut runs = Vec::new();
         for run in [failing].into_iter().chain(inputs).filter_map(run) {
             if !run.returned && run.steps > LONG_RUN.into() {

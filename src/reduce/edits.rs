@@ -12,6 +12,7 @@ use outlive_ir::{
 /// Pairs of instructions are tried only in bodies of at most this many, as there are many pairs.
 const PAIR_LIMIT: usize = 60;
 
+#[derive(PartialEq)]
 pub(super) enum Edit {
     /// Only drops the declarations that nothing references.
     Nothing,
@@ -73,6 +74,46 @@ impl Edit {
         }
         Some(module)
     }
+
+    /// This edit of `old` as one that `phase` lists for `new`, which other edits made of `old`.
+    pub fn carry(
+        mut self,
+        old: &Module,
+        new: &Module,
+        entry: FuncId,
+        phase: Phase,
+    ) -> Option<Edit> {
+        // Instructions, values and blocks keep their numbers, whereas functions do not.
+        if let Some(function) = self.function_mut() {
+            *function = new.find(&old.functions[*function].name)?;
+        }
+        match self {
+            Edit::Erase(function, erasure) if erasure.is_run() => {
+                let left = erasure.within(&removable(new.functions[function].body()?))?;
+                Some(Edit::Erase(function, left))
+            }
+            _ => phase(new, entry).contains(&self).then_some(self),
+        }
+    }
+
+    fn function_mut(&mut self) -> Option<&mut FuncId> {
+        match self {
+            Edit::Nothing | Edit::Promote(..) | Edit::Retype(_) => None,
+            Edit::MakeEntry(function)
+            | Edit::DropBody(function)
+            | Edit::DropEffects(function)
+            | Edit::DropParam(function, _)
+            | Edit::DropResult(function)
+            | Edit::Inline(function, _)
+            | Edit::Fold(function, ..)
+            | Edit::DropBlocks(function, _)
+            | Edit::Join(function, _)
+            | Edit::Erase(function, _)
+            | Edit::Replace(function, ..)
+            | Edit::MakeLiteral(function, ..)
+            | Edit::SetOp(function, ..) => Some(function),
+        }
+    }
 }
 
 pub(super) fn body_mut(module: &mut Module, function: FuncId) -> Option<&mut Body> {
@@ -80,7 +121,7 @@ pub(super) fn body_mut(module: &mut Module, function: FuncId) -> Option<&mut Bod
 }
 
 /// Lists some of the edits for a module with this entry function.
-type Phase = fn(&Module, FuncId) -> Vec<Edit>;
+pub(super) type Phase = fn(&Module, FuncId) -> Vec<Edit>;
 
 pub(super) const PHASES: &[Phase] = &[
     whole_functions,

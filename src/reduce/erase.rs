@@ -22,6 +22,7 @@ pub(super) fn is_scope_end(op: &Op) -> bool {
 }
 
 /// What to remove from one function.
+#[derive(PartialEq)]
 pub(super) struct Erasure {
     insts: Vec<Inst>,
     values: Vec<Value>,
@@ -43,6 +44,17 @@ impl Erasure {
     /// Instructions that cancel out, and so leave nothing to mend.
     pub fn exactly(insts: &[Inst]) -> Erasure {
         Erasure { mend: false, ..Erasure::of(insts) }
+    }
+
+    /// Whether it is of several instructions, each of which could go alone.
+    pub fn is_run(&self) -> bool {
+        self.mend && self.insts.len() > 1
+    }
+
+    /// The part of a run that is among `insts`, if there is one.
+    pub fn within(mut self, insts: &[Inst]) -> Option<Erasure> {
+        self.insts.retain(|inst| insts.contains(inst));
+        (!self.insts.is_empty()).then_some(self)
     }
 
     pub fn apply(&self, module: &mut Module, function: FuncId) -> Option<()> {

@@ -12,18 +12,19 @@ mod retype;
 mod size;
 mod values;
 
-use edits::PHASES;
+use edits::{Edit, PHASES};
 use outlive_ir::Module;
 use outlive_ir::verify::verify_module;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use size::Size;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 /// Bounds on the effort of one reduction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    /// A batch of candidates is full once it has this many instructions. All that follow the first
-    /// one to fail are judged in vain, so a batch should cost about as much as starting the judge.
+    /// A batch of candidates is full once it has this many instructions. It should cost about as
+    /// much as starting the judge.
     pub batch_instructions: usize,
     /// How many candidates are judged in all.
     pub max_candidates: usize,
@@ -36,8 +37,11 @@ const MAX_GROWTH: usize = 4;
 pub(crate) trait Judge {
     type Error;
 
-    /// The position of the first of `candidates` that still fails.
-    fn first_failing(&mut self, candidates: &[Module]) -> Result<Option<usize>, Self::Error>;
+    /// Whether each of `candidates` still fails. The answers may end with any one that does.
+    fn still_fail(&mut self, candidates: &[Module]) -> Result<Vec<bool>, Self::Error>;
+
+    /// Learns which program is now the smallest to fail.
+    fn adopted(&mut self, _program: &Module) {}
 
     /// A quick test of whether a program would do as a case, if it failed.
     fn admits(&mut self, _candidate: &Module) -> bool {
@@ -50,49 +54,76 @@ pub(crate) trait Judge {
     }
 }
 
-/// A position in the list of all edits: a phase, and an index among its edits.
-type Cursor = (usize, usize);
-
 /// The smallest failing program that the edits lead to from `program`, whose function `entry`
 /// keeps its name. The result depends only on the arguments and the judge's answers.
+///
+/// Starting a real compiler costs as much as dozens of candidates, so each batch should gain many
+/// edits. Those that keep the fault one by one mostly keep it together. The next batch therefore
+/// starts with a *chain* that adds them one after another, and tries new edits on the chain's end.
 pub(crate) fn reduce<J: Judge>(
     program: &Module,
     entry: &str,
     limits: Limits,
     judge: &mut J,
 ) -> Result<Module, J::Error> {
-    let mut search = Search { best: program.clone(), entry, offered: FxHashSet::default(), limits };
-    let (mut cursor, mut progressed) = ((0, 0), false);
+    let mut search = Search {
+        best: Rc::new(program.clone()),
+        entry,
+        promising: Vec::new(),
+        cursor: Cursor::default(),
+        progressed: false,
+        offered: FxHashSet::default(),
+        limits,
+    };
     while search.limits.max_candidates > 0 && !judge.gives_up() {
-        let batch = search.candidates(&mut cursor, judge);
-        if batch.is_empty() {
-            if !std::mem::take(&mut progressed) {
-                break;
-            }
-            cursor = (0, 0);
-            continue;
+        let (start, mut batch) = (search.cursor, search.chain(judge));
+        let links = batch.len();
+        search.add_new_edits(&mut batch, judge);
+        if batch.is_empty() || judge.gives_up() {
+            break;
         }
-        let (origins, mut programs): (Vec<(Cursor, u64)>, Vec<Module>) = batch.into_iter().unzip();
-        let found = judge.first_failing(&programs)?;
-        search.limits.max_candidates -= found.map_or(programs.len(), |index| index + 1);
+        let (steps, programs): (Vec<Step>, Vec<Module>) = batch.into_iter().unzip();
+        let answers = judge.still_fail(&programs)?;
+        search.limits.max_candidates = search.limits.max_candidates.saturating_sub(answers.len());
+        let found = search.learn(steps, links, &answers, start);
         let grown =
             (2 * search.limits.batch_instructions).min(MAX_GROWTH * limits.batch_instructions);
         search.limits.batch_instructions = found.map_or(grown, |_| limits.batch_instructions);
         if let Some(index) = found {
-            // The rest of the batch was never judged.
-            for (_, digest) in &origins[index + 1..] {
-                search.offered.remove(digest);
-            }
-            (search.best, cursor, progressed) =
-                (programs.swap_remove(index), origins[index].0, true);
+            (search.best, search.progressed) = (Rc::new(programs[index].clone()), true);
+            judge.adopted(&search.best);
         }
     }
-    Ok(search.best)
+    Ok(Rc::unwrap_or_clone(search.best))
 }
 
+/// A position in the list of all edits.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    phase: usize,
+    index: usize,
+}
+
+/// How a candidate came about.
+struct Step {
+    base: Rc<Module>,
+    edit: Edit,
+    origin: Cursor,
+    /// Of the candidate.
+    digest: u64,
+}
+
+type Batch = Vec<(Step, Module)>;
+
 struct Search<'a> {
-    best: Module,
+    best: Rc<Module>,
     entry: &'a str,
+    /// Edits that kept the fault in a larger program, and that `best` lacks.
+    promising: Vec<Step>,
+    /// The next edit to try.
+    cursor: Cursor,
+    /// Whether `best` has changed since the cursor was at the start.
+    progressed: bool,
     /// Digests of the candidates that the judge has seen.
     offered: FxHashSet<u64>,
     /// The size of the next batch, and how many candidates are left.
@@ -100,41 +131,109 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A batch of new, valid and smaller programs, from the edits at and after `cursor`.
-    fn candidates(
-        &mut self,
-        cursor: &mut Cursor,
-        judge: &mut impl Judge,
-    ) -> Vec<((Cursor, u64), Module)> {
-        let (mut batch, mut instructions) = (Vec::new(), 0);
-        let Some(entry) = self.best.find(self.entry) else { return batch };
-        let (size, roots) = (Size::of(&self.best), functions::roots(&self.best, entry));
-        while let Some(phase) = PHASES.get(cursor.0) {
-            for edit in phase(&self.best, entry).iter().skip(cursor.1) {
+    /// `best` with the first of the promising edits, with the first two, and so on.
+    fn chain(&mut self, judge: &mut impl Judge) -> Batch {
+        let (mut chain, mut base) = (Batch::new(), Rc::clone(&self.best));
+        for Step { base: old, edit, origin, .. } in std::mem::take(&mut self.promising) {
+            let phase = PHASES[origin.phase];
+            let edit = base.find(self.entry).and_then(|id| edit.carry(&old, &base, id, phase));
+            let link =
+                edit.and_then(|edit| self.offer(&base, Size::of(&base), edit, origin, judge));
+            if let Some(link) = link {
+                base = Rc::new(link.1.clone());
+                chain.push(link);
+            }
+        }
+        chain
+    }
+
+    /// Fills `batch` from the edits at and after the cursor, each made on the end of its chain.
+    fn add_new_edits(&mut self, batch: &mut Batch, judge: &mut impl Judge) {
+        let base = batch.last().map_or(Rc::clone(&self.best), |(_, end)| Rc::new(end.clone()));
+        let Some(entry) = base.find(self.entry) else { return };
+        let (size, mut instructions) = (Size::of(&base), 0);
+        loop {
+            if self.cursor.phase == PHASES.len() {
+                if !std::mem::take(&mut self.progressed) {
+                    return;
+                }
+                self.cursor = Cursor::default();
+            }
+            let edits = PHASES[self.cursor.phase](&base, entry);
+            for edit in edits.into_iter().skip(self.cursor.index) {
                 if judge.gives_up() {
-                    return Vec::new();
+                    return;
                 }
-                let origin = *cursor;
-                cursor.1 += 1;
-                let Some(edited) = edit.apply(&self.best, entry) else { continue };
-                let candidate = functions::keep_reachable(edited, &roots);
-                if verify_module(&candidate).is_err() || Size::of(&candidate) >= size {
+                let origin = self.cursor;
+                self.cursor.index += 1;
+                let Some(candidate) = self.offer(&base, size, edit, origin, judge) else {
                     continue;
-                }
-                let digest = FxBuildHasher.hash_one(candidate.to_string());
-                if self.offered.insert(digest) && judge.admits(&candidate) {
-                    instructions += candidate.instruction_count();
-                    batch.push(((origin, digest), candidate));
-                    if instructions >= self.limits.batch_instructions
-                        || batch.len() == self.limits.max_candidates
-                    {
-                        return batch;
-                    }
+                };
+                instructions += candidate.1.instruction_count();
+                batch.push(candidate);
+                if instructions >= self.limits.batch_instructions
+                    || batch.len() >= self.limits.max_candidates
+                {
+                    return;
                 }
             }
-            *cursor = (cursor.0 + 1, 0);
+            self.cursor = Cursor { phase: self.cursor.phase + 1, index: 0 };
         }
-        batch
+    }
+
+    /// What `edit` makes of `base`, if that is new, valid and under `size`.
+    fn offer(
+        &mut self,
+        base: &Rc<Module>,
+        size: Size,
+        edit: Edit,
+        origin: Cursor,
+        judge: &mut impl Judge,
+    ) -> Option<(Step, Module)> {
+        let entry = base.find(self.entry)?;
+        let edited = edit.apply(base, entry)?;
+        let candidate = functions::keep_reachable(edited, &functions::roots(base, entry));
+        if verify_module(&candidate).is_err() || Size::of(&candidate) >= size {
+            return None;
+        }
+        let digest = FxBuildHasher.hash_one(candidate.to_string());
+        (self.offered.insert(digest) && judge.admits(&candidate))
+            .then(|| (Step { base: Rc::clone(base), edit, origin, digest }, candidate))
+    }
+
+    /// Takes in the answers for a batch that began with a chain of `links` and with the cursor at
+    /// `start`, and gives the candidate to go on from.
+    fn learn(
+        &mut self,
+        mut steps: Vec<Step>,
+        links: usize,
+        answers: &[bool],
+        start: Cursor,
+    ) -> Option<usize> {
+        let unjudged = steps.split_off(answers.len());
+        unjudged.iter().for_each(|step| _ = self.offered.remove(&step.digest));
+        let failing = |range: std::ops::Range<usize>| range.filter(|&at| answers[at]);
+        let last_link = failing(0..links.min(answers.len())).next_back();
+        let Some(first) = failing(links..answers.len()).next() else {
+            let broken = last_link.map_or(0, |link| link + 1);
+            if broken < links {
+                // That link lost the fault, so what was built on it says nothing.
+                self.promising.extend(steps.into_iter().take(links).skip(broken + 1));
+                (self.cursor, self.progressed) = (start, true);
+            }
+            return last_link;
+        };
+        // An edit that has been made leaves the list, and those after it move up.
+        if !unjudged.is_empty() {
+            self.cursor = steps[answers.len() - 1].origin;
+        } else {
+            let moves_up = |&at: &usize| steps[at].origin.phase == self.cursor.phase;
+            let made = failing(links..answers.len()).filter(moves_up).count();
+            self.cursor.index = self.cursor.index.saturating_sub(made);
+        }
+        let later = steps.into_iter().zip(answers).skip(first + 1);
+        self.promising.extend(later.filter(|(_, fails)| **fails).map(|(step, _)| step));
+        Some(first)
     }
 }
 

@@ -15,14 +15,20 @@ fn contains(module: &Module, wanted: Wanted) -> bool {
 struct Containing {
     wanted: Wanted,
     batches: usize,
+    /// Like a tool that crashes, it says nothing of those after the first to fail.
+    stops_early: bool,
 }
 
 impl Judge for Containing {
     type Error = Infallible;
 
-    fn first_failing(&mut self, candidates: &[Module]) -> Result<Option<usize>, Infallible> {
+    fn still_fail(&mut self, candidates: &[Module]) -> Result<Vec<bool>, Infallible> {
         self.batches -= 1;
-        Ok(candidates.iter().position(|program| contains(program, self.wanted)))
+        let mut answers = Vec::from_iter(candidates.iter().map(|it| contains(it, self.wanted)));
+        if let Some(first) = answers.iter().position(|&fails| fails).filter(|_| self.stops_early) {
+            answers.truncate(first + 1);
+        }
+        Ok(answers)
     }
 
     fn gives_up(&self) -> bool {
@@ -30,14 +36,15 @@ impl Judge for Containing {
     }
 }
 
-fn smallest_within(program: &Module, batch_instructions: usize, mut judge: Containing) -> Module {
+fn smallest_within(program: &Module, batch_instructions: usize, judge: &mut Containing) -> Module {
     let limits = Limits { batch_instructions, max_candidates: 20_000 };
-    let Ok(reduced) = reduce(program, "test", limits, &mut judge);
+    let Ok(reduced) = reduce(program, "test", limits, judge);
     reduced
 }
 
 fn smallest_containing(program: &Module, batch_instructions: usize, wanted: Wanted) -> Module {
-    smallest_within(program, batch_instructions, Containing { wanted, batches: usize::MAX })
+    let mut judge = Containing { wanted, batches: usize::MAX, stops_early: true };
+    smallest_within(program, batch_instructions, &mut judge)
 }
 
 #[test]
@@ -45,7 +52,9 @@ fn giving_up_keeps_what_was_gained() {
     let program = from_seed(0, &Config::new(Form::Ownership).size(400));
     let wanted: Wanted = |op| *op == Op::Return;
     let [none, some, all] = [0, 2, usize::MAX]
-        .map(|batches| smallest_within(&program, 1, Containing { wanted, batches }))
+        .map(|batches| {
+            smallest_within(&program, 1, &mut Containing { wanted, batches, stops_early: true })
+        })
         .map(|reduced| reduced.instruction_count());
     assert!(none == program.instruction_count() && some < none && all < some);
 }
@@ -72,12 +81,33 @@ fn programs_of_every_form_shrink_to_little_more_than_the_instruction_that_matter
 }
 
 #[test]
-fn the_batch_size_does_not_change_the_result() {
+fn the_batch_size_does_not_change_the_result_if_only_the_first_failure_is_known() {
     let wanted = |op: &Op| *op == Op::CopyValue;
     for seed in 0..4 {
         let program = from_seed(seed, &Config::new(Form::Ownership));
         let [single, batched] = [1, 1000].map(|batch| smallest_containing(&program, batch, wanted));
         assert_eq!(single.to_string(), batched.to_string());
+    }
+}
+
+#[test]
+fn answers_for_a_whole_batch_save_most_batches() {
+    let wanted: Wanted = |op| matches!(op, Op::Store(_));
+    for form in [Form::Ownership, Form::Lowered, Form::Raw, Form::Objc, Form::Shader] {
+        let programs = (0..).map(|seed| from_seed(seed, &Config::new(form)));
+        let mut batches = [0, 0];
+        for program in programs.filter(|program| contains(program, wanted)).take(8) {
+            for (stops_early, total) in [true, false].into_iter().zip(&mut batches) {
+                let mut judge = Containing { wanted, batches: usize::MAX, stops_early };
+                let reduced = smallest_within(&program, 1500, &mut judge);
+                assert!(
+                    contains(&reduced, wanted) && reduced.instruction_count() <= 12,
+                    "{reduced}"
+                );
+                *total += usize::MAX - judge.batches;
+            }
+        }
+        assert!(batches[1] * 3 < batches[0] * 2, "{form:?}: {batches:?}");
     }
 }
 

@@ -29,6 +29,14 @@ impl Batch for Box<dyn Batch + '_> {
     }
 }
 
+/// Whether the programs at `positions` are so many that a tool should skip verifying them on their
+/// way in, which outlive has done. With fewer that saves next to nothing, and they come from the
+/// reducer, whose edits may break a rule that only the compiler's verifier knows.
+pub(crate) fn is_large(programs: &[Module], positions: &[usize]) -> bool {
+    const INSTRUCTIONS: usize = 16_000;
+    positions.iter().map(|&at| programs[at].instruction_count()).sum::<usize>() >= INSTRUCTIONS
+}
+
 /// One run of `batch` on all of its `programs`, as [`crate::Target::optimize`] gives it.
 pub(crate) fn optimize_all(
     mut batch: impl Batch,

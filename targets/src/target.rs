@@ -28,14 +28,20 @@ pub trait Target: Send + Sync {
     /// How many programs [`Target::optimize`] should get at once.
     fn batch_size(&self) -> usize;
 
+    /// How many it had best get if there is no shortage of programs for one pipeline.
+    fn largest_batch(&self) -> usize {
+        self.batch_size()
+    }
+
     /// Runs `passes` in order on each program, whose entry point is `@test`. There is one outcome
     /// for each program: a crash or a hang costs only the guilty one.
     fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
         optimize_all(self.batch(programs), programs, passes)
     }
 
-    /// The position of an early one of `programs` on which the tool fails with an outcome that is
-    /// `wanted`. A target that can tell from one failed run need not try the others.
+    /// The position of an early one of `programs` that stops the tool with an outcome that is
+    /// `wanted`. A target that can tell from one failed run need not try the others, nor read any
+    /// output.
     fn find_failing(
         &self,
         programs: &[Module],
@@ -150,9 +156,12 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// The first line of a [`Outcome::Crash`] in which the tool did not stop.
+    pub const UNREADABLE: &str = "printed something unreadable";
+
     /// The outcome of a run that succeeded, but whose output is of no use.
     pub(crate) fn unreadable(why: impl std::fmt::Display) -> Outcome {
-        Outcome::Crash(format!("printed something unreadable\n{why}"))
+        Outcome::Crash(format!("{}\n{why}", Outcome::UNREADABLE))
     }
 }
 

@@ -5,10 +5,10 @@
 use super::lower::{Part, Shared};
 use super::printed::{self, Printed};
 use super::read::Reader;
-use super::toolchain::{Failure, Toolchain};
+use super::toolchain::{Failure, Input, Toolchain};
 use super::{EXTENSION, assumptions};
-use crate::batch::optimize_all;
-use crate::process::{Attempt, bisect};
+use crate::batch::{is_large, optimize_all};
+use crate::process::{Attempt, bisect, find_failure};
 use crate::{Batch, ENTRY, Outcome, Source, TargetError};
 use outlive_ir::Module;
 
@@ -39,13 +39,30 @@ impl<'a> LlvmBatch<'a> {
         self.programs.len() == 1
     }
 
+    /// The programs at `positions` that are not refused.
+    fn accepted(&self, positions: impl Iterator<Item = usize>) -> Vec<(usize, &Part)> {
+        positions.filter_map(|at| Some((at, self.parts[at].as_ref().ok()?))).collect()
+    }
+
+    pub(super) fn find_failing(
+        &self,
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, TargetError> {
+        let accepted = self.accepted(0..self.programs.len());
+        let attempt = |group: &[&_]| self.attempt(group, passes, Input::Unchecked);
+        let is_wanted = |result: &Result<_, _>| result.as_ref().is_err_and(wanted);
+        Ok(find_failure(&accepted, attempt, &is_wanted)?.map(|index| accepted[index].0))
+    }
+
     fn attempt(
         &self,
         group: &[&(usize, &Part)],
         passes: &[&str],
+        input: Input,
     ) -> Result<Attempt<Result<Printed, Outcome>>, TargetError> {
         let text = self.toolchain.file(&Vec::from_iter(group.iter().map(|member| member.1)));
-        let failure = match self.toolchain.run(&text, passes, true)? {
+        let failure = match self.toolchain.run(&text, passes, true, input)? {
             Ok(text) if self.is_single() => {
                 return Ok(Attempt::Done(vec![Ok(printed::whole(text))]));
             }
@@ -106,9 +123,12 @@ impl Batch for LlvmBatch<'_> {
         receive: &mut dyn FnMut(usize, Outcome),
     ) -> Result<(), TargetError> {
         super::check_passes(self.toolchain, passes)?;
-        let part = |&position: &usize| Some((position, self.parts[position].as_ref().ok()?));
-        let accepted: Vec<(usize, &Part)> = positions.iter().filter_map(part).collect();
-        let mut results = bisect(&accepted, |group| self.attempt(group, passes))?.into_iter();
+        let (accepted, is_large) =
+            (self.accepted(positions.iter().copied()), is_large(self.programs, positions));
+        // A program that fails is run again alone, which tells bad input from bad output.
+        let input = |count| if is_large && count > 1 { Input::Verified } else { Input::Unchecked };
+        let attempt = |group: &[&_]| self.attempt(group, passes, input(group.len()));
+        let mut results = bisect(&accepted, attempt)?.into_iter();
         for &position in positions {
             let result = match &self.parts[position] {
                 Ok(_) => results.next().expect("a result for each accepted program"),

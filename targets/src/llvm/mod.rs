@@ -20,7 +20,7 @@ use batch::LlvmBatch;
 use lower::Part;
 use outlive_ir::{Contract, Form, Module};
 use std::path::Path;
-use toolchain::Toolchain;
+use toolchain::{Input, Toolchain};
 
 const EXTENSION: &str = "ll";
 
@@ -98,8 +98,22 @@ impl Target for Llvm {
         BATCH_SIZE
     }
 
+    fn largest_batch(&self) -> usize {
+        3 * BATCH_SIZE
+    }
+
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
         Box::new(LlvmBatch::new(&self.toolchain, programs))
+    }
+
+    fn find_failing(
+        &self,
+        programs: &[Module],
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, TargetError> {
+        check_passes(&self.toolchain, passes)?;
+        LlvmBatch::new(&self.toolchain, programs).find_failing(passes, wanted)
     }
 
     fn optimize_file(
@@ -117,7 +131,7 @@ impl Target for Llvm {
         let program = read::read(&text).map_err(|problem| problem.in_file(path))?;
         let (text, opaque) =
             (text.trim_start_matches('\u{feff}'), read::has_opaque_pointers(&text));
-        let outcome = match self.toolchain.run(text, passes, opaque)? {
+        let outcome = match self.toolchain.run(text, passes, opaque, Input::Unchecked)? {
             Ok(printed) => match read::read(&printed) {
                 Ok(module) => {
                     let changed = !same_code(&program, &module);
@@ -157,7 +171,7 @@ impl Target for Llvm {
     }
 
     fn command(&self, file: &str, passes: &[&str]) -> String {
-        let arguments = self.toolchain.arguments(passes, true);
+        let arguments = self.toolchain.arguments(passes, true, Input::Unchecked);
         shell_line(["opt"].into_iter().chain(arguments.iter().map(String::as_str)).chain([file]))
     }
 

@@ -23,6 +23,14 @@ pub(super) struct Toolchain {
     passes: Vec<String>,
 }
 
+/// Whether `opt` need verify what it reads. It always verifies what it prints.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Input {
+    Unchecked,
+    /// Several programs that outlive has verified.
+    Verified,
+}
+
 impl Toolchain {
     pub(super) fn find(named: Option<&Path>) -> Result<Toolchain, TargetError> {
         Toolchain::probe(Tool::find(named, &NAMES, ADVICE)?)
@@ -65,9 +73,23 @@ impl Toolchain {
     }
 
     /// The arguments that make `opt` print what `passes` make of its input.
-    pub(super) fn arguments(&self, passes: &[&str], opaque_pointers: bool) -> Vec<String> {
+    pub(super) fn arguments(
+        &self,
+        passes: &[&str],
+        opaque_pointers: bool,
+        input: Input,
+    ) -> Vec<String> {
         let mut arguments = vec!["-S".to_owned()];
         arguments.extend(self.opaque_pointers_flag().filter(|_| opaque_pointers).map(String::from));
+        if input == Input::Verified
+            && !passes.is_empty()
+            && passes.iter().all(|it| is_function_pass(it))
+        {
+            // The flag stops both of the verifier's runs, so the one on the output is put back.
+            let pipeline = format!("-passes=function({}),verify", passes.join(","));
+            arguments.extend(["-disable-verify".to_owned(), pipeline]);
+            return arguments;
+        }
         // The first pass decides what kind the others must be, and a module pass admits them all.
         let needs_module = passes.iter().skip(1).any(|pass| !is_function_pass(pass));
         let first = needs_module.then_some("no-op-module");
@@ -84,10 +106,14 @@ impl Toolchain {
         text: &str,
         passes: &[&str],
         opaque_pointers: bool,
+        input: Input,
     ) -> Result<Result<String, Failure>, TargetError> {
         let mut command = self.opt.command();
-        command.args(self.arguments(passes, opaque_pointers));
-        let finished = self.opt.run(command, text.as_bytes())?;
+        command.args(self.arguments(passes, opaque_pointers, input));
+        let finished = match input {
+            Input::Unchecked => self.opt.run(command, text.as_bytes())?,
+            Input::Verified => self.opt.run_batch(command, text.as_bytes())?,
+        };
         Ok(match finished.succeeded() {
             true => Ok(finished.into_printed()),
             false => Err(Failure { finished }),

@@ -56,6 +56,32 @@ pub(crate) fn bisect<'a, I, T>(
     Ok(results.into_iter().flatten().collect())
 }
 
+/// The position of an early one of `items` that fails with a result that is `wanted`.
+///
+/// A failed run is taken at its word about whom to blame, so as a rule this takes one attempt.
+pub(crate) fn find_failure<'a, I, T>(
+    items: &'a [I],
+    mut attempt: impl FnMut(&[&'a I]) -> Result<Attempt<T>, TargetError>,
+    wanted: &dyn Fn(&T) -> bool,
+) -> Result<Option<usize>, TargetError> {
+    let mut work: Vec<Vec<usize>> = vec![(0..items.len()).collect()];
+    while let Some(mut group) = work.pop() {
+        if group.is_empty() {
+            continue;
+        }
+        let members: Vec<&I> = group.iter().map(|&index| &items[index]).collect();
+        let Attempt::Failed { result, suspects } = attempt(&members)? else { continue };
+        let is_blamed = |position: &usize| group.len() == 1 || suspects.contains(position);
+        let (blamed, rest): (Vec<usize>, Vec<usize>) = (0..group.len()).partition(is_blamed);
+        match blamed.first() {
+            Some(&position) if wanted(&result) => return Ok(Some(group[position])),
+            Some(_) => work.push(rest.iter().map(|&position| group[position]).collect()),
+            None => work.extend([group.split_off(group.len() / 2), group]),
+        }
+    }
+    Ok(None)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -82,5 +108,28 @@ mod tests {
         assert_eq!(attempts(|position| vec![position]), 5);
         assert!(attempts(|_| Vec::new()) < 25);
         attempts(|position| vec![position + 1, 999]);
+    }
+
+    #[test]
+    fn the_search_for_one_failure_ends_with_it() {
+        let items: Vec<usize> = (0..64).collect();
+        let search = |names_suspect: bool, wanted: usize| {
+            let mut count = 0;
+            let attempt = |group: &[&usize]| {
+                count += 1;
+                let Some(at) = group.iter().position(|&&item| item % 10 == 7) else {
+                    return Ok(Attempt::Done(Vec::new()));
+                };
+                let suspects = Vec::from_iter(names_suspect.then_some(at));
+                Ok(Attempt::Failed { result: *group[at], suspects })
+            };
+            (find_failure(&items, attempt, &|&item| item >= wanted).unwrap(), count)
+        };
+        assert_eq!(
+            [0, 20, 60].map(|it| search(true, it)),
+            [(Some(7), 1), (Some(27), 3), (None, 7)]
+        );
+        assert_eq!(search(false, 0), (Some(7), 10));
+        assert_eq!(search(false, 20).0, Some(27));
     }
 }

@@ -6,7 +6,7 @@ mod crash;
 pub(crate) mod mock;
 mod run;
 
-pub(crate) use bisect::{Attempt, bisect};
+pub(crate) use bisect::{Attempt, bisect, find_failure};
 pub(crate) use crash::anonymize;
 pub(crate) use run::{Ending, Finished};
 pub use run::{interrupt, is_interrupted};
@@ -24,6 +24,19 @@ const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Each this many bytes of input earn a tool its patience once more.
 const BYTES_PER_PATIENCE: f64 = 250_000.0;
+
+/// A batch of at least this many bytes gets [`ALLOCATOR`], which costs a small one more than it saves.
+const LARGE_BATCH: usize = 500_000;
+
+/// Has glibc's allocator take memory in huge pages and keep freed chunks at hand, which saves `opt`
+/// a tenth of its time.
+const ALLOCATOR: (&str, &str) = (
+    "GLIBC_TUNABLES",
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=65535",
+);
+
+/// A batch that is given up too early is only split, so its bytes count for this much less.
+const BATCH_HASTE: u64 = 4;
 
 /// An installed program.
 #[derive(Clone, Debug)]
@@ -90,6 +103,22 @@ impl Tool {
     /// Runs `command` on `stdin` until it ends, hangs or prints too much.
     pub(crate) fn run(&self, command: Command, stdin: &[u8]) -> Result<Finished, TargetError> {
         self.run_sized(command, stdin, stdin.len() as u64)
+    }
+
+    /// [`Tool::run`] on several generated programs, none of which is to blame for its failure.
+    pub(crate) fn run_batch(
+        &self,
+        mut command: Command,
+        stdin: &[u8],
+    ) -> Result<Finished, TargetError> {
+        if stdin.len() < LARGE_BATCH {
+            return self.run(command, stdin);
+        }
+        let (variable, settings) = ALLOCATOR;
+        if std::env::var_os(variable).is_none() {
+            command.env(variable, settings);
+        }
+        self.run_sized(command, stdin, stdin.len() as u64 / BATCH_HASTE)
     }
 
     /// [`Tool::run`] for a tool that reads files, which hold `input_size` bytes.

@@ -72,6 +72,10 @@ impl Target for Swift {
         BATCH_SIZE
     }
 
+    fn largest_batch(&self) -> usize {
+        4 * BATCH_SIZE
+    }
+
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
         Box::new(Programs::new(self, programs))
     }
@@ -83,7 +87,7 @@ impl Target for Swift {
         wanted: &dyn Fn(&Outcome) -> bool,
     ) -> Result<Option<usize>, TargetError> {
         self.check_names(passes)?;
-        batch::find_failing(self, programs, passes, wanted)
+        batch::find_failing(&self.toolchain, programs, passes, wanted)
     }
 
     fn optimize_file(

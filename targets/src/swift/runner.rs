@@ -2,7 +2,7 @@
 
 use super::toolchain::Toolchain;
 use super::{assumptions, failure};
-use crate::process::{Attempt, Finished, bisect};
+use crate::process::{Attempt, Finished, Tool, bisect};
 use crate::{Outcome, TargetError};
 use outlive_ir::Module;
 use outlive_ir::text::Batch;
@@ -60,7 +60,8 @@ impl<T> Runner<'_, T> {
         let applies = |option: &&&str| positions.len() > 1 && toolchain.has_option(option);
         let flags = self.flags.iter().chain(self.shortcuts.iter().filter(applies));
         let command = toolchain.optimizer(&Vec::from_iter(flags.copied()));
-        let finished = toolchain.tool.run(command, batch.text().as_bytes())?;
+        let run = if positions.len() > 1 { Tool::run_batch } else { Tool::run };
+        let finished = run(&toolchain.tool, command, batch.text().as_bytes())?;
         if finished.succeeded() {
             return self.read_results(&batch, positions, &finished);
         }

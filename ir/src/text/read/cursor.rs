@@ -243,6 +243,40 @@ impl<'s> Cursor<'s> {
         }
     }
 
+    /// [`Cursor::skip_group`] for the braces around a function, which are most of a file. Lines of
+    /// plain code are passed over without making tokens of them.
+    pub(super) fn skip_body(&mut self) -> Read<()> {
+        let (rest, mut depth, mut lines) = (self.lexer.remainder().as_bytes(), 1usize, 0);
+        let mut at = 0;
+        while let Some(&byte) = rest.get(at) {
+            at += 1;
+            match byte {
+                b'(' | b'[' | b'{' => depth += 1,
+                b')' | b']' | b'}' => depth -= 1,
+                b'\n' => lines += 1,
+                b'/' if rest.get(at) == Some(&b'/') => {
+                    at += rest[at..].iter().take_while(|byte| !b"\r\n".contains(byte)).count();
+                }
+                b'"' => {
+                    at += rest[at..].iter().take_while(|byte| !b"\"\\\r\n".contains(byte)).count()
+                        + 1;
+                    if rest.get(at - 1) != Some(&b'"') {
+                        break;
+                    }
+                }
+                b'/' | b'`' | b'\r' => break,
+                _ => {}
+            }
+            if depth == 0 {
+                self.lexer.bump(at);
+                self.line += lines;
+                self.advance();
+                return Ok(());
+            }
+        }
+        self.skip_group()
+    }
+
     /// Moves to the end of the statement: the next line, a `;`, or the enclosing `}`.
     pub(super) fn skip_statement(&mut self) -> Read<()> {
         while !self.starts_line() && !self.at("}") && !self.eat(";") {

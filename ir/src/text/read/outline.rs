@@ -136,7 +136,7 @@ fn function<'s>(cursor: &mut Cursor<'s>) -> Read<FunctionItem<'s>> {
     let (mut effects, mut escapes_only, mut body) = (Effects::Unknown, Vec::new(), None);
     if cursor.at("{") {
         let mut inside = cursor.peek();
-        cursor.skip_group()?;
+        cursor.skip_body()?;
         match effects_list(&mut inside)? {
             (params, Some(global)) => effects = Effects::Listed { params, global },
             (params, None) => escapes_only = params,
