@@ -26,7 +26,48 @@ const COMPILERS: [Compiler; 3] = [
 ];
 
 /// How many programs get a process each.
-const SINGLE_PROGRAMS: u32 = 30;
+const SINGLE_PROGRAMS: u32 = 40;
+
+/// A campaign that has ended.
+struct Hunt {
+    finished: Finished,
+    programs: f64,
+    /// The steps of all programs' pipelines. Each takes a run of the tool, to see what it did.
+    runs: f64,
+    findings: usize,
+    /// The part of its wall time that went into reductions.
+    reducing: f64,
+}
+
+impl Hunt {
+    fn seconds(&self) -> f64 {
+        self.finished.own + self.finished.children
+    }
+
+    /// Programs for each CPU second, the compiler's included.
+    fn rate(&self) -> f64 {
+        self.programs / self.seconds()
+    }
+
+    /// A process of the tool on one program takes `alone`.
+    fn report(&self, name: &str, alone: Option<f64>) {
+        let (rate, findings, reducing) = (self.rate(), self.findings, 100.0 * self.reducing);
+        println!(
+            "  {name}: {rate:.0} programs a second, {findings} findings, {reducing:.0}% reducing"
+        );
+        let share = 100.0 * self.finished.own / self.seconds();
+        report("  our share of the time", share, "%", Goal::AtMost(25.0));
+        let Some(alone) = alone else { return };
+        // The same work with a process for each run. The tool's time in reductions is left out of
+        // this side alone, which understates the ratio.
+        let unbatched = self.runs * alone + self.finished.own;
+        report("  against a process each", unbatched / self.seconds(), "x", Goal::AtLeast(30.0));
+        let (strict, milliseconds) = (rate * alone, 1e3 * alone);
+        println!(
+            "    {strict:.1}x against the tool alone on one pass, at {milliseconds:.0} ms a program"
+        );
+    }
+}
 
 /// The binary under test, which is built when it is first needed.
 #[derive(Default)]
@@ -58,52 +99,43 @@ impl Outlive {
     /// Programs a CPU second in a campaign on one of our passes.
     pub fn rate_of_built_in(&mut self, pass: &str, programs: usize) -> Outcome<f64> {
         let options = ["--passes", pass, "--programs", &programs.to_string(), "--jobs", "1"];
-        Ok(self.fuzz(&options)?.1)
+        Ok(self.fuzz(&options)?.rate())
     }
 
     /// Two campaigns on each compiler: on its main pass, and on whatever the campaign draws.
     pub fn compilers(&mut self, seconds: u32) -> Outcome {
         let time = format!("{seconds}s");
-        for Compiler { target, pass, alone } in COMPILERS {
-            let unbatched = alone
-                .split_first()
-                .map(|(tool, arguments)| self.rate_without_batches(target, tool, arguments));
-            let unbatched = unbatched.transpose()?;
+        for compiler in COMPILERS {
+            let Compiler { target, pass, .. } = compiler;
             for (name, passes) in [(pass, &["--passes", pass][..]), ("drawn passes", &[])] {
                 let options = [&["--target", target, "--time", &time, "--jobs", "1"], passes];
-                let (campaign, rate) = self.fuzz(&options.concat())?;
-                println!("  {target}, {name}: {rate:.0} programs a second");
-                let share = 100.0 * campaign.own / (campaign.own + campaign.children);
-                report("  our share of the time", share, "%", Goal::AtMost(25.0));
-                if let Some(unbatched) = unbatched {
-                    report("  against a process each", rate / unbatched, "x", Goal::AtLeast(30.0));
-                }
+                // The machine's speed drifts, so the processes are timed on both sides.
+                let before = self.seconds_alone(&compiler)?;
+                let hunt = self.fuzz(&options.concat())?;
+                let alone = before.zip(self.seconds_alone(&compiler)?).map(|(a, b)| (a + b) / 2.0);
+                hunt.report(&format!("{target}, {name}"), alone);
             }
         }
         Ok(())
     }
 
-    /// Programs a CPU second if each had a process of the tool and nothing else cost anything.
-    fn rate_without_batches(
-        &mut self,
-        target: &str,
-        tool: &str,
-        arguments: &[&str],
-    ) -> Outcome<f64> {
+    /// The CPU time of one process of the tool on one program, if batching has a goal.
+    fn seconds_alone(&mut self, compiler: &Compiler) -> Outcome<Option<f64>> {
+        let Some(tool) = compiler.alone.first() else { return Ok(None) };
         let folder = tempfile::tempdir()?;
         for seed in (0..SINGLE_PROGRAMS).map(|seed| seed.to_string()) {
-            let program =
-                run_process(self.command()?.args(["gen", "--target", target, "--seed", &seed]))?;
-            std::fs::write(folder.path().join(seed), program.stdout)?;
+            let generate = ["gen", "--target", compiler.target, "--seed", &seed];
+            let program = run_process(self.command()?.args(generate))?;
+            std::fs::write(folder.path().join(&seed), program.stdout)?;
         }
         // One parent for them all, because a single run is shorter than the clock can measure.
         let mut each = Command::new("sh");
-        each.args(["-c", r#"for file in *; do "$@" "$file" || exit; done"#, "sh", tool]);
-        let finished = run_process(each.args(arguments).current_dir(&folder))?;
+        each.args(["-c", r#"for file in *; do "$@" "$file" || exit; done"#, "sh"]);
+        let finished = run_process(each.args(compiler.alone).current_dir(&folder))?;
         if !finished.status.success() {
             return Err(format!("{tool}: {}", finished.status).into());
         }
-        Ok(f64::from(SINGLE_PROGRAMS) / finished.children)
+        Ok(Some(finished.children / f64::from(SINGLE_PROGRAMS)))
     }
 
     pub fn memory(&mut self, seconds: u32) -> Outcome {
@@ -128,8 +160,7 @@ impl Outlive {
         Ok(())
     }
 
-    /// Runs a campaign, and gives its programs for each CPU second, the compiler's included.
-    fn fuzz(&mut self, options: &[&str]) -> Outcome<(Finished, f64)> {
+    fn fuzz(&mut self, options: &[&str]) -> Outcome<Hunt> {
         let folder = tempfile::tempdir()?;
         let mut command = self.command()?;
         command.args(["fuzz", "--json", "--seed", "1", "--out"]).arg(folder.path()).args(options);
@@ -139,8 +170,20 @@ impl Outlive {
         }
         let summary: Value = serde_json::from_slice(&finished.stdout)?;
         let programs = summary["programs"].as_f64().ok_or("no count of programs")?;
-        let rate = programs / (finished.own + finished.children);
-        Ok((finished, rate))
+        let passes = summary["passes"].as_object().ok_or("no counts of passes")?;
+        let record: Value =
+            serde_json::from_slice(&std::fs::read(folder.path().join("campaign.json"))?)?;
+        let hits = record["campaigns"][0]["hits"].as_array().ok_or("no list of hits")?;
+        let reductions =
+            hits.iter().filter_map(|hits| hits["example"]["reduction_seconds"].as_f64());
+        Ok(Hunt {
+            finished,
+            programs,
+            runs: passes.values().filter_map(|counts| counts["runs"].as_f64()).sum(),
+            findings: summary["findings"].as_array().map_or(0, Vec::len),
+            reducing: reductions.sum::<f64>()
+                / record["campaigns"][0]["seconds"].as_f64().ok_or("no time")?,
+        })
     }
 
     fn command(&mut self) -> Outcome<Command> {
