@@ -36,6 +36,10 @@ impl Builtin {
         passes.chain(outlive_optimizer::audits().iter().copied().map(audit_step)).collect()
     }
 
+    pub fn is_users(&self, name: &str) -> bool {
+        self.own.iter().any(|pass| pass.name() == name)
+    }
+
     pub fn planted(&self) -> &[&'static Bug] {
         &self.planted
     }

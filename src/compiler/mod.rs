@@ -231,6 +231,11 @@ impl Compiler {
         Ok(answers.into_iter().flatten().map(|answer| answer.map_err(why)).collect())
     }
 
+    /// Whether `step` is a pass of the library's user, which the command line cannot run.
+    pub fn is_users(&self, step: &Step) -> bool {
+        matches!(&self.backend, Backend::Builtin(builtin) if builtin.is_users(&step.name))
+    }
+
     /// The names of the planted bugs that are switched on.
     pub fn planted(&self) -> Vec<String> {
         match &self.backend {

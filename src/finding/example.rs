@@ -7,7 +7,7 @@ use super::signature::Signature;
 use crate::compiler;
 use crate::pipeline::{Checker, ENTRY};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The name of the case among an example's files.
 pub(crate) const CASE_FILE: &str = "case.sil";
@@ -27,6 +27,9 @@ pub(crate) struct Example {
     pub files: BTreeMap<String, String>,
     /// Runs the passes on one of `files`.
     pub command: String,
+    /// Whether that is Rust rather than a shell command, as for a pass of the library's user.
+    #[serde(default)]
+    pub command_is_rust: bool,
     /// Which of `files` that is.
     pub input_file: String,
     pub explanation: Explanation,
@@ -61,6 +64,8 @@ impl Example {
             files.insert(format!("output.{}", output.extension), output.text.clone());
         }
         let names = compiler::names(&failing.pipeline());
+        let mut users = failing.pipeline();
+        users.retain(|step| checker.compiler.is_users(step));
         let target = checker.compiler.target();
         let (input_file, command) = match target.and_then(|t| Some((t, t.export(program).ok()?))) {
             Some((target, source)) => {
@@ -69,7 +74,10 @@ impl Example {
                 let command = target.command(&name, &compiler::transforms(&failing.pipeline()));
                 (name, command)
             }
-            None => (CASE_FILE.to_owned(), format!("outlive replay {CASE_FILE}")),
+            None if users.is_empty() => {
+                (CASE_FILE.to_owned(), format!("outlive replay {CASE_FILE}"))
+            }
+            None => (CASE_FILE.to_owned(), replay_test(&compiler::names(&users))),
         };
         Example {
             signature: failing.signature(checker),
@@ -81,6 +89,7 @@ impl Example {
             reduction_seconds: None,
             files,
             command,
+            command_is_rust: !users.is_empty(),
             input_file,
             explanation,
             native: None,
@@ -101,4 +110,16 @@ impl Example {
         );
         self.explanation.render(&context, styled)
     }
+}
+
+/// A test that replays the case with these passes, which only their own crate can make.
+fn replay_test(passes: &[&str]) -> String {
+    let passes = BTreeSet::from_iter(passes).into_iter();
+    let calls: String = passes.map(|name| format!(".pass(/* your {name:?} */)")).collect();
+    format!(
+        "#[test]\nfn the_fault_is_fixed() {{\n    \
+         let campaign = outlive::Campaign::new(){calls};\n    \
+         let verdict = campaign.replay(include_str!({CASE_FILE:?})).unwrap();\n    \
+         assert_eq!(verdict, outlive::Verdict::Ok);\n}}"
+    )
 }

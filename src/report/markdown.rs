@@ -65,7 +65,7 @@ pub(crate) fn bug_report(example: &Example) -> String {
         "## To reproduce".to_owned(),
     ];
     parts.extend(file(&example.input_file));
-    parts.push(block("sh", &example.command));
+    parts.push(block(if example.command_is_rust { "rust" } else { "sh" }, &example.command));
     let native = example.files.keys().find(|name| name.starts_with("output."));
     if let Some(output) = file(native.map_or("after.sil", String::as_str)) {
         parts.extend(["## Output".to_owned(), output]);

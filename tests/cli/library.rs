@@ -39,6 +39,18 @@ fn a_panic_is_a_crash() {
 }
 
 #[test]
+fn the_bug_report_replays_through_the_library() {
+    let (panics, scratch) = (|| Own("panics", |_| panic!("no")), Scratch::new());
+    let report = campaign(5).pass(panics()).out(scratch.path("out")).run().unwrap();
+    let folder = scratch.path("out/findings").read_dir().unwrap().next().unwrap().unwrap().path();
+    let text = std::fs::read_to_string(folder.join("report.md")).unwrap();
+    assert!(text.contains("```rust\n#[test]") && !text.contains("outlive replay"), "{text}");
+    assert!(text.contains(r#"Campaign::new().pass(/* your "panics" */);"#), "{text}");
+    let verdict = Campaign::new().pass(panics()).replay(report.findings()[0].case());
+    assert_eq!(verdict.unwrap(), Verdict::Crash);
+}
+
+#[test]
 fn a_hang_is_a_timeout() {
     let hangs = Own("hangs", |_| {
         loop {
