@@ -9,7 +9,7 @@ use crate::threads;
 use outlive_interp::{Effort, Judgement, Options, Oracle, Verdict};
 use outlive_ir::verify::{VerifyError, verify_function};
 use outlive_ir::{Contract, Definition, FuncId, Module, Unsupported, text};
-use outlive_targets::TargetError;
+use outlive_targets::{Remainder, TargetError};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -65,6 +65,12 @@ impl FunctionResult {
         judgement.fault
     }
 
+    /// The compiler failed on it with this message.
+    fn stop(&mut self, verdict: Verdict, message: &str, guilty: &[&Step]) {
+        self.worsen(verdict, message.lines().next().map(str::to_owned));
+        self.passes = compiler::names(guilty).into_iter().map(str::to_owned).collect();
+    }
+
     fn fail(&mut self, explanation: Explanation, guilty: &[&Step]) {
         self.worsen(explanation.verdict, Some(explanation.message.clone()));
         self.passes = compiler::names(guilty).into_iter().map(str::to_owned).collect();
@@ -75,7 +81,7 @@ impl FunctionResult {
 pub(crate) struct FileResult {
     pub original: Module,
     pub functions: Vec<FunctionResult>,
-    /// A fault of the whole file, such as a crash, with the compiler's message.
+    /// A fault that stopped the compiler, such as a crash, with the compiler's message.
     pub file_fault: Option<(Verdict, String)>,
 }
 
@@ -97,6 +103,19 @@ impl FileResult {
         Ok(FileResult { original: original.module.clone(), functions, file_fault: None })
     }
 
+    /// Blames the functions that stopped the compiler, and gives what it made of the others.
+    fn go_on_with(&mut self, rest: Remainder, guilty: &[&Step]) -> Stage {
+        for (name, outcome) in rest.failures {
+            let Stage::Failed(verdict, message) = outcome.into() else { continue };
+            let is_named = |it: &&mut FunctionResult| it.name == name && !it.verdict.is_fault();
+            if let Some(function) = self.functions.iter_mut().find(is_named) {
+                function.stop(verdict, &message, guilty);
+            }
+            self.file_fault.get_or_insert((verdict, message));
+        }
+        rest.outcome.into()
+    }
+
     /// There is no output to judge. The functions that the message names take the blame.
     fn abandon(mut self, verdict: Verdict, message: String, guilty: &[&Step]) -> FileResult {
         let is_alone = self.functions.len() == 1;
@@ -106,13 +125,12 @@ impl FileResult {
         let headline = message.lines().next().unwrap_or_default();
         for function in self.functions.iter_mut().filter(|f| !f.verdict.is_fault()) {
             if verdict.is_fault() && (is_alone || words.contains(&function.name.as_str())) {
-                function.worsen(verdict, Some(headline.to_owned()));
-                function.passes = compiler::names(guilty).into_iter().map(Into::into).collect();
+                function.stop(verdict, headline, guilty);
             } else {
                 function.worsen(Verdict::Inconclusive, Some(headline.to_owned()));
             }
         }
-        self.file_fault = verdict.is_fault().then_some((verdict, message));
+        self.file_fault = verdict.is_fault().then_some((verdict, message)).or(self.file_fault);
         self
     }
 }
@@ -305,6 +323,14 @@ pub(crate) fn check_passes(
             first => first,
         };
         let stage = outcome.map_or_else(|| compiler.run_here(step, &before.runnable), Stage::from);
+        let stage = match (compiler.target(), stage) {
+            (Some(target), stage @ Stage::Failed(..)) => {
+                let so_far = compiler::transforms(&pipeline[..=index]);
+                let rest = target.optimize_rest_of_file(path, &so_far)?;
+                rest.map_or(stage, |rest| result.go_on_with(rest, passes))
+            }
+            (_, stage) => stage,
+        };
         let module = match stage {
             Stage::Untouched => continue,
             Stage::Output { module, .. } => module,

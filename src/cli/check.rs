@@ -19,7 +19,7 @@ const MAX_OBSTACLES: usize = 15;
 struct Summary<'a> {
     #[serde(with = "crate::named")]
     verdict: Verdict,
-    /// What the compiler said, if it failed on the whole file.
+    /// What the compiler said, if it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<&'a str>,
     changed: u64,

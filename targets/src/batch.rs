@@ -2,6 +2,7 @@
 
 use crate::{Outcome, TargetError};
 use outlive_ir::{Definition, Module, text};
+use std::collections::BTreeSet;
 
 /// Programs that have been written in a tool's language, to be optimized more than once.
 pub trait Batch {
@@ -56,14 +57,16 @@ pub(crate) fn optimize_all(
     Ok(outcomes)
 }
 
-/// Whether two modules that one reader made define the same functions.
+/// Whether two modules define the same functions, whatever their order and numbering.
 pub(crate) fn same_code(old: &Module, new: &Module) -> bool {
-    fn code(module: &Module) -> impl Iterator<Item = String> {
-        module.functions.iter().filter_map(|(id, function)| match &function.definition {
+    fn code(module: &Module) -> BTreeSet<String> {
+        let functions = module.functions.iter();
+        let texts = functions.filter_map(|(id, function)| match &function.definition {
             Definition::Body(_) => Some(text::print_function(module, id)),
-            Definition::Unsupported(unsupported) => Some(unsupported.digest.to_string()),
+            Definition::Unsupported(it) => Some(format!("{} {}", function.name, it.digest)),
             _ => None,
-        })
+        });
+        texts.collect()
     }
-    code(old).eq(code(new))
+    old.instruction_count() == new.instruction_count() && code(old) == code(new)
 }

@@ -3,13 +3,16 @@
 //! It gets one program per run, since a filter need not treat all functions of a file alike.
 
 use crate::batch::same_code;
+use crate::passes::PassTable;
 use crate::process::{Tool, shell_line};
 use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError, sil_text};
-use outlive_ir::{Contract, Form, Module, text};
+use outlive_ir::{Form, Module, text};
 use std::path::Path;
 
 /// The pass that stands for the tool as it is. Any other name is handed to it as `-NAME`.
 const NAME: &str = "command";
+
+const PASSES: PassTable = PassTable { known: &[], lowering: None, usual_form: Form::Ownership };
 
 const ADVICE: &str = "give --tool a program that reads SIL on standard input and writes it out; \
     to give it arguments, use a script";
@@ -32,7 +35,7 @@ impl Filter {
         if !finished.succeeded() {
             return Ok(finished.failure());
         }
-        Ok(sil_text::outcome(finished.printed().into_owned(), program))
+        Ok(sil_text::outcome(finished.into_printed(), program))
     }
 }
 
@@ -75,11 +78,11 @@ impl Target for Filter {
     }
 
     fn passes(&self) -> Vec<PassInfo> {
-        vec![describe(NAME)]
+        vec![PASSES.describe(NAME)]
     }
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
-        Ok(describe(name))
+        Ok(PASSES.describe(name))
     }
 
     fn batch_size(&self) -> usize {
@@ -110,10 +113,6 @@ impl Target for Filter {
         let words: Vec<String> = std::iter::once(tool).chain(arguments(passes)).collect();
         format!("{} < {}", shell_line(words.iter().map(String::as_str)), shell_line([file]))
     }
-}
-
-fn describe(name: &str) -> PassInfo {
-    PassInfo::new(name, Contract::Lexical, &[Form::Ownership])
 }
 
 fn arguments(passes: &[&str]) -> impl Iterator<Item = String> {

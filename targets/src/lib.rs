@@ -4,6 +4,7 @@ mod batch;
 mod command;
 mod llvm;
 mod native_run;
+mod passes;
 mod process;
 mod sil_text;
 mod spirv;
@@ -13,9 +14,10 @@ mod user_file;
 
 pub use batch::Batch;
 pub use native_run::{NativeRun, Symptom};
+pub use passes::PassInfo;
 pub use process::{interrupt, is_interrupted};
 pub use spirv::read_spirv;
-pub use target::{Outcome, PassInfo, Source, Target, TargetError};
+pub use target::{Outcome, Remainder, Source, Target, TargetError};
 pub use user_file::{read_bytes, read_text};
 
 use outlive_ir::Module;

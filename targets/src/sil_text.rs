@@ -1,8 +1,8 @@
 //! Reading SIL, from a user's file or from a tool.
 
+use crate::batch::same_code;
 use crate::{ENTRY, Outcome, Source, TargetError, read_text};
 use outlive_ir::{Module, text};
-use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
@@ -17,21 +17,11 @@ pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError>
 pub(crate) fn outcome(printed: String, input: &Module) -> Outcome {
     match read_output(&printed, input) {
         Ok(module) => {
-            let changed = !is_same_code(&module, input);
+            let changed = !same_code(&module, input);
             Outcome::Optimized { module, changed, output: Some(Source::new("sil", printed)) }
         }
         Err(why) => Outcome::unreadable(why),
     }
-}
-
-/// Whether the defined functions are equal, whatever their order, numbering and comments. A run of
-/// `sil-opt` without passes keeps them so, and none is needed to see whether a pass changed anything.
-pub(crate) fn is_same_code(a: &Module, b: &Module) -> bool {
-    let code = |module: &Module| {
-        let functions = module.bodies().map(|(id, _)| text::print_function(module, id));
-        functions.collect::<BTreeSet<String>>()
-    };
-    a.instruction_count() == b.instruction_count() && code(a) == code(b)
 }
 
 /// What a tool printed for `input`, or why that is of no use.

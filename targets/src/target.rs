@@ -1,8 +1,8 @@
 //! What every compiler under test provides.
 
-use crate::NativeRun;
 use crate::batch::{Batch, optimize_all};
-use outlive_ir::{Claim, Contract, Form, Module};
+use crate::{NativeRun, PassInfo};
+use outlive_ir::{Claim, Module};
 use std::path::{Path, PathBuf};
 
 /// A compiler whose passes can be run on outlive's programs.
@@ -58,6 +58,16 @@ pub trait Target: Send + Sync {
     fn optimize_file(&self, path: &Path, passes: &[&str])
     -> Result<(Module, Outcome), TargetError>;
 
+    /// Once [`Target::optimize_file`] has failed, leaves out each function on which a pass stops
+    /// the tool. Gives none if the tool cannot do that, or does not say which function it is.
+    fn optimize_rest_of_file(
+        &self,
+        _path: &Path,
+        _passes: &[&str],
+    ) -> Result<Option<Remainder>, TargetError> {
+        Ok(None)
+    }
+
     /// A program in the tool's own language.
     fn export(&self, program: &Module) -> Result<Source, TargetError>;
 
@@ -90,27 +100,6 @@ pub trait Target: Send + Sync {
     }
 }
 
-/// A pass of some target.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PassInfo {
-    /// Its upstream name, without leading dashes.
-    pub name: String,
-    /// The lifetime rule that it keeps.
-    pub contract: Contract,
-    /// The kinds of program to generate for it.
-    pub forms: Vec<Form>,
-    /// The form of its output, if that differs from its input's.
-    pub output_form: Option<Form>,
-}
-
-impl PassInfo {
-    /// A pass that keeps the form of its input.
-    pub(crate) fn new(name: impl Into<String>, contract: Contract, forms: &[Form]) -> PassInfo {
-        PassInfo { name: name.into(), contract, forms: forms.to_vec(), output_form: None }
-    }
-}
-
 /// A program in a tool's own language.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -126,6 +115,16 @@ impl Source {
     pub(crate) fn new(extension: &'static str, text: String) -> Source {
         Source { extension, text }
     }
+}
+
+/// What passes made of a file, apart from the functions on which they stop the tool.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Remainder {
+    /// Those functions by name, each with how the tool failed. A pass was kept from each.
+    pub failures: Vec<(String, Outcome)>,
+    /// The run without them.
+    pub outcome: Outcome,
 }
 
 /// What became of one program.

@@ -122,3 +122,30 @@ fn an_initializer_in_which_no_access_is_permitted_still_ends() {
     let module = Scratch::new().run(command).exits(0).stdout;
     assert_eq!(module.matches("sil [ossa] @test").count(), 128);
 }
+
+#[test]
+#[ignore = "needs sil-opt and sil-opt-6.0"]
+fn functions_that_stop_the_compiler_leave_the_others_to_be_judged() {
+    let function = |name: &str, code: &str| {
+        format!(
+            "sil [ossa] @{name} : $@convention(thin) (@owned C) -> () {{\nbb0(%0 : @owned $C):\n\
+             %1 = alloc_stack $C\nstore %0 to [init] %1 : $*C\n{code}\ndestroy_addr %1 : $*C\n\
+             dealloc_stack %1 : $*C\n%2 = tuple ()\nreturn %2 : $()\n}}\n"
+        )
+    };
+    let (assigns_itself, idles) = ("copy_addr %1 to %1 : $*C", "%3 = tuple ()");
+    let functions = [("a", assigns_itself), ("b", idles), ("c", assigns_itself)];
+    let functions = functions.map(|(name, code)| function(name, code)).concat();
+    let scratch = Scratch::new();
+    let prelude = "sil_stage canonical\nimport Builtin\nimport Swift\nfinal class C { init() }\n";
+    scratch.write("a.sil", format!("{prelude}{functions}"));
+    for tool in ["sil-opt", "sil-opt-6.0"] {
+        let passes = "--passes destroy-addr-hoisting,dce";
+        let check = format!("check a.sil --json --target swift --tool {tool} {passes}");
+        let summary = scratch.run(&check).exits(1).json();
+        let all = |key: &str| [0, 1, 2].map(|at| summary["functions"][at][key].clone());
+        assert_eq!(all("verdict"), ["invalid-ir", "ok", "invalid-ir"], "{summary}");
+        assert_eq!(all("passes")[2][0], "destroy-addr-hoisting");
+        assert_eq!(all("changed")[1], true);
+    }
+}

@@ -12,6 +12,7 @@ mod tests;
 mod toolchain;
 
 use crate::batch::same_code;
+use crate::passes::PassTable;
 use crate::process::shell_line;
 use crate::{
     Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text,
@@ -30,12 +31,16 @@ const BATCH_SIZE: usize = 500;
 const OPTIMIZE: &str = "objc-arc";
 const CONTRACT: &str = "objc-arc-contract";
 
-const PASSES: [(&str, Contract); 4] = [
-    (OPTIMIZE, Contract::Lexical),
-    (CONTRACT, Contract::Lexical),
-    ("objc-arc-expand", Contract::Strict),
-    ("objc-arc-apelim", Contract::Strict),
-];
+const PASSES: PassTable = PassTable {
+    known: &[
+        (Contract::Lexical, &[Form::Objc], &[OPTIMIZE, CONTRACT]),
+        (Contract::Strict, &[Form::Objc], &["objc-arc-expand", "objc-arc-apelim"]),
+    ],
+    // Contraction lowers a program for code generation. It erases the use markers that other
+    // passes must respect, so none of them may be drawn to follow it.
+    lowering: Some(CONTRACT),
+    usual_form: Form::Objc,
+};
 
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
     Ok(Box::new(Llvm { toolchain: Toolchain::find(tool)? }))
@@ -76,18 +81,11 @@ impl Target for Llvm {
     }
 
     fn passes(&self) -> Vec<PassInfo> {
-        PASSES.iter().filter_map(|(name, _)| self.pass(name).ok()).collect()
+        PASSES.list(|name| self.toolchain.has_pass(name))
     }
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
-        check_passes(&self.toolchain, &[name])?;
-        let known = PASSES.iter().find(|pass| pass.0 == name);
-        let contract = known.map_or(Contract::Lexical, |pass| pass.1);
-        let mut pass = PassInfo::new(name, contract, &[Form::Objc]);
-        // Contraction lowers a program for code generation. It erases the use markers that other
-        // passes must respect, so none of them may be drawn to follow it.
-        pass.output_form = (name == CONTRACT).then_some(Form::Lowered);
-        Ok(pass)
+        check_passes(&self.toolchain, &[name]).map(|()| PASSES.describe(name))
     }
 
     fn usual_pipelines(&self) -> Vec<&'static [&'static str]> {

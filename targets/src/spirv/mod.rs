@@ -20,7 +20,8 @@ use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError};
 use batch::SpirvBatch;
 use binary::Binary;
 use lower::Lowering;
-use outlive_ir::{Contract, Form, Module, Type, TypeKind, Types};
+use outlive_ir::{Module, Type, TypeKind, Types};
+use passes::PASSES;
 use rspirv::binary::Assemble;
 use std::path::Path;
 use tools::ENVIRONMENT;
@@ -132,19 +133,14 @@ impl Target for SpirvOpt {
     }
 
     fn passes(&self) -> Vec<PassInfo> {
-        passes::KNOWN
-            .iter()
-            .map(|&name| PassInfo::new(name, Contract::Any, &[Form::Shader]))
-            .collect()
+        PASSES.list(|_| true)
     }
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
-        let contract = match passes::KNOWN.contains(&name) {
-            true => Contract::Any,
-            false if self.accepts(name)? => Contract::Lexical,
-            false => return Err(TargetError::unknown_pass(self, name)),
-        };
-        Ok(PassInfo::new(name, contract, &[Form::Shader]))
+        match PASSES.names().any(|known| known == name) || self.accepts(name)? {
+            true => Ok(PASSES.describe(name)),
+            false => Err(TargetError::unknown_pass(self, name)),
+        }
     }
 
     fn batch_size(&self) -> usize {

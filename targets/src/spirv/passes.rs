@@ -1,7 +1,16 @@
 //! The passes of `spirv-opt` that campaigns draw on.
 
+use crate::passes::PassTable;
+use outlive_ir::{Contract, Form};
+
+pub(super) const PASSES: PassTable = PassTable {
+    known: &[(Contract::Any, &[Form::Shader], KNOWN)],
+    lowering: None,
+    usual_form: Form::Shader,
+};
+
 /// Both tested versions have all of them.
-pub(super) const KNOWN: &[&str] = &[
+const KNOWN: &[&str] = &[
     // The subclasses of `MemPass`.
     "ssa-rewrite",
     "scalar-replacement",

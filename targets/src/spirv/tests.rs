@@ -5,7 +5,7 @@ use super::*;
 use outlive_gen::{Config, from_seed};
 use outlive_interp::{Effort, Options, Oracle, Verdict};
 use outlive_ir::verify::verify_module;
-use outlive_ir::{Definition, text};
+use outlive_ir::{Contract, Definition, Form, text};
 use rspirv::dr::{Builder, Operand};
 use rspirv::spirv::{ExecutionModel, FunctionControl, Op, Word};
 use std::collections::HashSet;

@@ -3,9 +3,9 @@
 use super::runner::Runner;
 use super::toolchain::Toolchain;
 use super::{Swift, assumptions, failure, passes};
-use crate::batch::is_large;
+use crate::batch::{is_large, same_code};
 use crate::process::{Attempt, find_failure};
-use crate::sil_text::{is_same_code, read_output};
+use crate::sil_text::read_output;
 use crate::{Outcome, Source, TargetError};
 use outlive_ir::Module;
 
@@ -41,10 +41,10 @@ impl<'a> Programs<'a> {
         let module = read_output(&text, program)?;
         let instructions = module.instruction_count();
         let changed = match previous.replace(Previous { text: text.clone(), instructions }) {
-            None => !is_same_code(&module, program),
+            None => !same_code(&module, program),
             Some(previous) => {
                 previous.instructions != instructions
-                    || !is_same_code(&module, &read_output(&previous.text, program)?)
+                    || !same_code(&module, &read_output(&previous.text, program)?)
             }
         };
         Ok(Outcome::Optimized { module, changed, output: Some(Source::new("sil", text)) })

@@ -94,6 +94,13 @@ pub(super) fn suspect(batch: &Batch, finished: &Finished) -> Option<usize> {
         .find_map(|line| batch.program_named_in(line))
 }
 
+/// The function pass that was running, under the compiler's own name for it, and its function.
+pub(super) fn running_pass(finished: &Finished) -> Option<(&str, &str)> {
+    let (_, entry) = finished.stderr.rsplit_once("SILFunctionTransform \"")?;
+    let (pass, rest) = entry.lines().next()?.split_once("\" on SILFunction \"@")?;
+    Some((pass, rest.split_once('"')?.0))
+}
+
 /// The complaints of a memory lifetime verifier that was told to go on, each naming a function.
 pub(super) fn lifetime_failures(finished: &Finished) -> impl Iterator<Item = &str> {
     finished.stderr.lines().filter(|line| line.contains(LIFETIME_FAILURE))

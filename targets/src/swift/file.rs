@@ -4,7 +4,7 @@ use super::toolchain::Toolchain;
 use super::{failure, passes};
 use crate::process::{Finished, io_error, scratch_folder};
 use crate::user_file::check_size;
-use crate::{Outcome, Source, TargetError, extension, sil_text};
+use crate::{Outcome, Remainder, Source, TargetError, extension, sil_text};
 use outlive_ir::Module;
 use outlive_ir::text::{self, Syntax};
 use std::path::{Path, PathBuf};
@@ -19,6 +19,9 @@ const EXPANSION: u64 = 16;
 
 /// The allowance of a Swift source file for building the modules that it imports.
 const IMPORTS_SIZE: u64 = 8 << 20;
+
+/// How many functions of a file may stop the tool. Each costs a run on all of it.
+const MAX_FAILURES: usize = 10;
 
 /// The program in a file that only the compiler can read.
 pub(super) fn load(toolchain: &Toolchain, path: &Path) -> Result<Module, TargetError> {
@@ -38,20 +41,51 @@ pub(super) fn optimize(
     let input = Input::new(toolchain, path)?;
     let before = input.print_unchanged()?;
     let program = written.map_or_else(|| input.parse(&before), Ok)?;
-    let finished = input.optimize(passes)?;
-    if !finished.succeeded() {
-        return Ok((program, failure::outcome(&finished)));
+    Ok((program, outcome(input.optimize(passes)?, before)))
+}
+
+/// Runs again and again, each time keeping the pass that stopped the tool from that function.
+pub(super) fn optimize_rest(
+    toolchain: &Toolchain,
+    path: &Path,
+    passes: &[&str],
+) -> Result<Option<Remainder>, TargetError> {
+    let input = Input::new(toolchain, path)?;
+    let (mut failures, mut exemptions) = (Vec::<(String, Outcome)>::new(), Vec::new());
+    while failures.len() <= MAX_FAILURES {
+        let mut command = input.command(&passes::flags(passes));
+        command.args(&exemptions);
+        let finished = input.run(command)?;
+        if finished.succeeded() {
+            let outcome = outcome(finished, input.print_unchanged()?);
+            return Ok(Some(Remainder { failures, outcome }));
+        }
+        let Some((pass, function)) = failure::running_pass(&finished) else { break };
+        let flags = [("pass", pass), ("pass-only-function", function)];
+        let flags = flags.map(|(option, name)| format!("-sil-disable-{option}={name}"));
+        if flags.iter().all(|flag| exemptions.contains(flag)) {
+            break;
+        }
+        exemptions.extend(flags);
+        failures.push((function.to_owned(), failure::outcome(&finished)));
     }
-    let after = into_text(finished.stdout);
+    Ok(None)
+}
+
+/// The outcome of a run on a file that reads as `before` when no pass runs.
+fn outcome(finished: Finished, before: String) -> Outcome {
+    if !finished.succeeded() {
+        return failure::outcome(&finished);
+    }
+    let after = finished.into_printed();
     let changed = !code_lines(&before).eq(code_lines(&after));
     drop(before);
-    let outcome = match text::parse(&after) {
+    match text::parse(&after) {
         Ok(module) => {
             Outcome::Optimized { module, changed, output: Some(Source::new("sil", after)) }
         }
         Err(error) => Outcome::unreadable(error),
-    };
-    Ok((program, outcome))
+    }
 }
 
 /// A file in a form that `sil-opt` reads.
@@ -148,7 +182,7 @@ impl<'a> Input<'a> {
     /// The output of a run that had no pass to blame a failure on.
     fn accept(&self, finished: Finished) -> Result<String, TargetError> {
         if finished.succeeded() {
-            return Ok(into_text(finished.stdout));
+            return Ok(finished.into_printed());
         }
         if let Some(diagnostic) = failure::diagnostics(&finished).into_iter().next() {
             let is_users = std::path::absolute(self.original).is_ok_and(|p| p == diagnostic.path);
@@ -176,11 +210,6 @@ impl<'a> Input<'a> {
 fn serialized_module_name(path: &Path) -> String {
     let folder = path.parent().filter(|folder| folder.extension() == path.extension());
     folder.unwrap_or(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Does not copy valid text, of which the standard library has 54 MB.
-fn into_text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into_owned())
 }
 
 /// The functions of a printed module, without the comments, in which lists of users change order.

@@ -13,9 +13,10 @@ mod tests;
 mod toolchain;
 
 use crate::process::shell_line;
-use crate::{Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError};
+use crate::{Batch, NativeRun, Outcome, PassInfo, Remainder, Source, Target, TargetError};
 use batch::Programs;
 use outlive_ir::{Claim, Module, text};
+use passes::PASSES;
 use std::path::Path;
 use toolchain::Toolchain;
 
@@ -53,14 +54,14 @@ impl Target for Swift {
     }
 
     fn passes(&self) -> Vec<PassInfo> {
-        passes::known().filter(|pass| self.toolchain.has_pass(&pass.name)).collect()
+        PASSES.list(|name| self.toolchain.has_pass(name))
     }
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
         if name == passes::AUDIT {
             return Ok(passes::audit());
         }
-        self.check_names(&[name]).map(|()| passes::describe(name))
+        self.check_names(&[name]).map(|()| PASSES.describe(name))
     }
 
     fn usual_pipelines(&self) -> Vec<&'static [&'static str]> {
@@ -97,6 +98,15 @@ impl Target for Swift {
     ) -> Result<(Module, Outcome), TargetError> {
         self.check_names(passes)?;
         file::optimize(&self.toolchain, path, passes)
+    }
+
+    fn optimize_rest_of_file(
+        &self,
+        path: &Path,
+        passes: &[&str],
+    ) -> Result<Option<Remainder>, TargetError> {
+        self.check_names(passes)?;
+        file::optimize_rest(&self.toolchain, path, passes)
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {

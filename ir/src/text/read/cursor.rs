@@ -295,3 +295,25 @@ impl<'s> Cursor<'s> {
         Ok(self.since(start))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_is_skipped_like_any_group() {
+        let pieces = [
+            "a ", "é", "\n", "\r", "\r\n", "{", "}", "(", "]", "\"", "\\", "@", "`", "/", "*", "//",
+        ];
+        for number in 0..pieces.len().pow(4) {
+            let piece = |place| pieces[number / pieces.len().pow(place) % pieces.len()];
+            let text = format!("{{{}\n}} b\n}} c", [0, 1, 2, 3].map(piece).concat());
+            let after = |skip: fn(&mut Cursor) -> Read<()>| {
+                let mut cursor = Cursor::new(&text);
+                skip(&mut cursor).ok()?;
+                Some((cursor.offset(), cursor.line, cursor.previous_end, cursor.previous_line))
+            };
+            assert_eq!(after(|it| it.skip_body()), after(|it| it.skip_group()), "{text:?}");
+        }
+    }
+}

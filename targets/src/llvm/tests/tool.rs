@@ -2,7 +2,7 @@
 
 use super::{programs, verdict};
 use crate::llvm::read::read;
-use crate::llvm::toolchain::Toolchain;
+use crate::llvm::toolchain::{Input, Toolchain};
 use crate::llvm::{Llvm, open};
 use crate::process::mock::Mock;
 use crate::{Outcome, Symptom, Target, TargetError};
@@ -88,6 +88,19 @@ fn a_users_file_is_optimized_as_it_stands() {
         std::fs::write(&path, "define void @f() {\n  fence acquire\n  nonsense\n}").unwrap();
         let error = llvm.optimize_file(&path, &["objc-arc"]).unwrap_err();
         assert!(matches!(error, TargetError::BadInput { line: Some(3), .. }), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn output_is_verified_even_if_input_is_not() {
+    let broken = "define i64 @f() {\n%a = add i64 %b, 1\n%b = add i64 1, 1\nret i64 %a\n}";
+    for tool in ["opt", "opt-14"] {
+        let toolchain = Toolchain::find(Some(Path::new(tool))).unwrap();
+        let fail =
+            |input| toolchain.run(broken, &["objc-arc"], true, input).unwrap().err().unwrap();
+        assert!(fail(Input::Unchecked).input_is_broken(), "{tool}");
+        assert!(matches!(fail(Input::Verified).outcome(), Outcome::InvalidIr(_)), "{tool}");
     }
 }
 
