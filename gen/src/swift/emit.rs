@@ -46,8 +46,9 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn emit_destroy(&mut self, value: Value) {
-        let lowered = Op::Release(self.spelling(value));
-        self.builder.inst(if self.has_ownership() { Op::DestroyValue } else { lowered }, &[value]);
+        let op =
+            if self.has_ownership() { Op::DestroyValue } else { Op::Release(self.spelling(value)) };
+        self.builder.inst(op, &[value]);
     }
 
     /// Emits a one-operand instruction that only ownership form has.

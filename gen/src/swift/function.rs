@@ -186,7 +186,12 @@ impl Generator<'_, '_> {
     }
 
     /// One of `candidates`, more likely one in focus.
+    #[inline]
     pub(super) fn pick(&mut self, candidates: Set) -> Option<Id> {
+        if candidates == Set::EMPTY { None } else { self.pick_among(candidates) }
+    }
+
+    fn pick_among(&mut self, candidates: Set) -> Option<Id> {
         let focused = candidates & self.focus;
         let set = if focused != Set::EMPTY && self.choices.flip() { focused } else { candidates };
         set.iter().nth(self.choices.below(set.len()))

@@ -198,6 +198,10 @@ pub(super) struct Pool {
     owned: Set,
     holds: Set,
     needing_an_end: Set,
+    /// For each entry, at least the entries that need it. Searching only these saves time.
+    maybe_needing: [Set; CAPACITY],
+    /// Likewise, by the number of a type modulo the length.
+    maybe_of_type: [Set; 32],
 }
 
 impl Index<Id> for Pool {
@@ -227,6 +231,8 @@ impl Pool {
             owned: none,
             holds: none,
             needing_an_end: none,
+            maybe_needing: [none; CAPACITY],
+            maybe_of_type: [none; 32],
         }
     }
 
@@ -249,6 +255,10 @@ impl Pool {
         put(&mut self.owned, entry.role == Role::Owned);
         put(&mut self.holds, entry.memory.hold != Hold::Nothing);
         put(&mut self.needing_an_end, !matches!(entry.role, Role::Plain | Role::Address));
+        self.maybe_needing[id.index()] = Set::EMPTY;
+        entry.needs.iter().for_each(|needed| self.maybe_needing[needed.index()] |= id);
+        put(&mut self.maybe_of_type[self.entries[id.index()].ty.index() % 32], false);
+        put(&mut self.maybe_of_type[entry.ty.index() % 32], true);
         self.entries[id.index()] = entry;
         self.state.live |= id;
         id
@@ -267,7 +277,7 @@ impl Pool {
     }
 
     pub(super) fn values_of(&self, ty: Type) -> Set {
-        self.values().filter(|id| self[id].ty == ty)
+        (self.values() & self.maybe_of_type[ty.index() % 32]).filter(|id| self[id].ty == ty)
     }
 
     pub(super) fn places(&self) -> Set {
@@ -304,7 +314,7 @@ impl Pool {
 
     /// The live entries that need `id`.
     pub(super) fn dependents(&self, id: Id) -> Set {
-        self.state.live.filter(|other| self[other].needs.has(id))
+        (self.state.live & self.maybe_needing[id.index()]).filter(|other| self[other].needs.has(id))
     }
 
     /// The regions in which some scope holds memory.
