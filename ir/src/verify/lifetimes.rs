@@ -9,7 +9,6 @@ use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, slot};
 use crate::{Block, Inst, Op, OperandUse, Ownership, Ownerships, Value};
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
     let ownerships = &survey.ownerships;
@@ -24,10 +23,10 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
         round: 0,
         blocks: vec![BlockMarks::default(); body.block_slots()],
         followed: vec![0; body.value_slots()],
-        ends: SmallVec::new(),
-        users: SmallVec::new(),
-        dependents: SmallVec::new(),
-        live: SmallVec::new(),
+        ends: Vec::with_capacity(16),
+        users: Vec::with_capacity(16),
+        dependents: Vec::with_capacity(16),
+        live: Vec::with_capacity(16),
         handed_over: Vec::new(),
     };
     survey.definitions.iter().try_for_each(|&(value, home)| checker.check_value(value, home))?;
@@ -48,6 +47,9 @@ struct BlockMarks {
     end_position: usize,
 }
 
+/// An instruction, after its block.
+type Point = (Block, Inst);
+
 struct Checker<'a> {
     cx: &'a Context<'a>,
     ownerships: &'a Ownerships,
@@ -58,13 +60,13 @@ struct Checker<'a> {
     /// The round in which a value last joined `dependents`.
     followed: Vec<u32>,
     /// The instructions that end the current value.
-    ends: SmallVec<[Inst; 8]>,
+    ends: Vec<Point>,
     /// The instructions that need it alive.
-    users: SmallVec<[Inst; 32]>,
+    users: Vec<Point>,
     /// Values that need it alive, and whose users are still to be collected.
-    dependents: SmallVec<[Value; 16]>,
+    dependents: Vec<Value>,
     /// The blocks in which it is alive.
-    live: SmallVec<[Block; 32]>,
+    live: Vec<Block>,
     /// Two arguments of a block, of which the first must outlive the second because a branch
     /// passed a value along with something borrowed from it.
     handed_over: Vec<(Value, Value, Block)>,
@@ -74,11 +76,27 @@ impl Checker<'_> {
     #[inline]
     fn check_value(&mut self, value: Value, home: Block) -> Checked {
         let is_linear = match self.ownerships.of(value) {
+            Ownership::Owned if self.is_used_up_at_home(value, home) => return Ok(()),
             Ownership::Owned => true,
             Ownership::Guaranteed => self.reborrows.opens_scope(self.cx, value),
             _ => matches!(self.cx.def_op(value), Some(Op::StoreBorrow)),
         };
         if is_linear { self.check_lifetime(value, None, home) } else { self.check_slot(value) }
+    }
+
+    /// Most owned values are consumed in their own block, after uses on which nothing depends.
+    #[inline]
+    fn is_used_up_at_home(&self, value: Value, home: Block) -> bool {
+        let (mut uses, mut previous) = (self.survey.uses(value), None);
+        while let Some(operand) = uses.next().filter(|operand| operand.block == home) {
+            if operand.role != OperandUse::Instant {
+                return operand.role.consumes_owned()
+                    && previous != Some(operand.inst)
+                    && uses.next().is_none();
+            }
+            previous = Some(operand.inst);
+        }
+        false
     }
 
     /// A slot that `store_borrow` fills is reached through that instruction's result alone.
@@ -117,7 +135,7 @@ impl Checker<'_> {
             for operand in self.survey.uses(current) {
                 let ends = self.ends_lifetime(operand);
                 if current == value && ends {
-                    self.ends.push(operand.inst);
+                    self.ends.push((operand.block, operand.inst));
                 } else if ends || !opens_scope {
                     // An inner scope answers for its own users, so only its ends matter here.
                     self.add_user(value, home, operand);
@@ -144,7 +162,7 @@ impl Checker<'_> {
         if matches!(data.op, Op::ExtendLifetime) {
             return;
         }
-        self.users.push(operand.inst);
+        self.users.push((operand.block, operand.inst));
         let results_depend = match operand.role {
             OperandUse::Forward | OperandUse::Project | OperandUse::Borrow => true,
             OperandUse::InteriorPointer => true,
@@ -199,15 +217,10 @@ impl Checker<'_> {
         self.cx.body.params(target).get(operand.index as usize).copied()
     }
 
-    fn block_of(&self, inst: Inst) -> Block {
-        self.cx.body.block_of(inst).expect("a user is in a block")
-    }
-
     fn mark_live_blocks(&mut self, value: Value, home: Block) -> Checked {
         let (cx, round) = (self.cx, self.round);
         self.live.clear();
-        for &end in &self.ends {
-            let block = self.block_of(end);
+        for &(block, end) in &self.ends {
             let marks = &mut self.blocks[slot(block)];
             if marks.ends == round {
                 return Err(self.ended_twice(value, end));
@@ -262,8 +275,7 @@ impl Checker<'_> {
 
     fn check_users(&self, value: Value) -> Checked {
         let cx = self.cx;
-        for &user in &self.users {
-            let block = self.block_of(user);
+        for &(block, user) in &self.users {
             let marks = self.blocks[slot(block)];
             let inside = if marks.ends == self.round {
                 // A branch may pass on a value together with what is borrowed from it.

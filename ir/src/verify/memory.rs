@@ -130,9 +130,9 @@ fn find_roots(cx: &Context, survey: &Survey, slots: &[Slot]) -> Option<(Vec<Opti
     for operand in &survey.operands {
         let address = survey.places.root(operand.value);
         let Some(root) = &mut roots[slot(address)] else { continue };
-        let (block, op) = (body.block_of(operand.inst), &body[operand.inst].op);
-        if block.is_some_and(|block| cx.cfg.is_reachable(block)) {
-            root.is_local &= body.def_block(address) == block;
+        let op = &body[operand.inst].op;
+        if cx.cfg.is_reachable(operand.block) {
+            root.is_local &= body.def_block(address) == Some(operand.block);
             root.is_deallocated |= matches!(op, Op::DeallocStack);
             root.is_borrowed |= matches!(op, Op::StoreBorrow);
         }

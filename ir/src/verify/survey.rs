@@ -15,6 +15,7 @@ const END: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub(super) struct Operand {
     pub(super) value: Value,
+    pub(super) block: Block,
     pub(super) inst: Inst,
     pub(super) index: u32,
     pub(super) role: OperandUse,
@@ -92,7 +93,14 @@ impl Survey {
         for (index, (&value, &ty)) in data.args.iter().zip(operands).enumerate() {
             if ty.is_address() || !cx.types.is_trivial(ty) {
                 let role = use_in_function(cx, data, index);
-                self.operands.push(Operand { value, inst, index: index as u32, role, next: END });
+                self.operands.push(Operand {
+                    value,
+                    block,
+                    inst,
+                    index: index as u32,
+                    role,
+                    next: END,
+                });
             }
         }
         for result in data.results() {
