@@ -92,13 +92,12 @@ impl<'a> Setup<'a> {
     }
 
     /// Whether `optimized` shares with the original all that can run.
-    pub fn is_same_code(&self, optimized: &Module, entry: FuncId) -> bool {
+    fn is_same_code(&self, optimized: &Module, entry: FuncId) -> bool {
         let original = self.original;
         let is_shared = |&id: &FuncId| {
             optimized.functions.get(id).is_some_and(|it| Arc::ptr_eq(it, &original.functions[id]))
         };
         Arc::ptr_eq(&optimized.decls, &original.decls)
-            && (optimized.stage, optimized.dialect) == (original.stage, original.dialect)
             && entry == self.entry
             && self.reachable.iter().all(is_shared)
     }

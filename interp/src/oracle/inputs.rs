@@ -81,11 +81,6 @@ impl<'a> Schedule<'a> {
         Schedule { limits, first, body, goal: Vec::new(), tried: 0, steps: 0 }
     }
 
-    /// Stops at the minimum of inputs.
-    pub fn seek_no_coverage(&mut self) {
-        self.body = None;
-    }
-
     pub fn next(&mut self, judged: u32, coverage: &[u8]) -> Option<Input> {
         if let Some(first) = self.first.take() {
             return Some(first);

@@ -212,14 +212,7 @@ impl Oracle {
             Err(judgement) => return judgement,
         };
         let mut tally = Tally::default();
-        // Runs are deterministic, so one serves both versions if they are the same code. The
-        // higher efforts run it twice even so, which is how the oracle itself is tested.
-        let runs_once = matches!(options.effort, Effort::Least | Effort::Quick)
-            && pair.setup.is_same_code(after, pair.after.entry);
         let mut schedule = Schedule::new(options, &pair.setup);
-        if runs_once {
-            schedule.seek_no_coverage();
-        }
         while let Some(input) = schedule.next(tally.judged, &self.coverage) {
             let job = Job::new(&pair.setup, input, options);
             let (job, ways) = self.run_originals(&pair.before, job);
@@ -228,7 +221,7 @@ impl Oracle {
                 tally.out_of_fuel.get_or_insert(input);
             }
             let novel = schedule.note(&mut self.runner, &mut self.coverage);
-            if runs_once {
+            if options.effort == Effort::Least && std::ptr::eq(before, after) {
                 tally.add(
                     input,
                     &self.sort_originals(&pair, ways).err().unwrap_or(Refinement::Holds),
