@@ -3,6 +3,8 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
+const BUFFER: usize = 128;
+
 /// Decisions drawn from a fuzzer's bytes and, once those run out, from a seeded stream.
 ///
 /// A small decision costs one byte, so that mutating a byte changes one decision. Carrying on
@@ -10,8 +12,10 @@ use rand::{Rng, SeedableRng};
 pub(crate) struct Choices<'a> {
     bytes: &'a [u8],
     stream: Xoshiro256PlusPlus,
-    buffer: u64,
-    buffered: u8,
+    /// The next decisions, from either source, start at `used`.
+    buffer: [u8; BUFFER],
+    used: usize,
+    holds_given_bytes: bool,
 }
 
 impl<'a> Choices<'a> {
@@ -27,40 +31,47 @@ impl<'a> Choices<'a> {
     /// Decisions that depend on `seed` alone, on every platform.
     pub(crate) fn from_seed(seed: u64) -> Choices<'a> {
         let stream = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Choices { bytes: &[], stream, buffer: 0, buffered: 0 }
+        Choices { bytes: &[], stream, buffer: [0; BUFFER], used: BUFFER, holds_given_bytes: false }
     }
 
     /// How many of the given bytes are still unread.
     pub(crate) fn unread(&self) -> usize {
-        self.bytes.len()
+        self.bytes.len() + if self.holds_given_bytes { BUFFER - self.used } else { 0 }
     }
 
     /// Any byte.
     #[inline]
     pub(crate) fn byte(&mut self) -> u8 {
-        if let Some((&byte, rest)) = self.bytes.split_first() {
-            self.bytes = rest;
-            return byte;
+        if self.used >= BUFFER {
+            self.refill();
         }
-        if self.buffered == 0 {
-            (self.buffer, self.buffered) = (self.stream.next_u64(), 8);
+        self.used += 1;
+        self.buffer[(self.used - 1) % BUFFER]
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        // The end of the given bytes goes to the end of the buffer, so the stream starts in a new one.
+        let (given, rest) = self.bytes.split_at(self.bytes.len().min(BUFFER));
+        self.holds_given_bytes = !given.is_empty();
+        if given.is_empty() {
+            self.stream.fill_bytes(&mut self.buffer);
+            self.used = 0;
+        } else {
+            self.buffer[BUFFER - given.len()..].copy_from_slice(given);
+            (self.bytes, self.used) = (rest, BUFFER - given.len());
         }
-        let byte = self.buffer as u8;
-        self.buffer >>= 8;
-        self.buffered -= 1;
-        byte
     }
 
     /// A number in `0..bound`, or 0 if `bound` is 0. The bound must fit in 32 bits.
     #[inline]
     pub(crate) fn below(&mut self, bound: usize) -> usize {
-        let bytes = match bound {
-            0 | 1 => return 0,
-            2..=32 => 1,
-            33..=8192 => 2,
-            _ => 4,
-        };
-        ((self.bits(bytes) * bound as u64) >> (8 * bytes)) as usize
+        match bound {
+            2..=32 => (usize::from(self.byte()) * bound) >> 8,
+            0 | 1 => 0,
+            33..=8192 => ((self.bits(2) * bound as u64) >> 16) as usize,
+            _ => ((self.bits(4) * bound as u64) >> 32) as usize,
+        }
     }
 
     /// A number in `low..=high`.
@@ -141,6 +152,19 @@ impl<'a> Choices<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn given_bytes_come_first_however_many_there_are() {
+        for len in [0, 1, BUFFER - 1, BUFFER, BUFFER + 1, 3 * BUFFER + 5] {
+            let bytes: Vec<u8> = (0..len).map(|index| (index * 7) as u8).collect();
+            let mut choices = Choices::from_bytes(&bytes);
+            for (index, &byte) in bytes.iter().enumerate() {
+                assert_eq!((choices.unread(), choices.byte()), (len - index, byte));
+            }
+            choices.byte();
+            assert_eq!(choices.unread(), 0);
+        }
+    }
 
     #[test]
     fn bounded_choices_cover_their_range_and_no_more() {

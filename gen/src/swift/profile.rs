@@ -180,7 +180,8 @@ impl Profile {
     pub(super) fn draw(choices: &mut Choices, prelude: &Prelude) -> Profile {
         let kept = choices.pick(&[25, 40, 60, 85]);
         let mut statements = Vec::with_capacity(512);
-        for (statement, weight) in STAPLES.into_iter().chain(choices.swarm(&OPTIONAL, kept)) {
+        let optional = choices.swarm(&OPTIONAL, kept);
+        for &(statement, weight) in STAPLES.iter().chain(&optional) {
             statements.extend(std::iter::repeat_n(statement, weight as usize));
         }
         let kept = choices.pick(&[15, 35, 70]);
@@ -198,7 +199,7 @@ impl Profile {
             (Convention::Out, 1),
         ];
         Profile {
-            throws: statements.iter().any(|s| matches!(s, Statement::CallThrowing)),
+            throws: optional.iter().any(|s| matches!(s, (Statement::CallThrowing, 1..))),
             statements,
             types,
             storage: choices.swarm(&storage, 75),
