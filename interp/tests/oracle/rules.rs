@@ -327,3 +327,39 @@ fn freeing_an_object_writes_its_fields_but_overwrites_none() {
     assert_eq!(audit(Claim::NoOverwrite(destroy, field)), Verdict::Ok);
     assert_eq!(audit(Claim::NoOverwrite(store, field)), Verdict::UnsoundAnalysis);
 }
+
+const BORROWED: &str = "(@guaranteed C) -> Builtin.Int64 {\nbb0(%x : @guaranteed $C):";
+
+#[test]
+fn fields_that_only_a_callee_reads_are_overwritten() {
+    let (before, after) = ([BARRIER, LOOK, "return %seen"], [LOOK, BARRIER, "return %seen"]);
+    assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::ResultMismatch);
+}
+
+#[test]
+fn a_field_that_only_the_optimized_version_writes_is_compared() {
+    let zero = "%z = integer_literal $Builtin.Int64, 0";
+    let clear = "%n = ref_element_addr %x, #C.n\nstore %z to [trivial] %n";
+    let (before, after) = ([zero, "return %z"], [zero, clear, "return %z"]);
+    assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::ResultMismatch);
+}
+
+#[test]
+fn an_object_of_the_program_is_overwritten_once_it_escapes() {
+    let publish = "%z = integer_literal $Builtin.Int64, 7\n%o = alloc_ref $C
+        %b = begin_borrow %o\n%n = ref_element_addr %b, #C.n\nstore %z to [trivial] %n
+        %c = copy_value %b\n%g = global_addr @g : $*C\nstore %c to [assign] %g";
+    let (load, end) = ("%r = load [trivial] %n", "end_borrow %b\ndestroy_value %o\nreturn %r");
+    let (before, after) = ([publish, BARRIER, load, end], [publish, load, BARRIER, end]);
+    assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::ResultMismatch);
+}
+
+#[test]
+fn an_object_that_only_a_global_holds_may_be_overwritten_rather_than_replaced() {
+    let open = "%g = global_addr @g : $*C\n%o = load [copy] %g
+        %b = begin_borrow %o\n%n = ref_element_addr %b, #C.n";
+    let load = "%r = load [trivial] %n\nend_borrow %b\ndestroy_value %o";
+    let before = [open, load, BARRIER, "return %r"];
+    let after = [open, BARRIER, load, "return %r"];
+    assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::ResultMismatch);
+}
