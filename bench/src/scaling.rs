@@ -12,12 +12,11 @@ const INSTRUCTIONS: usize = 120_000;
 
 pub fn run() -> Outcome {
     for &form in Form::ALL {
-        let samples = [1, 10].map(|factor| sample(form, factor * Config::DEFAULT_SIZE));
-        compare(&format!("verifier, {}", form.name()), &samples, |module| {
+        compare(&format!("verifier, {}", form.name()), form, |module| {
             black_box(verify_module(module).is_ok());
         });
         for pass in outlive_optimizer::passes().iter().filter(|pass| pass.forms().contains(&form)) {
-            compare(&format!("{}, {}", pass.name(), form.name()), &samples, |module| {
+            compare(&format!("{}, {}", pass.name(), form.name()), form, |module| {
                 black_box(pass.run(&mut module.clone()).is_ok());
             });
         }
@@ -31,11 +30,13 @@ fn sample(form: Form, size: usize) -> Vec<Module> {
 }
 
 /// Goes by the cost of an instruction, since the mean sizes are not exactly 1 to 10.
-fn compare(name: &str, samples: &[Vec<Module>; 2], work: impl Fn(&Module)) {
-    let cost = |modules: &[Module]| {
+fn compare(name: &str, form: Form, work: impl Fn(&Module)) {
+    let cost = |factor: usize| {
+        // New ones each time, since a body keeps the graphs that were worked out for it.
+        let modules = sample(form, factor * Config::DEFAULT_SIZE);
         let instructions: usize = modules.iter().map(Module::instruction_count).sum();
         cpu_seconds(|| modules.iter().for_each(&work)).0 / instructions as f64
     };
-    let ratios = (0..ROUNDS).map(|_| 10.0 * cost(&samples[1]) / cost(&samples[0]));
+    let ratios = (0..ROUNDS).map(|_| 10.0 * cost(10) / cost(1));
     report(name, median(ratios.collect()), "x", Goal::AtMost(15.0));
 }

@@ -112,18 +112,16 @@ pub struct Body {
 
 /// What the verifier, a pass and the oracle would each work out. Any edit of code drops it.
 #[derive(Debug, Default)]
-struct Graphs {
-    cfg: OnceLock<Cfg>,
-    dominators: OnceLock<Dominators>,
-}
+struct Graphs(OnceLock<Box<(Cfg, OnceLock<Dominators>)>>);
 
 impl Graphs {
+    fn of(&self, body: &Body) -> &(Cfg, OnceLock<Dominators>) {
+        self.0.get_or_init(|| Box::new((Cfg::new(body), OnceLock::new())))
+    }
+
     #[inline]
     fn forget(&mut self) {
-        // The dominators are never known without the graph.
-        if self.cfg.get().is_some() {
-            *self = Graphs::default();
-        }
+        self.0.take();
     }
 }
 
@@ -275,13 +273,14 @@ impl Body {
     /// [`Cfg::new`], kept until the next edit.
     #[doc(hidden)]
     pub fn cfg(&self) -> &Cfg {
-        self.graphs.cfg.get_or_init(|| Cfg::new(self))
+        &self.graphs.of(self).0
     }
 
     /// [`Dominators::new`], kept until the next edit.
     #[doc(hidden)]
     pub fn dominators(&self) -> &Dominators {
-        self.graphs.dominators.get_or_init(|| Dominators::new(self, self.cfg()))
+        let (cfg, dominators) = self.graphs.of(self);
+        dominators.get_or_init(|| Dominators::new(self, cfg))
     }
 
     /// The `undef` values that have been asked for.
@@ -465,5 +464,36 @@ impl Body {
     #[inline]
     fn add_value(&mut self, ty: Type, def: ValueDef) -> Value {
         self.values.push(ValueData { ty, def, declared: Ownership::None, eager_move: false })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_graphs_follow_each_edit() {
+        let mut body = Body::new(true);
+        let (entry, exit) = (body.entry(), body.add_block());
+        let [branch, trap] = [Op::Br(exit), Op::Unreachable].map(|op| body.create(op, &[], &[]));
+        let reaches_exit = |body: &Body| {
+            assert_eq!(body.cfg().is_reachable(exit), body.dominators().dominates(entry, exit));
+            body.cfg().is_reachable(exit)
+        };
+        assert!(!reaches_exit(&body));
+        body.insert(entry, 0, branch);
+        assert!(reaches_exit(&body));
+        body[branch].op = Op::Unreachable;
+        assert!(!reaches_exit(&body));
+        body[trap].op = Op::Br(exit);
+        body.cfg();
+        body.set_insts(entry, vec![trap]);
+        assert!(reaches_exit(&body));
+        body.retain_insts(|_, _| false);
+        assert!(!reaches_exit(&body));
+        body.insert(entry, 0, trap);
+        assert!(reaches_exit(&body));
+        body.remove(trap);
+        assert!(!reaches_exit(&body));
     }
 }

@@ -85,14 +85,20 @@ impl<'a> Builder<'a> {
     }
 
     fn insert(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Inst {
-        let ty = |value| self.body.ty(value);
-        let infer = |operands: &[Type]| infer_results(self.decls, &op, operands, declared);
-        let results = match *args {
-            [] => infer(&[]),
-            [a] => infer(&[ty(a)]),
-            [a, b] => infer(&[ty(a), ty(b)]),
-            _ => infer(&args.iter().map(|&arg| ty(arg)).collect::<SmallVec<[Type; 8]>>()),
+        let ty = |&value| self.body.ty(value);
+        let (few, many): ([Type; 2], SmallVec<[Type; 8]>);
+        let operands = match args {
+            [] => &[][..],
+            [first, ..] if args.len() <= 2 => {
+                few = [ty(first), ty(&args[args.len() - 1])];
+                &few[..args.len()]
+            }
+            _ => {
+                many = args.iter().map(ty).collect();
+                &many
+            }
         };
+        let results = infer_results(self.decls, &op, operands, declared);
         let inst = match results {
             Ok(Results::None) => self.body.create(op, args, &[]),
             Ok(Results::One(ty)) => self.body.create(op, args, &[ty]),

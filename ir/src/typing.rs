@@ -65,7 +65,7 @@ pub fn result_types(
 }
 
 /// [`result_types`], in a form that is cheap to return.
-#[inline]
+#[inline(always)]
 pub(crate) fn infer_results(
     decls: &Decls,
     op: &Op,

@@ -140,7 +140,9 @@ impl Translator<'_> {
             let entry = Entry { first: self.plan.commands.len() as u32, cost: insts.len() as u32 };
             self.plan.entries[block.as_u32() as usize] = entry;
             if self.watch == Watch::NOTHING {
-                insts.iter().for_each(|&inst| self.instruction(inst, &body[inst]));
+                for &inst in insts {
+                    self.instruction(inst, &body[inst]);
+                }
             } else {
                 self.watched_block(block);
             }

@@ -11,7 +11,7 @@ use crate::log::{Action, Site};
 use crate::scalar::{ObjectId, Scalar, Span};
 use crate::state::State;
 use crate::stop::Stop;
-use outlive_ir::{Body, Cfg, Claim, Dominators, Inst, Module, Op, Runtime, Value, ValueDef};
+use outlive_ir::{Body, Claim, Inst, Module, Op, Runtime, Value, ValueDef};
 
 impl Oracle {
     /// Runs `function` and looks for a claim about it that an execution contradicts.
@@ -160,7 +160,7 @@ impl<'a> Auditor<'a> {
     fn new(pair: &Pair<'a>, claims: &'a [Claim]) -> Auditor<'a> {
         let module = pair.before.module;
         let body = module.functions[pair.before.entry].body().expect("a pair has bodies");
-        let dominators = Dominators::new(body, &Cfg::new(body));
+        let dominators = body.dominators();
         let comes_first = |a: Value, b: Value| match (body.def(a), body.def(b)) {
             (ValueDef::Undef, _) | (_, ValueDef::Undef) => false,
             (ValueDef::Result(x), ValueDef::Result(y)) if x == y => true,

@@ -9,7 +9,7 @@ use crate::{
 use smallvec::SmallVec;
 
 /// Checks an instruction whose operands have these types.
-#[inline]
+#[inline(always)]
 pub(super) fn check(cx: &Context, inst: Inst, data: &InstData, operands: &[Type]) -> Checked {
     let body = cx.body;
     let declared = data.results().next().map(|result| body.ty(result));

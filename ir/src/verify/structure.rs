@@ -90,7 +90,10 @@ impl Definitions {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, values: impl Iterator<Item = Value>, block: Block) {
+    pub(super) fn add(&mut self, mut values: impl Iterator<Item = Value>, block: Block) {
+        // There is seldom a second one, and the loop is vectorized for many.
+        let Some(first) = values.next() else { return };
+        self.0[slot(first)] = block.into();
         values.for_each(|value| self.0[slot(value)] = block.into());
     }
 

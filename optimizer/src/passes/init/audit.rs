@@ -4,7 +4,7 @@ use crate::Audit;
 use crate::analysis::memory_uses::{
     Change, Container, Event, Flow, Memory, MemoryUses, Released, UseKind, trace_address,
 };
-use outlive_ir::{Body, Cfg, Claim, Form, FuncId, Module, Op, Uses, Value};
+use outlive_ir::{Body, Claim, Form, FuncId, Module, Op, Uses, Value};
 
 pub(super) struct AuditMemoryUses;
 
@@ -23,8 +23,8 @@ impl Audit for AuditMemoryUses {
         else {
             return claims;
         };
-        let (cfg, uses) = (Cfg::new(body), Uses::new(body));
-        let mut flow = Flow::new(body, &cfg);
+        let (cfg, uses) = (body.cfg(), Uses::new(body));
+        let mut flow = Flow::new(body, cfg);
         let reachable = cfg.reverse_postorder().iter().flat_map(|&block| body.insts(block));
         for memory in reachable.filter_map(|&inst| Memory::new(&module.decls, body, inst)) {
             let found = MemoryUses::new(module, body, &uses, &memory);

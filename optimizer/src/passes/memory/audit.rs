@@ -2,7 +2,7 @@
 
 use crate::Audit;
 use crate::analysis::memory::{Location, MemoryBehavior, concerns_memory};
-use outlive_ir::{Cfg, Claim, Dominators, Form, FuncId, Module, Value};
+use outlive_ir::{Claim, Form, FuncId, Module, Value};
 
 /// Each instruction and address is asked about this many of the addresses that dominate it, nearest
 /// first, so that the claims grow linearly with the function.
@@ -24,9 +24,9 @@ impl Audit for MemoryBehaviorAudit {
         let Some(body) = function.body().filter(|body| !body.is_approximate) else {
             return Vec::new();
         };
-        let cfg = Cfg::new(body);
-        let dominators = Dominators::new(body, &cfg);
-        let memory = MemoryBehavior::new(module, function, &cfg);
+        let cfg = body.cfg();
+        let dominators = body.dominators();
+        let memory = MemoryBehavior::new(module, function, cfg);
         let mut auditor =
             Auditor { memory, addresses: Vec::new(), latest: None, claims: Vec::new() };
         let mut latest_at_exit = vec![None; body.block_slots()];

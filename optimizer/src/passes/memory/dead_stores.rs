@@ -9,7 +9,7 @@ use crate::analysis::memory::{Location, MemoryBehavior, concerns_memory, is_acce
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{
-    Block, Body, Cfg, Contract, Form, Inst, Module, Op, Stage, StoreKind, Type, Types, ValueDef,
+    Block, Body, Contract, Form, Inst, Module, Op, Stage, StoreKind, Type, Types, ValueDef,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -51,8 +51,8 @@ fn eliminate_stores(subject: &mut Subject) {
         return;
     }
     let types = module.types();
-    let cfg = Cfg::new(body);
-    let memory = MemoryBehavior::new(module, subject.function, &cfg);
+    let cfg = body.cfg();
+    let memory = MemoryBehavior::new(module, subject.function, cfg);
     let mut search = Search { body, memory: &memory, entered: vec![(None, 0); body.block_slots()] };
     let mut reduced = Vec::new();
     for &block in cfg.reverse_postorder() {

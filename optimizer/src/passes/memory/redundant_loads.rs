@@ -11,8 +11,7 @@ use crate::analysis::memory::{Location, MemoryBehavior};
 use crate::util::{Rewriter, Ssa, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{
-    Block, Cfg, Contract, Form, Inst, LoadKind, Module, Op, Ownership, Stage, StoreKind, Type,
-    Value,
+    Block, Contract, Form, Inst, LoadKind, Module, Op, Ownership, Stage, StoreKind, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -48,9 +47,9 @@ fn eliminate_loads(subject: &mut Subject) {
     if !body.all_insts().any(|inst| matches!(body[inst].op, Op::Load(_))) {
         return;
     }
-    let cfg = Cfg::new(body);
-    let memory = MemoryBehavior::new(module, subject.function, &cfg);
-    let search = Search { types: module.types(), body, cfg: &cfg, memory: &memory };
+    let cfg = body.cfg();
+    let memory = MemoryBehavior::new(module, subject.function, cfg);
+    let search = Search { types: module.types(), body, cfg, memory: &memory };
     let mut redundant = Vec::new();
     for &block in cfg.reverse_postorder() {
         for (index, &load) in body.insts(block).iter().enumerate() {
@@ -70,7 +69,7 @@ fn eliminate_loads(subject: &mut Subject) {
     if redundant.is_empty() {
         return;
     }
-    let mut emitter = Emitter { ssa: Ssa::new(body, &cfg), rewriter: subject.rewrite() };
+    let mut emitter = Emitter { ssa: Ssa::new(body, cfg), rewriter: subject.rewrite() };
     for (block, load, recipe) in redundant {
         let address = body[load].args[0];
         let value = emitter.emit(&recipe, &Site { block, load }, address, &mut SmallVec::new());

@@ -31,15 +31,15 @@ impl Pass for CfgCleanup {
 
 fn clean_up(subject: &mut Subject) {
     let body = subject.original;
-    let cfg = Cfg::new(body);
+    let cfg = body.cfg();
     if cfg.reverse_postorder().len() < body.blocks().len() {
-        remove_unreachable(subject.edit(), &cfg);
+        remove_unreachable(subject.edit(), cfg);
     }
     let mut replaced = Vec::new();
     for &block in &cfg.reverse_postorder()[1..] {
         for index in (0..body.params(block).len()).rev() {
             replaced.extend(
-                only_incoming(subject.body(), &cfg, block, index).map(|v| (block, index, v)),
+                only_incoming(subject.body(), cfg, block, index).map(|v| (block, index, v)),
             );
         }
     }

@@ -43,10 +43,10 @@ impl Pass for Dce {
 
 fn eliminate(subject: &mut Subject) {
     let (types, body) = (subject.module.types(), subject.original);
-    let cfg = Cfg::new(body);
-    let mut variables = target_variables(types, body, &cfg);
+    let cfg = body.cfg();
+    let mut variables = target_variables(types, body, cfg);
     variables.retain(|variable| can_die(types, body, variable));
-    let mut sweep = Sweep::new(types, body, &cfg, &variables);
+    let mut sweep = Sweep::new(types, body, cfg, &variables);
     sweep.run();
     let Sweep { removed, dropped_stores, .. } = sweep;
     if removed.is_empty() && dropped_stores.is_empty() {

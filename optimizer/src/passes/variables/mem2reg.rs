@@ -4,7 +4,7 @@ use super::promotion::promote;
 use crate::analysis::variables::target_variables;
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
-use outlive_ir::{Cfg, Contract, Form, Module};
+use outlive_ir::{Contract, Form, Module};
 
 pub(super) struct Mem2Reg;
 
@@ -28,6 +28,6 @@ impl Pass for Mem2Reg {
 
 fn promote_all(subject: &mut Subject) {
     let (types, body) = (subject.module.types(), subject.original);
-    let cfg = Cfg::new(body);
-    promote(subject, &cfg, target_variables(types, body, &cfg));
+    let cfg = body.cfg();
+    promote(subject, cfg, target_variables(types, body, cfg));
 }

@@ -4,7 +4,7 @@
 use crate::analysis::variables::{Access, Action, Cells, target_variables};
 use crate::util::{Rewriter, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
-use outlive_ir::{Cfg, Contract, Form, Inst, LoadKind, Module, Op, StoreKind};
+use outlive_ir::{Contract, Form, Inst, LoadKind, Module, Op, StoreKind};
 use smallvec::SmallVec;
 
 crate::planted::bugs! {
@@ -60,7 +60,7 @@ struct Known {
 fn simplify_blocks(subject: &mut Subject) {
     let (types, body) = (subject.module.types(), subject.original);
     let mut edits = Vec::new();
-    for variable in target_variables(types, body, &Cfg::new(body)) {
+    for variable in target_variables(types, body, body.cfg()) {
         for run in variable.accesses.chunk_by(|a, b| a.block == b.block) {
             plan(&variable.cells, variable.is_lexical, run, &mut edits);
         }

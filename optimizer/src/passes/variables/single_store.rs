@@ -4,7 +4,7 @@ use super::promotion::promote;
 use crate::analysis::variables::{Access, Action, Cell, Variable, target_variables};
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
-use outlive_ir::{Cfg, Contract, Dominators, Form, Module};
+use outlive_ir::{Contract, Form, Module};
 use std::cell::LazyCell;
 
 crate::planted::bugs! {
@@ -36,12 +36,12 @@ impl Pass for SingleStore {
 
 fn forward_single_stores(subject: &mut Subject) {
     let (types, body) = (subject.module.types(), subject.original);
-    let cfg = Cfg::new(body);
-    let mut variables = target_variables(types, body, &cfg);
+    let cfg = body.cfg();
+    let mut variables = target_variables(types, body, cfg);
     variables.retain(|variable| only_store(variable).is_some());
     // A store consumes an owned value, so the loads can have it only if the variable goes too.
     let plain = variables.iter().filter(|variable| !variable.owns(types, body));
-    let dominators = LazyCell::new(|| Dominators::new(body, &cfg));
+    let dominators = LazyCell::new(|| body.dominators());
     let mut forwarded = Vec::new();
     for (variable, store) in plain.filter_map(|v| Some((v, only_store(v)?))) {
         let loads = variable.accesses.iter().filter(|load| {
@@ -68,7 +68,7 @@ fn forward_single_stores(subject: &mut Subject) {
         rewriter.finish();
     }
     variables.retain(|variable| variable.owns(types, body));
-    promote(subject, &cfg, variables);
+    promote(subject, cfg, variables);
 }
 
 /// The variable's store, if it has just one and that fills all of it.

@@ -14,8 +14,8 @@ use crate::analysis::memory_uses::{
 use crate::util::{Rewriter, Subject, try_for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{
-    Body, Cfg, Contract, Enforcement, Form, Inst, Module, Op, Stage, StoreKind, Type, TypeKind,
-    Types, UninitializedKind, Uses, Value,
+    Body, Contract, Enforcement, Form, Inst, Module, Op, Stage, StoreKind, Type, TypeKind, Types,
+    UninitializedKind, Uses, Value,
 };
 
 pub(super) struct DefiniteInit;
@@ -98,8 +98,8 @@ fn canonicalize(subject: &mut Subject) -> Result<(), Diagnostic> {
         return Err(diagnostic(first, "raw instructions need a function in ownership form".into()));
     }
 
-    let (cfg, uses) = (Cfg::new(body), Uses::new(body));
-    let mut flow = Flow::new(body, &cfg);
+    let (cfg, uses) = (body.cfg(), Uses::new(body));
+    let mut flow = Flow::new(body, cfg);
     let (mut memories, mut incomplete) = (Vec::new(), Vec::new());
     for memory in raw.iter().filter_map(|&inst| Memory::new(&module.decls, body, inst)) {
         let found = MemoryUses::new(module, body, &uses, &memory);

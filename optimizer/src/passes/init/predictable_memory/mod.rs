@@ -10,7 +10,7 @@ mod shadows;
 use crate::analysis::memory_uses::{Flow, Memory, MemoryUses};
 use crate::util::{Cursor, Rewriter, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
-use outlive_ir::{Cfg, Contract, Module, Op, StoreKind, Type, TypeKind, Types, Uses, Value};
+use outlive_ir::{Contract, Module, Op, StoreKind, Type, TypeKind, Types, Uses, Value};
 use plan::{Action, Plan, Step};
 use shadows::Shadows;
 use smallvec::SmallVec;
@@ -37,8 +37,8 @@ fn promote(subject: &mut Subject) {
     if !body.has_ownership || !body.all_insts().any(allocates) {
         return;
     }
-    let (cfg, uses) = (Cfg::new(body), Uses::new(body));
-    let mut flow = Flow::new(body, &cfg);
+    let (cfg, uses) = (body.cfg(), Uses::new(body));
+    let mut flow = Flow::new(body, cfg);
     let reachable = cfg.reverse_postorder().iter().flat_map(|&block| body.insts(block)).copied();
     let plans = reachable.filter(|&inst| allocates(inst)).filter_map(|inst| {
         let memory = Memory::new(&module.decls, body, inst)?;
@@ -50,7 +50,7 @@ fn promote(subject: &mut Subject) {
         return;
     }
     let mut rewriter = subject.rewrite();
-    let mut shadows = Shadows::new(body, &cfg);
+    let mut shadows = Shadows::new(body, cfg);
     for plan in &plans {
         let parts = shadows.thread(&mut rewriter, plan);
         for (step, parts) in plan.steps.iter().zip(parts) {
