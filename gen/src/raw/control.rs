@@ -132,6 +132,13 @@ impl Writer<'_, '_, '_> {
         self.join(edges);
     }
 
+    /// `self` escapes on one path only, and then the initializer may fail, so that the pass must
+    /// find out at run time whether to release it or to tear it down.
+    pub(super) fn fail_after_publishing(&mut self) {
+        self.branch(Self::publish);
+        self.guard();
+    }
+
     fn guard(&mut self) {
         let onwards = self.fork();
         let integers = self.integers.len();

@@ -73,6 +73,9 @@ impl Writer<'_, '_, '_> {
         let mut writer = Writer::new(self.program, signature);
         writer.initializer = Some(Initializer { is_failable, keeps_constants_in_step, next });
         writer.declare_self(ty, kind);
+        if is_failable && types.is_reference(ty) && writer.choices().chance(25) {
+            writer.fail_after_publishing();
+        }
         writer.spend_budget();
         writer.leave(false);
         // In a SIL file, the real pass knows `self.init` and `super.init` by this prefix. It also
