@@ -259,8 +259,7 @@ impl Heap {
         }
         self[id].count = 0;
         self[id].died_at = self.clock;
-        self.log.record(Action::Write(self.whole(id)));
-        self.log.record(Action::Free(id));
+        self.log.record(Action::Free(self.whole(id)));
         Ok(())
     }
 

@@ -31,7 +31,8 @@ pub(crate) enum Action {
     Retain(ObjectId, u32),
     /// With the new count.
     Release(ObjectId, u32),
-    Free(ObjectId),
+    /// With all of the object.
+    Free(Span),
     Read(Span),
     Write(Span),
     /// The trace's event with this index starts.

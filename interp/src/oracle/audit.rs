@@ -259,25 +259,20 @@ impl<'a> Auditor<'a> {
                 .any(|&operand| self.share_an_object(operand, value));
         }
         let memory = || self.memory(run, value);
-        if matches!(claim, Claim::NoOverwrite(..)) {
-            // Freeing is logged as a write and then a `Free`.
-            return step.iter().enumerate().any(|(at, (_, action))| {
-                let frees = matches!(step.get(at + 1), Some((_, Action::Free(_))));
-                matches!(*action, Action::Write(span) if !frees && memory().is_some_and(|m| m.overlaps(span)))
-            });
-        }
         step[1..].iter().any(|&(_, action)| match (claim, action) {
-            (Claim::NoRead(..), Action::Read(span)) | (Claim::NoWrite(..), Action::Write(span)) => {
+            (Claim::NoRead(..), Action::Read(span))
+            | (Claim::NoWrite(..), Action::Write(span) | Action::Free(span))
+            | (Claim::NoOverwrite(..), Action::Write(span)) => {
                 memory().is_some_and(|memory| memory.overlaps(span))
             }
-            (Claim::TouchesOnly(_, _, allowed), Action::Read(span) | Action::Write(span)) => {
-                memory().is_some_and(|memory| {
-                    let below = Span { end: memory.start + allowed.start, ..memory };
-                    let above =
-                        Span { start: memory.start + allowed.end.max(allowed.start), ..memory };
-                    span.overlaps(below) || span.overlaps(above)
-                })
-            }
+            (
+                Claim::TouchesOnly(_, _, allowed),
+                Action::Read(span) | Action::Write(span) | Action::Free(span),
+            ) => memory().is_some_and(|memory| {
+                let below = Span { end: memory.start + allowed.start, ..memory };
+                let above = Span { start: memory.start + allowed.end.max(allowed.start), ..memory };
+                span.overlaps(below) || span.overlaps(above)
+            }),
             (Claim::NoDecrement(..) | Claim::NoCountChange(..), Action::Release(object, _))
             | (Claim::NoCountChange(..), Action::Retain(object, _)) => {
                 self.references(value, object)

@@ -223,7 +223,8 @@ impl<'a> Story<'a> {
     }
 
     fn death(&self, side: Side, id: ObjectId) -> Option<Site> {
-        self.narrator(side).last_site(|action| action == Action::Free(id))
+        self.narrator(side)
+            .last_site(|action| matches!(action, Action::Free(span) if span.object == id))
     }
 
     fn note_life(&mut self, id: ObjectId) {
@@ -298,7 +299,7 @@ fn timeline(narrator: Narrator, side: Side, id: ObjectId, fault: Option<u32>) ->
             Action::Allocate(of) if of == id => ("allocated".into(), 1),
             Action::Retain(of, count) if of == id => ("retained".into(), count),
             Action::Release(of, count @ 1..) if of == id => ("released".into(), count),
-            Action::Free(of) if of == id => ("freed".into(), 0),
+            Action::Free(span) if span.object == id => ("freed".into(), 0),
             Action::Event(event) => (narrator.event(event), count),
             _ => continue,
         };

@@ -7,7 +7,7 @@ use super::runner::Job;
 use super::{Judgement, Options, Oracle, Pair};
 use crate::Input;
 use crate::log::{Action, Site};
-use crate::scalar::ObjectId;
+use crate::scalar::{ObjectId, Span};
 use crate::state::EventKind;
 use crate::stop::{MemoryError, Stop};
 use outlive_ir::{Contract, Module};
@@ -125,7 +125,9 @@ fn step(narrator: &Narrator, (site, action): (Site, Action)) -> Option<(u32, Str
         Action::Allocate(id) if counted(id) => format!("allocate {}", narrator.object(id)),
         Action::Retain(id, count) => format!("retain {}, count {count}", narrator.object(id)),
         Action::Release(id, count) => format!("release {}, count {count}", narrator.object(id)),
-        Action::Free(id) if counted(id) => format!("free {}", narrator.object(id)),
+        Action::Free(Span { object: id, .. }) if counted(id) => {
+            format!("free {}", narrator.object(id))
+        }
         Action::Event(index) => observed(narrator, index),
         _ => return None,
     };
