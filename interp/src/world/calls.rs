@@ -209,6 +209,8 @@ impl World<'_> {
                 self.overwrite_reached(&writable, recipe)?;
             }
             self.drop_kept(global_power(call.effects).release);
+        } else {
+            self.overwrite_quietly(&writable, recipe)?;
         }
         self.finish_arguments(call, arguments, recipe, error.is_some())?;
         if matches!(call.effects, Effects::ReadNone | Effects::ReadOnly | Effects::ReleaseNone)

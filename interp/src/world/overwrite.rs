@@ -54,6 +54,34 @@ impl World<'_> {
         Ok(())
     }
 
+    /// What a call that is no event does to the trivial fields which its effects list as written.
+    /// No record guides it, so it writes only where the original leaves nothing in the way.
+    pub(super) fn overwrite_quietly(&mut self, parts: &[Part], recipe: Recipe) -> Step {
+        let (setup, types) = (self.setup, self.setup.types());
+        for index in
+            parts.iter().filter(|(_, power)| power.write).flat_map(|(part, _)| part.clone())
+        {
+            let object = self.state.reached[index];
+            let Object { kind: Kind::Instance, ty: Some(class), .. } = self.state.heap[object]
+            else {
+                continue;
+            };
+            for &Variable { offset, ty } in &setup.shape(class).variables_in_use {
+                if !types.is_trivial(ty) || !self.dice.chance(self.style.overwrite) {
+                    continue;
+                }
+                let address = Address::new(object, offset);
+                let is_locked = self.state.locks.forbids(address, types.size(ty), true);
+                if self.is_original && (is_locked || self.saw_undefined) {
+                    self.state.trace.quiet_call_blocked = true;
+                } else {
+                    self.make_at(address, ty, recipe)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn orphan_fields(&mut self, orphan: ObjectId) {
         let (objects, scalars) = self.state.heap.tables();
         for field in scalars[objects[orphan.index()].scalars()].iter().filter_map(|s| s.strong()) {

@@ -32,6 +32,10 @@ bb0(%0 : @owned $C):
   %2 = apply %1() : $@convention(thin) () -> ()
   return %2
 }
+sil @bump : $@convention(thin) (@guaranteed C) -> () {
+[%0: noescape **, read c*.v**, write c*.v**]
+[global: ]
+}
 sil @make : $@convention(thin) () -> @owned C
 sil [readonly] @look : $@convention(thin) (@guaranteed C) -> Builtin.Int64
 ";
@@ -362,4 +366,17 @@ fn an_object_that_only_a_global_holds_may_be_overwritten_rather_than_replaced() 
     let before = [open, load, BARRIER, "return %r"];
     let after = [open, BARRIER, load, "return %r"];
     assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::ResultMismatch);
+}
+
+#[test]
+fn a_call_that_is_no_event_writes_the_fields_that_it_lists() {
+    let bump = "%f# = function_ref @bump : $@convention(thin) (@guaranteed C) -> ()
+        %u# = apply %f#(%x) : $@convention(thin) (@guaranteed C) -> ()";
+    let (field, load) = ("%n = ref_element_addr %x, #C.n", "%r = load [trivial] %n");
+    let (before, after) = ([field, bump, load, "return %r"], [field, load, bump, "return %r"]);
+    assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::ResultMismatch);
+
+    let (open, close) = ("%a = begin_access [read] [dynamic] %n", "end_access %a");
+    let before = [field, open, bump, load, close, "return %r"];
+    assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::Ok);
 }
