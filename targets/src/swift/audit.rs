@@ -7,7 +7,7 @@ use super::runner::Runner;
 use super::toolchain::Toolchain;
 use crate::{ENTRY, Outcome, TargetError};
 use outlive_ir::text::Batch;
-use outlive_ir::{Body, Claim, Convention, Inst, Module, Op, Types, Uses, Value};
+use outlive_ir::{Body, Claim, Convention, Inst, Module, Op, Types, Value};
 use rustc_hash::FxHashSet;
 
 pub(super) fn claims(
@@ -69,12 +69,37 @@ fn drop_idle_addresses(claims: &mut Vec<Claim>) {
     });
 }
 
+/// The addresses that are used for more than projections and scopes with nothing in them. An empty
+/// scope is idle too, although the analysis says that it aliases itself.
+fn accessed_addresses(body: &Body) -> FxHashSet<Value> {
+    let mut accessed = FxHashSet::default();
+    let users = body.all_insts().map(|inst| &body[inst]);
+    for user in users.filter(|user| !is_projection(&user.op) && user.op != Op::EndAccess) {
+        for &operand in user.args.iter().filter(|&&operand| body.ty(operand).is_address()) {
+            let mut next = Some(operand);
+            while let Some(address) = next.filter(|&address| accessed.insert(address)) {
+                next = projected_from(body, address);
+            }
+        }
+    }
+    accessed
+}
+
+fn is_projection(op: &Op) -> bool {
+    matches!(op, Op::ElementAddr(_) | Op::BeginAccess { .. })
+}
+
+fn projected_from(body: &Body, address: Value) -> Option<Value> {
+    let def = &body[body.def_inst(address)?];
+    is_projection(&def.op).then(|| def.args[0])
+}
+
 /// What the printer's `%n` stands for. Each block argument and result has a number, and so has an
 /// instruction without results.
 struct Numbering<'a> {
     types: &'a Types,
     body: &'a Body,
-    uses: Uses,
+    accessed: FxHashSet<Value>,
     nodes: Vec<(Option<Inst>, Option<Value>)>,
 }
 
@@ -99,7 +124,7 @@ impl<'a> Numbering<'a> {
                 }
             }
         }
-        Some(Numbering { types: program.types(), body, uses: Uses::new(body), nodes })
+        Some(Numbering { types: program.types(), body, accessed: accessed_addresses(body), nodes })
     }
 
     fn read_entry(&self, first: &str, second: &str, answer: &str, claims: &mut Vec<Claim>) {
@@ -143,17 +168,12 @@ impl<'a> Numbering<'a> {
     }
 
     fn base(&self, address: Value) -> Value {
-        let def = self.body.def_inst(address).map(|inst| &self.body[inst]);
-        match def.filter(|def| matches!(def.op, Op::ElementAddr(_) | Op::BeginAccess { .. })) {
-            Some(def) => self.base(def.args[0]),
-            None => address,
-        }
+        projected_from(self.body, address).map_or(address, |whole| self.base(whole))
     }
 
-    /// The address that a line defines. The analyses promise nothing about an unused one.
+    /// The address that a line defines. The analyses promise nothing about an idle one.
     fn address(&self, line: &str) -> Option<Value> {
-        let is_used = |value| !self.uses.of(value).is_empty();
-        self.node(line)?.1.filter(|&value| self.body.ty(value).is_address() && is_used(value))
+        self.node(line)?.1.filter(|value| self.accessed.contains(value))
     }
 
     /// What a printed line defines: `%n = ...`, `(%n, %m) = ...` or `... // id: %n`.
@@ -162,5 +182,29 @@ impl<'a> Numbering<'a> {
         let number = defined.or_else(|| Some(line.split_once("// id: %")?.1))?;
         let digits = number.split(|c: char| !c.is_ascii_digit()).next()?;
         self.nodes.get(digits.parse::<usize>().ok()?).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scope_with_nothing_in_it_is_no_access() {
+        let text = "
+sil [ossa] @test : $@convention(thin) (@inout Builtin.Int64, @inout Builtin.Int64) -> Builtin.Int64 {
+bb0(%0 : $*Builtin.Int64, %1 : $*Builtin.Int64):
+  %2 = begin_access [modify] [static] %0
+  end_access %2
+  %3 = begin_access [read] [static] %1
+  %4 = load [trivial] %3
+  end_access %3
+  return %4
+}";
+        let module = outlive_ir::text::parse(text).unwrap();
+        let (_, body) = module.bodies().next().unwrap();
+        let scope = body.result(body.insts(body.entry())[2]).unwrap();
+        let expected = [body.params(body.entry())[1], scope];
+        assert_eq!(accessed_addresses(body), expected.into_iter().collect());
     }
 }
