@@ -17,110 +17,42 @@ use outlive_ir::{
 /// Registers count from the start of the frame, and `len` is in scalars.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Command {
-    Copy {
-        to: u32,
-        from: u32,
-        len: u32,
-    },
-    /// A copy that retains.
-    CopyValue {
-        to: u32,
-        from: u32,
-        len: u32,
-    },
-    Retain {
-        from: u32,
-        len: u32,
-    },
-    Release {
-        from: u32,
-        len: u32,
-    },
-    /// An operation on two operands, with one result.
-    Int {
-        op: IntOp,
-        to: u32,
-        a: u32,
-        b: u32,
-        bits: u8,
-        result_bits: u8,
-    },
+    Copy { to: u32, from: u32, len: u32 },
+    // A copy that retains.
+    CopyValue { to: u32, from: u32, len: u32 },
+    Retain { from: u32, len: u32 },
+    Release { from: u32, len: u32 },
+    // An operation on two operands, with one result.
+    Int { op: IntOp, to: u32, a: u32, b: u32, bits: u8, result_bits: u8 },
 
-    AllocStack {
-        to: u32,
-        len: u32,
-    },
-    DeallocStack {
-        address: u32,
-    },
-    ElementAddr {
-        to: u32,
-        address: u32,
-        offset: u32,
-    },
-    FieldAddr {
-        to: u32,
-        object: u32,
-        offset: u32,
-    },
-    Load {
-        to: u32,
-        address: u32,
-        len: u32,
-    },
-    LoadCopy {
-        to: u32,
-        address: u32,
-        len: u32,
-    },
-    LoadTake {
-        to: u32,
-        address: u32,
-        len: u32,
-    },
-    Store {
-        from: u32,
-        address: u32,
-        len: u32,
-    },
-    /// A store that releases the old value, which has the type `ty`.
-    Assign {
-        from: u32,
-        address: u32,
-        ty: Type,
-    },
-    DestroyAddr {
-        address: u32,
-        ty: Type,
-    },
-    /// Ends the access scope or the borrow that this register opened.
-    Unlock {
-        owner: u32,
-    },
+    AllocStack { to: u32, len: u32 },
+    DeallocStack { address: u32 },
+    ElementAddr { to: u32, address: u32, offset: u32 },
+    FieldAddr { to: u32, object: u32, offset: u32 },
+    Load { to: u32, address: u32, len: u32 },
+    LoadCopy { to: u32, address: u32, len: u32 },
+    LoadTake { to: u32, address: u32, len: u32 },
+    Store { from: u32, address: u32, len: u32 },
+    // A store that releases the old value, which has the type `ty`.
+    Assign { from: u32, address: u32, ty: Type },
+    DestroyAddr { address: u32, ty: Type },
+    // Ends the access scope or the borrow that this register opened.
+    Unlock { owner: u32 },
 
-    /// An `apply` at this index of [`Plan::external_calls`].
+    // An `apply` at this index of `Plan::external_calls`.
     CallOut(u32),
     CallRuntime(Runtime),
-    /// A branch without arguments.
+    // A branch without arguments.
     Jump(Block),
     Branch(Block),
-    CondBr {
-        condition: u32,
-        targets: [Block; 2],
-    },
-    /// Left to [`Machine::execute`](super::Machine).
+    CondBr { condition: u32, targets: [Block; 2] },
+    // Left to `Machine::execute`.
     Other,
 
     LogInstruction,
     LogValue(Value),
-    BeginHolder {
-        from: u32,
-        len: u32,
-        holder: Holder,
-    },
-    EndHolder {
-        from: u32,
-    },
+    BeginHolder { from: u32, len: u32, holder: Holder },
+    EndHolder { from: u32 },
 }
 
 /// Fills in a plan that has only its slots.
@@ -191,6 +123,8 @@ impl Translator<'_> {
         let Slot { offset: to, size: len } =
             data.results().next().map_or(Slot::NONE, |first| self.plan.of(first));
         let command = match data.op {
+            // An empty value shares its register with the next one.
+            Op::IntegerLiteral(_) | Op::FunctionRef(_) | Op::Metatype if len == 0 => return,
             Op::IntegerLiteral(value) => {
                 let value = truncate(value as u64, bits(result(data)));
                 return self.plan.constants.push((to, Scalar::Int(value)));
@@ -208,10 +142,8 @@ impl Translator<'_> {
                 for &arg in args {
                     let Slot { offset: from, size } = self.plan.of(arg);
                     let part = size.min(len - filled);
-                    self.push(
-                        inst,
-                        Command::Copy { to: to.saturating_add(filled), from, len: part },
-                    );
+                    let to = to.saturating_add(filled);
+                    self.push(inst, Command::Copy { to, from, len: part });
                     filled += part;
                 }
                 return;

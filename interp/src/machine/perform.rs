@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
                         other => other,
                     };
                 }
-                // Projecting a freed object is only arithmetic. An access through the address is the error.
+                // Projecting a freed object is only arithmetic. The access is the error.
                 Command::FieldAddr { to, object, offset } => {
                     registers[at(to)] = match registers[at(object)] {
                         Scalar::Ref(object) => Scalar::Address(Address::new(object, offset)),

@@ -110,7 +110,10 @@ impl<'a> Program<'a> {
             })
         };
         let mut version = Program::new(module, entry);
-        if Arc::ptr_eq(&self.module.decls, &module.decls) && reachable.iter().all(is_called_alike) {
+        if Arc::ptr_eq(&self.module.decls, &module.decls)
+            && self.module.stage == module.stage
+            && reachable.iter().all(is_called_alike)
+        {
             version.plans = Rc::clone(&self.plans);
         }
         version
