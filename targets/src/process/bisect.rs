@@ -59,6 +59,7 @@ pub(crate) fn bisect<'a, I, T>(
 /// The position of an early one of `items` that fails with a result that is `wanted`.
 ///
 /// A failed run is taken at its word about whom to blame, so as a rule this takes one attempt.
+/// One that succeeds may leave its results out.
 pub(crate) fn find_failure<'a, I, T>(
     items: &'a [I],
     mut attempt: impl FnMut(&[&'a I]) -> Result<Attempt<T>, TargetError>,
@@ -70,7 +71,13 @@ pub(crate) fn find_failure<'a, I, T>(
             continue;
         }
         let members: Vec<&I> = group.iter().map(|&index| &items[index]).collect();
-        let Attempt::Failed { result, suspects } = attempt(&members)? else { continue };
+        let (result, suspects) = match attempt(&members)? {
+            Attempt::Failed { result, suspects } => (result, suspects),
+            Attempt::Done(results) => match results.iter().position(wanted) {
+                Some(position) => return Ok(Some(group[position])),
+                None => continue,
+            },
+        };
         let is_blamed = |position: &usize| group.len() == 1 || suspects.contains(position);
         let (blamed, rest): (Vec<usize>, Vec<usize>) = (0..group.len()).partition(is_blamed);
         match blamed.first() {

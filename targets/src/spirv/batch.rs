@@ -5,7 +5,7 @@ use super::lower::{Lowered, Lowering, Refusal};
 use super::tools::ENVIRONMENT;
 use super::{Shader, SpirvOpt, lift, to_bytes};
 use crate::batch::same_code;
-use crate::process::{Attempt, bisect};
+use crate::process::{Attempt, bisect, find_failure};
 use crate::{Batch, Outcome, TargetError};
 use outlive_ir::Module;
 use rspirv::spirv::{Op, Word};
@@ -74,6 +74,30 @@ impl Group {
 impl<'a> SpirvBatch<'a> {
     pub(super) fn new(target: &'a SpirvOpt, programs: &'a [Module]) -> SpirvBatch<'a> {
         SpirvBatch { target, programs, group: None, outputs: vec![None; programs.len()] }
+    }
+
+    pub(super) fn find_failing(
+        &mut self,
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, TargetError> {
+        let positions = Vec::from_iter(0..self.programs.len());
+        let attempt = |some: &[&usize]| {
+            let mut attempt = self.attempt(some.iter().map(|&&at| at).collect(), passes)?;
+            // An id in a diagnostic may be one that the members share, so a suspect is tried alone.
+            if let Attempt::Failed { result, suspects } = &mut attempt
+                && let Some(&suspect) = suspects.first().filter(|_| some.len() > 1)
+            {
+                suspects.clear();
+                if let Attempt::Failed { result: own, .. } =
+                    self.attempt(vec![*some[suspect]], passes)?
+                {
+                    (*result, *suspects) = (own, vec![suspect]);
+                }
+            }
+            Ok(attempt)
+        };
+        find_failure(&positions, attempt, wanted)
     }
 
     fn attempt(

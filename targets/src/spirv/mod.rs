@@ -151,6 +151,15 @@ impl Target for SpirvOpt {
         Box::new(SpirvBatch::new(self, programs))
     }
 
+    fn find_failing(
+        &self,
+        programs: &[Module],
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<usize>, TargetError> {
+        SpirvBatch::new(self, programs).find_failing(passes, wanted)
+    }
+
     fn optimize_file(
         &self,
         path: &Path,

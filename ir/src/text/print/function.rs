@@ -5,7 +5,7 @@ use super::phis::GuaranteedPhis;
 use super::{Style, Suffixes, Syntax, put};
 use crate::text::spelling::Spelled;
 use crate::{
-    Block, Body, Cfg, Definition, Effects, FuncId, GlobalEffects, Module, Ownership, Ownerships,
+    Block, Body, Definition, Effects, FuncId, GlobalEffects, Module, Ownership, Ownerships,
     ParamEffects, Value, ValueDef,
 };
 use std::cell::Cell;
@@ -117,9 +117,9 @@ impl<'p> BodyPrinter<'p> {
         suffixes: &'p Suffixes,
         Style { syntax, omits_types }: Style,
     ) -> Self {
-        let cfg = Cfg::new(body);
-        let ownerships = Ownerships::new(module.types(), body, &cfg);
-        let phis = GuaranteedPhis::new(body, &cfg, &ownerships);
+        let cfg = body.cfg();
+        let ownerships = Ownerships::new(module.types(), body, cfg);
+        let phis = GuaranteedPhis::new(body, cfg, &ownerships);
         let mut block_numbers = vec![UNNUMBERED; body.block_slots()];
         let mut defined_as = vec![UNNUMBERED; body.value_slots()];
         let mut used_as = defined_as.clone();

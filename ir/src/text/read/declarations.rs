@@ -49,16 +49,19 @@ struct Modifiers {
     storage: Option<&'static str>,
 }
 
-const MODIFIERS: &str = "public private internal fileprivate open package final static override \
-    required convenience mutating nonmutating lazy weak unowned indirect dynamic optional prefix \
-    postfix infix nonisolated isolated distributed consuming borrowing __consuming _const";
+#[rustfmt::skip]
+const MODIFIERS: &[&str] = &[
+    "public", "private", "internal", "fileprivate", "open", "package", "final", "static",
+    "override", "required", "convenience", "mutating", "nonmutating", "lazy", "weak", "unowned",
+    "indirect", "dynamic", "optional", "prefix", "postfix", "infix", "nonisolated", "isolated",
+    "distributed", "consuming", "borrowing", "__consuming", "_const",
+];
 
-const WITHOUT_LAYOUT: &str = "func init deinit subscript import operator precedencegroup macro \
-    associatedtype var let";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
+#[rustfmt::skip]
+const WITHOUT_LAYOUT: &[&str] = &[
+    "func", "init", "deinit", "subscript", "import", "operator", "precedencegroup", "macro",
+    "associatedtype", "var", "let",
+];
 
 impl<'s> Declarations<'s> {
     /// Reads one top-level declaration.
@@ -90,7 +93,7 @@ impl<'s> Declarations<'s> {
             }
             "case" if depth > 0 => return cases(cursor, &modifiers, members),
             "var" | "let" if depth > 0 => return property(cursor, &modifiers, members),
-            word if depth > 0 || is_among(WITHOUT_LAYOUT, word) => {
+            word if depth > 0 || WITHOUT_LAYOUT.contains(&word) => {
                 cursor.advance();
                 return cursor.skip_statement();
             }
@@ -162,9 +165,9 @@ fn modifiers(cursor: &mut Cursor) -> Read<Modifiers> {
     loop {
         let is_class_member = cursor.at("class") && {
             let next = cursor.peek().text;
-            is_among(WITHOUT_LAYOUT, next) || is_among(MODIFIERS, next)
+            WITHOUT_LAYOUT.contains(&next) || MODIFIERS.contains(&next)
         };
-        if !is_class_member && cursor.token != Token::At && !is_among(MODIFIERS, cursor.text) {
+        if !is_class_member && cursor.token != Token::At && !MODIFIERS.contains(&cursor.text) {
             return Ok(modifiers);
         }
         match cursor.attribute()? {

@@ -57,8 +57,8 @@ pub(super) fn check(program: &Module) -> Result<(), Violation> {
     for (id, body) in program.bodies() {
         // A caller may drop its count around a call, and expects the callee to retain what it needs.
         let params = if is_called[id.as_u32() as usize] { Cover::Argument } else { Cover::Caller };
-        let cfg = Cfg::new(body);
-        let mut walk = Walk::new(program, body, &cfg);
+        let cfg = body.cfg();
+        let mut walk = Walk::new(program, body, cfg);
         // Counts need not balance on a path that never returns, so such a case would be in doubt.
         let returns = cfg.reverse_postorder().iter().all(|&block| !cfg.is_dead_end(block));
         let checked = require(returns, "a path never returns").and_then(|()| walk.run(params));

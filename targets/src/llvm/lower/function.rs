@@ -17,12 +17,12 @@ pub(super) fn write(
     id: FuncId,
     body: &Body,
 ) -> Lowered {
-    let cfg = Cfg::new(body);
-    let layout = &Layout::new(body, &cfg);
+    let cfg = body.cfg();
+    let layout = &Layout::new(body, cfg);
     let (text, attached) = (Text::new(program.types(), body, symbols), SecondaryMap::new());
     let called = &mut part.called;
     let mut writer = Writer { text, called, program, symbols, body, layout, attached };
-    writer.find_aliases(&cfg);
+    writer.find_aliases(cfg);
     writer.function(id)?;
     let is_push = |inst| writer.runtime(inst) == Some(Runtime::PoolPush);
     if layout.heads.len() == 1 && body.all_insts().any(is_push) {

@@ -7,7 +7,7 @@
 
 use super::Refusal;
 use cranelift_entity::SecondaryMap;
-use outlive_ir::{Block, Body, Cfg, Inst, Op};
+use outlive_ir::{Block, Body, Inst, Op};
 use smallvec::{SmallVec, smallvec};
 
 /// Bounds the recursion.
@@ -120,7 +120,7 @@ fn cut_stray_continues(nodes: &mut [Node]) {
 /// One node for each block, except those that directly follow a conditional branch only to carry
 /// the arguments of one of its edges.
 fn graph(body: &Body) -> Result<Vec<Node>, Refusal> {
-    let cfg = Cfg::new(body);
+    let cfg = body.cfg();
     let mut carriers: SecondaryMap<Block, Option<(Inst, Block)>> = SecondaryMap::new();
     for (position, &block) in body.blocks().iter().enumerate() {
         let terminator = body.terminator(block).ok_or(Refusal("a block has no terminator"))?;
