@@ -30,9 +30,11 @@ const WORK_PER_SAVE: u32 = 200;
 /// How much of our own passes' work is taken at once: enough to make the lock's cost vanish, and
 /// little enough for all workers to end together and on time, however slow a pass is.
 const BATCH_TIME: Duration = Duration::from_millis(20);
-/// The same for a real compiler, whose start is the cost that should vanish. A batch in which it
-/// keeps crashing takes long, so those stay small.
+/// The same for a real compiler, whose start is the cost that should vanish.
 const TOOL_BATCH_TIME: Duration = Duration::from_secs(3);
+/// A compiler that crashes loses its whole batch. Batches grow only while that happens to no more
+/// than one in this many.
+const BATCHES_PER_LOSS: u64 = 4;
 
 /// What stays fixed while a campaign runs.
 pub(super) struct Job {
@@ -223,7 +225,12 @@ impl Shared {
                     let started = Instant::now();
                     self.note(self.check(&mut checker, positions));
                     let growth = batch_time.div_duration_f64(started.elapsed()).min(2.0);
-                    stride = ((stride as f64 * growth).ceil() as u64).clamp(least, most);
+                    stride = (stride as f64 * growth).ceil() as u64;
+                    if compiler.target().is_some() {
+                        let clear_run = lock(&self.agenda).record.programs_per_stop();
+                        stride = stride.min(clear_run / BATCHES_PER_LOSS);
+                    }
+                    stride = stride.clamp(least, most);
                 }
             }
         }
