@@ -71,7 +71,16 @@ impl Example {
             Some((target, source)) => {
                 let name = format!("input.{}", source.extension);
                 files.insert(name.clone(), source.text);
-                let command = target.command(&name, &compiler::transforms(&failing.pipeline()));
+                // An audit counts only if it is the guilty step.
+                let pipeline = failing.pipeline();
+                let mut passes = compiler::transforms(&pipeline);
+                if let [audit] = pipeline[failure.guilty.clone()]
+                    && audit.is_audit()
+                {
+                    passes = compiler::transforms(&pipeline[..failure.guilty.start]);
+                    passes.push(&audit.name);
+                }
+                let command = target.command(&name, &passes);
                 (name, command)
             }
             None if users.is_empty() => {

@@ -77,6 +77,7 @@ pub trait Target: Send + Sync {
     }
 
     /// A shell command that runs `passes` on an exported `file` with the upstream tool alone.
+    /// The last may be an audit.
     fn command(&self, file: &str, passes: &[&str]) -> String;
 
     /// The tool's analyses whose answers can be checked. [`Target::pass`] knows their names too.

@@ -115,7 +115,9 @@ impl Target for Swift {
 
     fn command(&self, file: &str, passes: &[&str]) -> String {
         let names = match passes {
-            [passes::AUDIT] => audit::dumps(&self.toolchain).to_vec(),
+            [earlier @ .., passes::AUDIT] => {
+                [passes::flags(earlier), audit::dumps(&self.toolchain).to_vec()].concat()
+            }
             _ => passes::flags(passes),
         };
         let flags: Vec<String> = names.iter().map(|name| format!("-{name}")).collect();

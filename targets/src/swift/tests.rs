@@ -107,6 +107,12 @@ fn a_change_is_one_since_the_previous_run() {
 }
 
 #[test]
+fn the_command_for_an_audit_prints_the_analyses() {
+    let command = mock("").1.command("input.sil", &["dce", "audit-memory-behavior"]);
+    assert!(command.starts_with("sil-opt -dce -dump-mem-behavior -"), "{command}");
+}
+
+#[test]
 fn passes_are_those_that_the_tool_lists() {
     let (_mock, swift) = mock("");
     assert_eq!(swift.version(), "6.2.3");
