@@ -167,13 +167,11 @@ impl<'a> Machine<'a> {
     }
 
     /// A call of the runtime, whose arguments are in the scratch buffer.
-    pub(super) fn apply_runtime(
-        &mut self,
-        frame: &Frame,
-        data: &InstData,
-        callee: Runtime,
-    ) -> Step {
-        let value = self.call_runtime(callee)?;
+    #[cold]
+    fn apply_runtime(&mut self, frame: &Frame, data: &InstData, callee: Runtime) -> Step {
+        let (first, last) = (self.buffers.scratch.first(), self.buffers.scratch.last());
+        let [first, last] = [first, last].map(|scalar| scalar.copied().unwrap_or(Scalar::Null));
+        let value = self.call_runtime(callee, first, last)?;
         self.buffers.registers[frame.range(result(data))].fill(value);
         Ok(())
     }

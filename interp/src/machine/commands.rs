@@ -41,7 +41,8 @@ pub(super) enum Command {
 
     // An `apply` at this index of `Plan::external_calls`.
     CallOut(u32),
-    CallRuntime(Runtime),
+    // With its first and last argument, if it has any, and its result.
+    CallRuntime { runtime: Runtime, arguments: Option<[u32; 2]>, result: Slot },
     // A branch without arguments.
     Jump(Block),
     Branch(Block),
@@ -223,7 +224,11 @@ impl Translator<'_> {
                 calls.push(DirectCall { site, arguments, result });
                 Some(Command::CallOut(calls.len() as u32 - 1))
             }
-            Target::Runtime(runtime) => Some(Command::CallRuntime(runtime)),
+            Target::Runtime(runtime) => {
+                let ends = data.args.get(1).zip(data.args.last());
+                let arguments = ends.map(|(&first, &last)| [self.at(first), self.at(last)]);
+                Some(Command::CallRuntime { runtime, arguments, result })
+            }
             Target::Body => None,
         }
     }

@@ -95,10 +95,14 @@ impl<'a> Machine<'a> {
                 Command::CallOut(call) => {
                     self.apply_external(frame, inst, &plan.external_calls[call as usize])?;
                 }
-                Command::CallRuntime(runtime) => {
+                Command::CallRuntime { runtime, arguments, result } => {
                     heap.log.site = Site::Inst(frame.function, inst);
-                    self.gather(frame, &body[inst].args[1..]);
-                    self.apply_runtime(frame, &body[inst], runtime)?;
+                    let [first, last] = match arguments {
+                        Some([first, last]) => [registers[at(first)], registers[at(last)]],
+                        None => [Scalar::Null; 2],
+                    };
+                    let value = self.call_runtime(runtime, first, last)?;
+                    self.buffers.registers[frame.registers(result)].fill(value);
                 }
                 Command::Jump(target) => next = self.enter(plan, target)?,
                 Command::Branch(target) => {

@@ -9,10 +9,14 @@ use crate::stop::{MemoryError, Step, Stop};
 use outlive_ir::Runtime;
 
 impl Machine<'_> {
-    /// Runs `runtime` on the arguments in the scratch buffer, and gives its result if it has one.
-    pub(super) fn call_runtime(&mut self, runtime: Runtime) -> Step<Scalar> {
-        let first = self.buffers.scratch.first().copied().unwrap_or(Scalar::Null);
-        let last = self.buffers.scratch.last().copied().unwrap_or(Scalar::Null);
+    /// Runs `runtime`, given its first and last argument, and gives its result if it has one.
+    #[inline(always)]
+    pub(super) fn call_runtime(
+        &mut self,
+        runtime: Runtime,
+        first: Scalar,
+        last: Scalar,
+    ) -> Step<Scalar> {
         let object = last.strong();
         match runtime {
             Runtime::Retain | Runtime::RetainRv => self.world.state.heap.retain_all(&[last])?,
