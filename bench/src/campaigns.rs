@@ -1,7 +1,7 @@
 //! Whole campaigns of the `outlive` binary: threads, real compilers and memory.
 
 use crate::Outcome;
-use crate::measure::{Finished, Goal, median, report, run_process};
+use crate::measure::{Finished, Goal, ROUNDS, median, report, run_process};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -86,7 +86,7 @@ impl Outlive {
             self.fuzz(&["--programs", "30000", "--jobs", jobs])?;
             Ok(start.elapsed().as_secs_f64())
         };
-        let ratios = (0..3).map(|_| Ok(seconds("1")? / seconds("2")?));
+        let ratios = (0..ROUNDS).map(|_| Ok(seconds("1")? / seconds("2")?));
         report(
             "two jobs against one",
             median(ratios.collect::<Outcome<_>>()?),
