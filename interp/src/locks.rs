@@ -72,6 +72,11 @@ impl Locks {
         }
     }
 
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.open.len()
+    }
+
     /// Whether any part of `object` is locked.
     #[inline]
     pub fn concern(&self, object: ObjectId) -> bool {

@@ -1,7 +1,7 @@
 //! Everything that one run changes, and what it leaves for the oracle to compare.
 
 use crate::heap::Heap;
-use crate::locks::Locks;
+use crate::locks::{LockKind, Locks};
 use crate::log::{Action, Site};
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::stop::Stop;
@@ -176,6 +176,14 @@ impl State {
         trace.uniqueness.clear();
         (trace.calls, trace.steps, trace.quiet_call_blocked) = (0, 0, false);
         (trace.mismatch, trace.stop) = (None, None);
+    }
+
+    /// [`Locks::open`], paid for. Every access searches the locks, and a loop that never ends its
+    /// scopes would make that take hours within the fuel.
+    #[inline]
+    pub fn lock(&mut self, address: Address, len: u32, kind: LockKind, owner: usize) -> Address {
+        self.trace.steps += self.locks.count() as u64 / 4;
+        self.locks.open(address, len, kind, owner)
     }
 
     /// Starts an event, after its lexical holders have been noted.

@@ -241,7 +241,7 @@ impl<'a> Machine<'a> {
             {
                 let len = self.types.size(param.ty.object());
                 self.check_exclusivity(address, len, kind != LockKind::Shared)?;
-                let lent = self.world.state.locks.open(address, len, kind, Self::lender(frame));
+                let lent = self.world.state.lock(address, len, kind, Self::lender(frame));
                 self.buffers.scratch[index] = Scalar::Address(lent);
             }
             index += self.types.size(param.ty) as usize;

@@ -50,7 +50,7 @@ impl Machine<'_> {
             Op::LoadBorrow => {
                 let span = self.load(frame.at(args[0]), frame.range(result(data)), false)?;
                 let (address, len) = (Address::new(span.object, span.start), span.end - span.start);
-                self.world.state.locks.open(address, len, LockKind::Shared, frame.at(result(data)));
+                self.world.state.lock(address, len, LockKind::Shared, frame.at(result(data)));
             }
             Op::StoreBorrow => {
                 self.store(frame.range(args[0]), frame.at(args[1]))?;
@@ -342,7 +342,7 @@ impl Machine<'_> {
             self.check_exclusivity(address, len, writes)?;
             let kind = if writes { LockKind::Exclusive } else { LockKind::Shared };
             let owner = frame.at(result(data));
-            scalar = Scalar::Address(self.world.state.locks.open(address, len, kind, owner));
+            scalar = Scalar::Address(self.world.state.lock(address, len, kind, owner));
         }
         self.set(frame, data, scalar);
         Ok(())

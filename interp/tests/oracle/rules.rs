@@ -1,6 +1,6 @@
 //! One small pair for each rule that looks wrong and is right, or the other way round.
 
-use outlive_interp::{Options, Oracle, Verdict};
+use outlive_interp::{Input, Options, Oracle, Verdict};
 use outlive_ir::text::parse;
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Claim, Contract, Module};
@@ -379,4 +379,16 @@ fn a_call_that_is_no_event_writes_the_fields_that_it_lists() {
     let (open, close) = ("%a = begin_access [read] [dynamic] %n", "end_access %a");
     let before = [field, open, bump, load, close, "return %r"];
     assert_eq!(verdict(Contract::Any, BORROWED, &before, &after), Verdict::Ok);
+}
+
+#[test]
+fn scopes_that_pile_up_use_up_the_fuel() {
+    let rounds_before_the_end = |close: &str| {
+        let open = "%n = ref_element_addr %x, #C.n\nbr bb1\nbb1:
+            %a = begin_access [read] [dynamic] %n";
+        let module = program(BORROWED, &[open, BARRIER, close, "br bb1"]);
+        Oracle::new().run(&module, "test", Input(2), false).unwrap().events.len()
+    };
+    assert!(rounds_before_the_end("end_access %a") > 20_000);
+    assert!(rounds_before_the_end("") < 4_000);
 }
