@@ -80,7 +80,6 @@ pub(crate) struct Shape {
     pub blank: SmallVec<[Scalar; 4]>,
     /// The fields that `blank` leaves unset.
     pub unset: SmallVec<[Variable; 4]>,
-    pub has_weak_field: bool,
     /// The type of the elements behind the fields.
     pub tail: Option<Type>,
     /// What a call may overwrite in an object that the program made.
@@ -98,7 +97,6 @@ impl Shape {
             kind: if matches!(types.kind(ty), TypeKind::Box) { Kind::Box } else { Kind::Instance },
             blank: SmallVec::from_elem(Scalar::Unset, len as usize),
             unset: SmallVec::new(),
-            has_weak_field: false,
             tail,
             variables: SmallVec::new(),
             variables_in_use: SmallVec::new(),
@@ -125,7 +123,6 @@ impl Shape {
             self.blank[field.offset as usize] = Scalar::Null;
         } else {
             self.unset.push(field);
-            self.has_weak_field |= is_weak;
         }
         if !member.is_let && !setup.is_frozen(class, field.offset) {
             self.variables.push(field);

@@ -137,9 +137,13 @@ impl<'a> Setup<'a> {
 
     #[inline]
     pub fn is_frozen(&self, class: Type, offset: u32) -> bool {
-        self.frozen.iter().any(|&(owner, frozen)| {
-            frozen == offset && self.types().lineage(class).any(|ancestor| ancestor == owner)
-        })
+        self.frozen.iter().any(|&(owner, frozen)| frozen == offset && self.descends(class, owner))
+    }
+
+    /// Whether `class` is `ancestor`, or a subclass of it.
+    #[inline]
+    pub fn descends(&self, class: Type, ancestor: Type) -> bool {
+        self.types().lineage(class).any(|class| class == ancestor)
     }
 
     /// The original's counterpart of a type of `module`.
@@ -209,10 +213,10 @@ impl<'a> Setup<'a> {
         let (source, target) = (class(source), class(target));
         let is_class =
             |ty: Type| !ty.is_address() && matches!(types.kind(ty), TypeKind::Class { .. });
-        let descends = |class, from| types.lineage(class).any(|ancestor| ancestor == from);
+        let is_downcast = self.descends(target, source);
         let is_unknown = !types.is_exact(source) && types.instance_size(source) == 0;
-        let narrows = is_unknown || descends(target, source);
-        let is_pun = !descends(target, source) && !descends(source, target);
+        let narrows = is_unknown || is_downcast;
+        let is_pun = !is_downcast && !self.descends(source, target);
         if source != target
             && is_class(source)
             && is_class(target)

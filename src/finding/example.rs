@@ -63,8 +63,9 @@ impl Example {
         if let Some(output) = &failure.output {
             files.insert(format!("output.{}", output.extension), output.text.clone());
         }
-        let names = compiler::names(&failing.pipeline());
-        let mut users = failing.pipeline();
+        let pipeline = failing.pipeline();
+        let names = compiler::names(&pipeline);
+        let mut users = pipeline.clone();
         users.retain(|step| checker.compiler.is_users(step));
         let target = checker.compiler.target();
         let (input_file, command) = match target.and_then(|t| Some((t, t.export(program).ok()?))) {
@@ -72,7 +73,6 @@ impl Example {
                 let name = format!("input.{}", source.extension);
                 files.insert(name.clone(), source.text);
                 // An audit counts only if it is the guilty step.
-                let pipeline = failing.pipeline();
                 let mut passes = compiler::transforms(&pipeline);
                 if let [audit] = pipeline[failure.guilty.clone()]
                     && audit.is_audit()

@@ -37,14 +37,14 @@ pub(super) struct CallSite {
     ty: Type,
     may_throw: bool,
     /// The callee's type, if it takes memory that must be locked.
-    lends: Option<Type>,
+    pub lends: Option<Type>,
 }
 
 /// An `apply` that is known to leave the program.
 #[derive(Debug)]
 pub(super) struct DirectCall {
     pub site: CallSite,
-    /// Its arguments, unless they need gathering.
+    /// Its arguments, unless they need gathering or lending.
     pub arguments: Option<Slot>,
     pub result: Slot,
 }
@@ -158,11 +158,10 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn apply_external(&mut self, frame: &Frame, inst: Inst, call: &DirectCall) -> Step {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-        let in_place = call.arguments.filter(|_| call.site.lends.is_none());
-        if in_place.is_none() {
+        if call.arguments.is_none() {
             self.gather(frame, &frame.body[inst].args[1..]);
         }
-        self.call_out(frame, &call.site, in_place.map(|slot| frame.registers(slot)))?;
+        self.call_out(frame, &call.site, call.arguments.map(|slot| frame.registers(slot)))?;
         self.receive(frame.registers(call.result))
     }
 

@@ -221,6 +221,7 @@ impl Translator<'_> {
             Target::External(function) => {
                 let site =
                     function.call_site(setup, module, self.body.ty(data.args[0]), false).ok()?;
+                let arguments = arguments.filter(|_| site.lends.is_none());
                 calls.push(DirectCall { site, arguments, result });
                 Some(Command::CallOut(calls.len() as u32 - 1))
             }

@@ -1,6 +1,6 @@
 //! Branches, and moving between blocks and frames.
 
-use super::plan::Plan;
+use super::plan::{Plan, Watch};
 use super::{Frame, Machine};
 use crate::log::Site;
 use crate::scalar::Scalar;
@@ -76,7 +76,9 @@ impl<'a> Machine<'a> {
     pub(super) fn open_frame(&mut self, function: FuncId) -> Step<Frame<'a>> {
         let body = self.program.module.functions[function].body();
         let body = body.ok_or(Stop::Unsupported("a function without a body"))?;
-        let plan = self.program.plan(self.world.setup, body, self.watch);
+        let watch =
+            Watch { holders: self.settings.track_lexical, log: self.world.state.heap.log.enabled };
+        let plan = self.program.plan(self.world.setup, body, watch);
         let base = self.buffers.registers.len();
         if self.callers.len() >= MAX_CALL_DEPTH || base + plan.size > MAX_REGISTERS {
             return Err(Stop::Exhausted);

@@ -1,7 +1,7 @@
 //! The interpreter proper.
 //!
-//! Values live in one stack of registers, a scalar each; a [`Plan`] says where, and what to do. Frames are data,
-//! so a program's recursion never deepens ours.
+//! Values live in one stack of registers, a scalar each; a [`Plan`] says where, and what to do.
+//! Frames are data, so a program's recursion never deepens ours.
 
 mod calls;
 mod closures;
@@ -25,7 +25,7 @@ use crate::stop::Step;
 use crate::world::World;
 use holders::Holders;
 use outlive_ir::{Body, FuncId, GlobalId, InstData, Types, Value};
-use plan::{Plan, Slot, Watch};
+use plan::{Plan, Slot};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -101,7 +101,6 @@ pub(crate) struct Machine<'a> {
     buffers: &'a mut Buffers,
     /// The frames that wait for a call to return.
     callers: Vec<Frame<'a>>,
-    watch: Watch,
 }
 
 impl<'a> Machine<'a> {
@@ -116,10 +115,9 @@ impl<'a> Machine<'a> {
         buffers.holders.clear();
         buffers.globals.clear();
         buffers.closures.clear();
-        let watch = Watch { holders: settings.track_lexical, log: world.state.heap.log.enabled };
         let types = program.module.types();
         let callers = Vec::new();
-        let mut machine = Machine { program, types, world, settings, buffers, callers, watch };
+        let mut machine = Machine { program, types, world, settings, buffers, callers };
         let stop = machine.run_entry().err();
         machine.world.end_run(stop);
     }

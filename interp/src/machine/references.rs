@@ -58,7 +58,7 @@ impl Machine<'_> {
         heap.require_alive(object)?;
         let classes = heap[object].ty.zip(setup.original_type(self.program.module, target));
         let (class, target) = classes.ok_or(Stop::Unsupported("a cast between unknown classes"))?;
-        Ok(setup.types().lineage(class).any(|ancestor| ancestor == target))
+        Ok(setup.descends(class, target))
     }
 
     /// Copies the scalars. A reference that becomes a pointer stops being counted, and the reverse.

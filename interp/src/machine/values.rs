@@ -1,4 +1,4 @@
-//! The instructions without a command of their own, and those among them that compute.
+//! The instructions without a command of their own. Those on memory go on to `memory`.
 
 use super::control::Flow;
 use super::{Frame, Machine, result};

@@ -210,8 +210,7 @@ impl World<'_> {
         for index in 0..self.state.reached.len() {
             let object = self.state.reached[index];
             let Some(class) = self.state.heap[object].ty else { continue };
-            let shape = setup.shape(class);
-            for field in shape.unset.iter().filter(|_| shape.has_weak_field) {
+            for field in &setup.shape(class).unset {
                 if matches!(types.kind(field.ty), outlive_ir::TypeKind::Weak(_)) {
                     self.make_at(Address::new(object, field.offset), field.ty, Recipe::SHARED)?;
                 }
