@@ -42,7 +42,7 @@ impl World<'_> {
         follow: bool,
     ) -> Step {
         for scalar in value {
-            if !(follow && matches!(lens, Lens::Event) && self.glance_at(scalar)) {
+            if !(self.may_glance(lens, follow) && self.glance_at(scalar)) {
                 self.look_at_scalar(lens, *scalar, place, follow)?;
             }
         }
@@ -82,7 +82,7 @@ impl World<'_> {
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
     #[inline(always)]
     pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> Step {
-        let may_glance = follow && matches!(lens, Lens::Event) && !self.state.heap.log.enabled;
+        let may_glance = self.may_glance(lens, follow);
         let mut next = first;
         while next < self.state.reached.len() {
             let Cursor { index, offset } =
@@ -92,6 +92,11 @@ impl World<'_> {
             self.look_at_rest(lens, Address::new(object, offset), follow)?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn may_glance(&self, lens: &Lens, follow: bool) -> bool {
+        follow && matches!(lens, Lens::Event) && !self.state.heap.log.enabled
     }
 
     /// Looks at an object from `start` to its end.
