@@ -151,7 +151,8 @@ struct Version {
 impl Version {
     fn verified(module: Module, label: String, file: Option<&Path>) -> Version {
         let ids = module.functions.iter().map(|(id, f)| (f.name.clone(), id)).collect();
-        let file = file.filter(|path| input::is_sil(path)).map(Path::to_owned);
+        // A named pipe cannot be read a second time.
+        let file = file.filter(|path| input::is_sil(path) && path.is_file()).map(Path::to_owned);
         let (runnable, errors) = (module.clone(), FxHashMap::default());
         Version { module, runnable, ids, errors, label, file, listing: OnceLock::new() }
     }

@@ -112,7 +112,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   outlive completions bash > ~/.local/share/bash-completion/completions/outlive
-  outlive completions zsh > ~/.zfunc/_outlive
+  outlive completions zsh > \"$fpath[1]/_outlive\"
   outlive completions fish | source")]
     Completions {
         /// The shell

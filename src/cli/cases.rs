@@ -18,7 +18,7 @@ use serde_json::json;
 use std::path::Path;
 
 pub(super) fn reduce(args: &args::Reduce, context: &Context) -> Result<Exit> {
-    let (compiler, case) = case_to_reduce(args, &context.base)?;
+    let (compiler, case) = case_to_reduce(args, context)?;
     let reduced =
         case.as_ref().map(|case| replay::reduce(&compiler, case, &|| false)).transpose()?;
     let (Some(case), Some(example)) = (case, reduced.flatten()) else {
@@ -45,9 +45,13 @@ pub(super) fn reduce(args: &args::Reduce, context: &Context) -> Result<Exit> {
 }
 
 /// None if the file does not fail.
-fn case_to_reduce(args: &args::Reduce, base: &Choice) -> Result<(Compiler, Option<Case>)> {
-    let (path, pipeline) = (&args.file, &args.pipeline);
+fn case_to_reduce(args: &args::Reduce, context: &Context) -> Result<(Compiler, Option<Case>)> {
+    let (path, pipeline, base) = (&args.file, &args.pipeline, &context.base);
     if fuzzing::is_artifact(path) {
+        if pipeline.is_given() || args.lifetimes.contract.is_some() || args.function.is_some() {
+            let message = "an artifact fixes its own program and passes, so it takes only --out";
+            return Err(Error::at(path, 0, message));
+        }
         let compiler = Compiler::open(base)?;
         let mut checker = Checker::new(&compiler, None);
         let case = match fuzzing::replay_artifact(&mut checker, path)? {
@@ -67,7 +71,7 @@ fn case_to_reduce(args: &args::Reduce, base: &Choice) -> Result<(Compiler, Optio
         let choice = case.header.choice(&pipeline.tool.choice(base));
         return Ok((Compiler::open(&choice)?, Some(case)));
     }
-    let compiler = Compiler::open(&pipeline.tool.choice(base))?;
+    let compiler = context.open_for(path, &pipeline.tool)?;
     let case = worst_function(args, &compiler)?;
     Ok((compiler, case))
 }

@@ -2,7 +2,6 @@
 
 use super::{Context, Exit, args, print, print_json, table};
 use crate::check::{self, FileResult, FunctionResult, Request};
-use crate::compiler::Compiler;
 use crate::error::{Error, Result};
 use crate::obstacle::generalize;
 use crate::report::{grouped, plural};
@@ -44,7 +43,7 @@ pub(super) fn check(args: &args::Check, context: &Context) -> Result<Exit> {
     let result = match &args.after {
         Some(after) => check::check_pair(&args.before, after, &request)?,
         None if args.pipeline.is_given() => {
-            let compiler = Compiler::open(&args.pipeline.tool.choice(&context.base))?;
+            let compiler = context.open_for(&args.before, &args.pipeline.tool)?;
             let steps = compiler.pipeline(&args.pipeline.passes)?;
             check::check_passes(&args.before, &compiler, &Vec::from_iter(&steps), &request)?
         }

@@ -7,11 +7,12 @@ mod check;
 mod programs;
 mod targets;
 
-use crate::compiler::Choice;
+use crate::compiler::{Choice, Compiler};
 use crate::error::{Error, Result};
+use crate::input;
 use crate::report::JSON_FORMAT;
 use args::{Cli, Command};
-use clap::{CommandFactory, Parser};
+use clap::{Arg, CommandFactory, Parser, ValueHint};
 use outlive_interp::Verdict;
 use serde::Serialize;
 use std::fmt::Display;
@@ -49,6 +50,17 @@ struct Context {
     json: bool,
     /// The builtin compiler, on which other choices are based.
     base: Choice,
+}
+
+impl Context {
+    /// The compiler that is to optimize `file`.
+    fn open_for(&self, file: &Path, tool: &args::Tool) -> Result<Compiler> {
+        // Several of our passes have the names of Swift's, so their `ok` could pass for that one's.
+        if tool.target.is_none() && tool.tool.is_none() && !input::is_sil(file) {
+            note("without --target, outlive's own passes run, and not the real compiler's");
+        }
+        Compiler::open(&tool.choice(&self.base))
+    }
 }
 
 /// Runs the command that the process's arguments give.
@@ -96,8 +108,14 @@ fn handle_interrupts(has_report: bool) {
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    // Without a hint, a shell offers the names of files for a number or a pass.
+    let hinted = |arg: Arg| match arg.get_value_hint() {
+        ValueHint::Unknown if arg.get_action().takes_values() => arg.value_hint(ValueHint::Other),
+        _ => arg,
+    };
+    let mut grammar = Cli::command().mut_subcommands(|command| command.mut_args(hinted));
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "outlive", &mut script);
+    clap_complete::generate(shell, &mut grammar, "outlive", &mut script);
     print_raw(&String::from_utf8_lossy(&script))?;
     Ok(Exit::NoFault)
 }

@@ -60,7 +60,7 @@ pub(super) fn generate(args: &args::Gen, context: &Context) -> Result<Exit> {
 }
 
 pub(super) fn optimize(args: &args::Opt, context: &Context) -> Result<Exit> {
-    let compiler = Compiler::open(&args.pipeline.tool.choice(&context.base))?;
+    let compiler = context.open_for(&args.file, &args.pipeline.tool)?;
     let steps = compiler.pipeline(&args.pipeline.passes)?;
     let pipeline = Vec::from_iter(&steps);
     let stage = match compiler.target() {

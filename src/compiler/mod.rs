@@ -211,7 +211,8 @@ impl Compiler {
             Some(target) => Ok(tool_step(target, target.pass(name)?)),
             None => known.iter().find(|step| step.name == *name).cloned().ok_or_else(|| {
                 let known = self::names(&known.iter().collect::<Vec<_>>()).join(", ");
-                Error::new(format!("builtin has no pass `{name}`; it has {known}"))
+                let advice = "for a real compiler's pass, give --target";
+                Error::new(format!("builtin has no pass `{name}`; {advice}. It has {known}"))
             }),
         };
         names.iter().map(find).collect()

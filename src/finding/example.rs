@@ -27,10 +27,10 @@ pub(crate) struct Example {
     pub files: BTreeMap<String, String>,
     /// Runs the passes on one of `files`.
     pub command: String,
-    /// Whether that is Rust rather than a shell command, as for a pass of the library's user.
+    /// Whether `command` is Rust rather than shell, as for a pass of the library's user.
     #[serde(default)]
     pub command_is_rust: bool,
-    /// Which of `files` that is.
+    /// The one of `files` that `command` reads.
     pub input_file: String,
     pub explanation: Explanation,
     /// What the real runtime says, if it was asked.

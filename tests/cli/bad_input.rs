@@ -12,6 +12,7 @@ fn bad_usage_says_what_to_change() {
     scratch.write("a.sil", SETTER);
     for (command, message) in [
         ("fuzz --passes nonesuch", "no pass `nonesuch`"),
+        ("fuzz --passes objc-arc", "give --target"),
         ("fuzz --passes a,,b", "name is empty"),
         ("fuzz --shard 0/4", "from 1 to N"),
         ("fuzz --shard 5/4", "from 1 to N"),
@@ -30,6 +31,7 @@ fn bad_usage_says_what_to_change() {
         ("check a.txt a.txt", "expected .sil"),
         ("opt a.sil", "--passes"),
         ("reduce a.sil --passes dce", "shows no fault"),
+        ("reduce crash-1 --passes dce", "takes only --out"),
         ("replay a.sil", "not a case"),
         ("report . --out merged", "not a campaign's folder"),
     ] {
@@ -66,6 +68,15 @@ fn a_file_without_functions_has_nothing_to_judge() {
     scratch.run("check empty.sil empty.sil").exits(3);
     fs::create_dir(scratch.path("none")).unwrap();
     scratch.run("replay none").exits(3);
+}
+
+#[test]
+fn a_fault_in_a_named_pipe_is_explained() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    scratch.write("b.sil", SETTER.replace("[assign]", "[init]"));
+    let script = "mkfifo pipe.sil; cat b.sil >pipe.sil & timeout 60 outlive check a.sil pipe.sil";
+    Ran::from(scratch.shell(script)).exits(1).says("error[leak]");
 }
 
 /// `text` as an editor on Windows may save it, with tabs and without a final newline.

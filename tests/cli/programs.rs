@@ -1,6 +1,6 @@
 //! `gen`, `opt`, `run`, `check` and `targets`.
 
-use crate::support::{LEAKS, Ran, SETTER, Scratch};
+use crate::support::{LEAKS, Ran, SETTER, Scratch, repository};
 use serde_json::json;
 
 #[test]
@@ -73,6 +73,33 @@ fn a_function_that_did_not_run_is_never_ok() {
 }
 
 #[test]
+fn our_passes_do_not_pass_for_those_of_another_language() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    scratch.write("a.ll", "define void @f() {\nret void\n}");
+    scratch.run("check a.ll --passes dce").exits(0).says("without --target");
+    for command in ["check a.ll --target builtin --passes dce", "check a.sil --passes dce"] {
+        assert_eq!(scratch.run(command).exits(0).stderr, "");
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-opt"]
+fn a_shader_in_sil_goes_through_the_real_passes() {
+    let scratch = Scratch::new();
+    let case = repository("corpus/known/spirv/store-after-inner-loop-lost.sil");
+    std::fs::copy(case, scratch.path("a.sil")).unwrap();
+    let verdict = |pass: &str| {
+        scratch.run(&format!("check a.sil --target spirv --passes {pass} --json")).json()["verdict"]
+            .clone()
+    };
+    assert_eq!(["ssa-rewrite", "cfg-cleanup"].map(verdict), ["result-mismatch", "ok"]);
+    scratch.run("opt a.sil --target spirv --passes ssa-rewrite").exits(0).says("OpPhi");
+    scratch.write("b.sil", scratch.read("a.sil").replace("br bb1\n", "br bb0\n"));
+    scratch.run("opt b.sil --target spirv --passes ssa-rewrite").exits(2).says("the entry block");
+}
+
+#[test]
 fn run_shows_events_and_on_request_counts() {
     let scratch = Scratch::new();
     scratch.write("a.sil", SETTER);
@@ -114,6 +141,16 @@ echo "${COMPREPLY[@]}""#,
         let ran = Ran::from(scratch.shell(&format!("bash complete {typed}"))).exits(0);
         assert_eq!(ran.stdout.trim(), offered);
     }
+}
+
+#[test]
+fn only_a_path_is_completed_with_the_names_of_files() {
+    let script = Scratch::new().run("completions zsh").exits(0).stdout;
+    let offers_files = |flag: &str| {
+        let line = script.lines().find(|line| line.contains(&format!("{flag}=["))).unwrap();
+        line.contains(":_files'") || line.contains(":_default'")
+    };
+    assert_eq!(["--known", "--time", "--passes"].map(offers_files), [true, false, false]);
 }
 
 #[test]
