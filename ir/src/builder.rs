@@ -84,6 +84,21 @@ impl<'a> Builder<'a> {
         self.typed(Op::Aggregate, &[], Type::UNIT)
     }
 
+    /// Inserts an instruction with no result or one, and leaves its types to the verifier.
+    #[doc(hidden)]
+    pub fn unchecked(&mut self, op: Op, args: &[Value], result: Option<Type>) -> Option<Value> {
+        let value = result.map(|_| Value::from_u32(self.body.value_slots() as u32));
+        let inst = self.body.create(op, args, result.as_slice());
+        self.place(inst);
+        value
+    }
+
+    #[inline(always)]
+    fn place(&mut self, inst: Inst) {
+        self.body.insert(self.block, self.index, inst);
+        self.index += 1;
+    }
+
     fn insert(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Inst {
         let ty = |&value| self.body.ty(value);
         let (few, many): ([Type; 2], SmallVec<[Type; 8]>);
@@ -105,8 +120,7 @@ impl<'a> Builder<'a> {
             Ok(several) => self.body.create(op, args, &several.types(&self.decls.types)),
             Err(error) => panic!("cannot build {op:?}: {error}"),
         };
-        self.body.insert(self.block, self.index, inst);
-        self.index += 1;
+        self.place(inst);
         inst
     }
 }

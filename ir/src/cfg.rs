@@ -2,14 +2,15 @@
 
 use crate::{Block, Body, Op};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 const UNREACHABLE: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Node {
-    /// Where its part of [`Cfg::predecessors`] starts and ends.
-    start: u32,
-    end: u32,
+    /// Its parts of [`Cfg::edges`].
+    successors: Range<u32>,
+    predecessors: Range<u32>,
     rank: u32,
     dead_end: bool,
 }
@@ -18,30 +19,38 @@ struct Node {
 #[derive(Clone, Debug)]
 pub struct Cfg {
     nodes: Vec<Node>,
-    predecessors: Vec<Block>,
+    /// Each edge's target, then each edge's source.
+    edges: Vec<Block>,
     reverse_postorder: Vec<Block>,
 }
 
 impl Cfg {
     /// Computes the graph.
     pub fn new(body: &Body) -> Cfg {
-        let blank = Node { start: 0, end: 0, rank: UNREACHABLE, dead_end: true };
+        let blank = Node { successors: 0..0, predecessors: 0..0, rank: UNREACHABLE, dead_end: true };
         let mut cfg = Cfg {
             nodes: vec![blank; body.block_slots()],
-            predecessors: Vec::new(),
+            edges: Vec::with_capacity(4 * body.blocks().len()),
             reverse_postorder: Vec::with_capacity(body.blocks().len()),
         };
+        let exits = cfg.list_successors(body);
         cfg.list_predecessors(body);
-        cfg.order_blocks(body);
-        cfg.find_dead_ends(body);
+        cfg.order_blocks(body.entry());
+        cfg.find_dead_ends(exits);
         cfg
     }
 
     /// The blocks that branch to `block`, once for each edge, unreachable ones included.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        let node = self.node(block);
-        &self.predecessors[node.start as usize..node.end as usize]
+        self.part(&self.node(block).predecessors)
+    }
+
+    /// [`Body::successors`], without a look at the terminator.
+    #[inline]
+    #[doc(hidden)]
+    pub fn successors(&self, block: Block) -> &[Block] {
+        self.part(&self.node(block).successors)
     }
 
     /// The reachable blocks, each before its successors except along back edges.
@@ -78,37 +87,60 @@ impl Cfg {
         &mut self.nodes[block.as_u32() as usize]
     }
 
+    #[inline]
+    fn part(&self, edges: &Range<u32>) -> &[Block] {
+        &self.edges[edges.start as usize..edges.end as usize]
+    }
+
+    /// Also counts each block's predecessors. Gives the blocks that leave the function.
+    fn list_successors(&mut self, body: &Body) -> SmallVec<[Block; 16]> {
+        let mut exits = SmallVec::new();
+        for &block in body.blocks() {
+            let Some(op) = body.insts(block).last().map(|&last| &body[last].op) else { continue };
+            let start = self.edges.len() as u32;
+            for &to in op.successors() {
+                self.edges.push(to);
+                self.node_mut(to).predecessors.end += 1;
+            }
+            self.node_mut(block).successors = start..self.edges.len() as u32;
+            if op.successors().is_empty() && op.is_terminator() && !matches!(op, Op::Unreachable) {
+                exits.push(block);
+            }
+        }
+        exits
+    }
+
     fn list_predecessors(&mut self, body: &Body) {
-        let mut edges: SmallVec<[(Block, Block); 32]> = SmallVec::new();
+        let mut total = self.edges.len() as u32;
+        for Node { predecessors, .. } in &mut self.nodes {
+            total += std::mem::replace(predecessors, total..total).end;
+        }
+        self.edges.extend_from_within(..);
         for &from in body.blocks() {
-            body.successors(from).iter().for_each(|&to| edges.push((from, to)));
-        }
-        edges.iter().for_each(|&(_, to)| self.node_mut(to).end += 1);
-        let mut total = 0;
-        for node in &mut self.nodes {
-            node.start = total;
-            total += std::mem::replace(&mut node.end, total);
-        }
-        self.predecessors = vec![body.entry(); edges.len()];
-        for &(from, to) in &edges {
-            let end = &mut self.nodes[to.as_u32() as usize].end;
-            self.predecessors[*end as usize] = from;
-            *end += 1;
+            for edge in self.node(from).successors.clone() {
+                let end = &mut self.nodes[self.edges[edge as usize].as_u32() as usize].predecessors.end;
+                self.edges[*end as usize] = from;
+                *end += 1;
+            }
         }
     }
 
-    fn order_blocks(&mut self, body: &Body) {
+    fn order_blocks(&mut self, entry: Block) {
         // Successors are visited last to first, so that the first one comes first in the order.
-        let visit = |block| (block, body.successors(block).iter().rev());
-        let mut stack: SmallVec<[_; 16]> = smallvec::smallvec![visit(body.entry())];
-        self.node_mut(body.entry()).rank = 0;
-        while let Some((block, successors)) = stack.last_mut() {
-            if let Some(&next) = successors.find(|&&next| !self.is_reachable(next)) {
-                self.node_mut(next).rank = 0;
-                stack.push(visit(next));
+        let mut path: SmallVec<[(Block, Range<u32>); 16]> = SmallVec::new();
+        let (mut block, mut unvisited) = (entry, self.node(entry).successors.clone());
+        self.node_mut(entry).rank = 0;
+        loop {
+            if let Some(edge) = unvisited.next_back() {
+                let next = self.edges[edge as usize];
+                if std::mem::replace(&mut self.node_mut(next).rank, 0) == UNREACHABLE {
+                    path.push((block, unvisited));
+                    (block, unvisited) = (next, self.node(next).successors.clone());
+                }
             } else {
-                self.reverse_postorder.push(*block);
-                stack.pop();
+                self.reverse_postorder.push(block);
+                let Some(previous) = path.pop() else { break };
+                (block, unvisited) = previous;
             }
         }
         self.reverse_postorder.reverse();
@@ -117,15 +149,14 @@ impl Cfg {
         }
     }
 
-    fn find_dead_ends(&mut self, body: &Body) {
-        let exits = |&block: &Block| {
-            let op = body.terminator(block).map(|inst| &body[inst].op);
-            op.is_some_and(|op| op.successors().is_empty() && !matches!(op, Op::Unreachable))
-        };
-        let mut work: SmallVec<[Block; 16]> = body.blocks().iter().copied().filter(exits).collect();
-        while let Some(block) = work.pop() {
-            if std::mem::replace(&mut self.node_mut(block).dead_end, false) {
-                self.predecessors(block).iter().for_each(|&from| work.push(from));
+    fn find_dead_ends(&mut self, mut leaving: SmallVec<[Block; 16]>) {
+        leaving.iter().for_each(|&exit| self.node_mut(exit).dead_end = false);
+        while let Some(block) = leaving.pop() {
+            for edge in self.node(block).predecessors.clone() {
+                let from = self.edges[edge as usize];
+                if std::mem::replace(&mut self.node_mut(from).dead_end, false) {
+                    leaving.push(from);
+                }
             }
         }
     }

@@ -1,15 +1,40 @@
 //! The dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy.
 
 use crate::{Block, Body, Cfg, Inst, Value, ValueDef};
+use smallvec::{SmallVec, smallvec};
+
+/// A block's part of the tree: a run of preorder numbers that starts with the block's own.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Subtree {
+    first: u32,
+    /// 0 for an unreachable block.
+    size: u32,
+}
+
+impl Subtree {
+    /// Whether its root dominates that of `other`, which must be reachable.
+    #[inline]
+    pub(crate) fn contains(self, other: Subtree) -> bool {
+        other.first.wrapping_sub(self.first) < self.size
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
     parent: Option<Block>,
-    /// The node's preorder number; its subtree follows it directly.
-    first: u32,
-    /// Blocks in its subtree; 0 for an unreachable block.
-    size: u32,
+    subtree: Subtree,
 }
+
+/// A reachable block while the tree is built, at its rank in reverse postorder.
+#[derive(Clone, Copy)]
+struct Ranked {
+    parent: u32,
+    size: u32,
+    /// The preorder number of its next child.
+    next_child: u32,
+}
+
+const UNKNOWN: u32 = u32::MAX;
 
 /// Which blocks and instructions dominate which. Unreachable blocks take no part.
 #[derive(Clone, Debug)]
@@ -22,22 +47,22 @@ impl Dominators {
     /// Computes the tree.
     pub fn new(body: &Body, cfg: &Cfg) -> Dominators {
         let order = cfg.reverse_postorder();
-        let parents = immediate_dominators(cfg);
-        let slot = |rank: usize| order[rank].as_u32() as usize;
-        let mut nodes = vec![Node::default(); body.block_slots()];
-        for rank in (0..order.len()).rev() {
-            nodes[slot(rank)].size += 1;
-            if rank > 0 {
-                nodes[slot(rank)].parent = Some(order[parents[rank]]);
-                nodes[slot(parents[rank])].size += nodes[slot(rank)].size;
-            }
+        let mut ranked: SmallVec<[Ranked; 32]> =
+            smallvec![Ranked { parent: UNKNOWN, size: 1, next_child: 1 }; order.len()];
+        let ranked = ranked.as_mut_slice();
+        find_parents(cfg, ranked);
+        for rank in (1..ranked.len()).rev() {
+            ranked[ranked[rank].parent as usize].size += ranked[rank].size;
         }
-        let mut next_child = vec![1; order.len()];
-        for rank in 1..order.len() {
-            let first = next_child[parents[rank]];
-            next_child[parents[rank]] += nodes[slot(rank)].size;
-            next_child[rank] = first + 1;
-            nodes[slot(rank)].first = first;
+        let mut nodes = vec![Node::default(); body.block_slots()];
+        nodes[order[0].as_u32() as usize].subtree.size = ranked[0].size;
+        for (rank, block) in order.iter().enumerate().skip(1) {
+            let (parent, size) = (ranked[rank].parent as usize, ranked[rank].size);
+            let first = ranked[parent].next_child;
+            ranked[parent].next_child += size;
+            ranked[rank].next_child = first + 1;
+            nodes[block.as_u32() as usize] =
+                Node { parent: Some(order[parent]), subtree: Subtree { first, size } };
         }
         let mut positions = vec![0; body.inst_slots()];
         for &block in body.blocks() {
@@ -57,8 +82,12 @@ impl Dominators {
     /// Whether every path to `b` goes through `a`. A reachable block dominates itself.
     #[inline]
     pub fn dominates(&self, a: Block, b: Block) -> bool {
-        let (a, b) = (self.nodes[a.as_u32() as usize], self.nodes[b.as_u32() as usize]);
-        b.size > 0 && b.first.wrapping_sub(a.first) < a.size
+        self.subtree(b).size > 0 && self.subtree(a).contains(self.subtree(b))
+    }
+
+    #[inline]
+    pub(crate) fn subtree(&self, block: Block) -> Subtree {
+        self.nodes[block.as_u32() as usize].subtree
     }
 
     /// The index of `inst` in its block when this table was computed.
@@ -91,25 +120,32 @@ impl Dominators {
     }
 }
 
-/// Each reachable block's immediate dominator, both as ranks in reverse postorder.
-fn immediate_dominators(cfg: &Cfg) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let order = cfg.reverse_postorder();
-    let mut parents = vec![UNKNOWN; order.len()];
-    parents[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (rank, &block) in order.iter().enumerate().skip(1) {
-            let ranks = cfg.predecessors(block).iter().filter_map(|&from| cfg.rank(from));
-            let common = ranks.filter(|&from| parents[from] != UNKNOWN).reduce(|mut a, mut b| {
-                while a != b {
-                    if a > b { a = parents[a] } else { b = parents[b] }
+/// Sets each block's immediate dominator.
+fn find_parents(cfg: &Cfg, ranked: &mut [Ranked]) {
+    ranked[0].parent = 0;
+    loop {
+        let (mut changed, mut loops) = (false, false);
+        for (rank, &block) in cfg.reverse_postorder().iter().enumerate().skip(1) {
+            let mut common = UNKNOWN;
+            for from in cfg.predecessors(block).iter().filter_map(|&from| cfg.rank(from)) {
+                loops |= from >= rank;
+                if ranked[from].parent != UNKNOWN {
+                    common = common_ancestor(ranked, from as u32, common);
                 }
-                a
-            });
-            let parent = common.unwrap_or(UNKNOWN);
-            changed |= std::mem::replace(&mut parents[rank], parent) != parent;
+            }
+            changed |= std::mem::replace(&mut ranked[rank].parent, common) != common;
+        }
+        // Without a loop, one sweep has seen every block after all its predecessors.
+        if !(changed && loops) {
+            return;
         }
     }
-    parents
+}
+
+#[inline]
+fn common_ancestor(ranked: &[Ranked], mut a: u32, mut b: u32) -> u32 {
+    while a != b && b != UNKNOWN {
+        if a > b { a = ranked[a as usize].parent } else { b = ranked[b as usize].parent }
+    }
+    a
 }

@@ -48,7 +48,7 @@ impl Generator<'_, '_> {
         let (entry, current) = (self.builder.body.entry(), self.builder.block());
         let mut at_top =
             Builder::at(self.builder.decls, self.builder.body, entry, self.callees.len());
-        let value = at_top.typed(Op::FunctionRef(callee.id), &[], callee.ty);
+        let value = at_top.unchecked(Op::FunctionRef(callee.id), &[], Some(callee.ty)).expect("a result");
         self.builder.switch_to(current);
         self.callees.push((callee.id, value));
         value
@@ -58,7 +58,7 @@ impl Generator<'_, '_> {
         let callee = self.linker.declare(self.prelude, external);
         let mut operands: SmallVec<[Value; 2]> = smallvec![self.function_ref(callee)];
         operands.extend_from_slice(arguments);
-        self.builder.value(Op::Apply, &operands)
+        self.emit_typed(Op::Apply, &operands, self.prelude.externals.all[external].0.signature.result)
     }
 
     /// A value at +1 from the outside world.
@@ -219,7 +219,7 @@ impl Generator<'_, '_> {
         if signature.error.is_some() {
             self.try_apply(&operands, signature.result, after);
         } else {
-            let result = self.builder.value(Op::Apply, &operands);
+            let result = self.emit_typed(Op::Apply, &operands, signature.result);
             after(self, true);
             self.add_result(result);
         }

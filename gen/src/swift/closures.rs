@@ -26,10 +26,10 @@ impl Generator<'_, '_> {
         let params = self.types.signature(callee.ty).map_or(&[][..], |s| &s.params[1..]);
         operands.extend(params.iter().map(|capture| self.produce(capture.ty)));
         if params.is_empty() {
-            let thick = self.builder.typed(Op::ThinToThick, &operands, closure);
+            let thick = self.emit_typed(Op::ThinToThick, &operands, closure);
             return self.emit_copy(thick);
         }
-        self.builder.typed(Op::PartialApply { on_stack: false }, &operands, closure)
+        self.emit_typed(Op::PartialApply { on_stack: false }, &operands, closure)
     }
 
     pub(super) fn call_closure(&mut self, closure: Id) -> Option<()> {
@@ -55,7 +55,7 @@ impl Generator<'_, '_> {
         after: impl Fn(&mut Self, bool),
     ) {
         let [normal, failed] = [(); 2].map(|()| self.builder.body.add_block());
-        self.builder.inst(Op::TryApply([normal, failed]), operands);
+        self.emit(Op::TryApply([normal, failed]), operands);
         let value = self.block_argument(normal, result, Ownership::Owned);
         let error = self.block_argument(failed, self.prelude.named.error, Ownership::Owned);
 
@@ -93,9 +93,9 @@ impl Generator<'_, '_> {
         if is_first {
             let thrown = self.block_argument(block, self.prelude.named.error, Ownership::Owned);
             self.builder.switch_to(block);
-            self.builder.inst(Op::Throw, &[thrown]);
+            self.emit(Op::Throw, &[thrown]);
             self.builder.switch_to(here);
         }
-        self.builder.inst(Op::Br(block), &[error]);
+        self.emit(Op::Br(block), &[error]);
     }
 }

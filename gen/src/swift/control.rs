@@ -56,7 +56,7 @@ impl Generator<'_, '_> {
     /// Ends the current block with a `cond_br` to two new blocks.
     pub(super) fn fork(&mut self, condition: Value) -> [Block; 2] {
         let blocks = [self.builder.body.add_block(), self.builder.body.add_block()];
-        self.builder.inst(Op::CondBr(blocks), &[condition]);
+        self.emit(Op::CondBr(blocks), &[condition]);
         blocks
     }
 
@@ -75,7 +75,7 @@ impl Generator<'_, '_> {
             let mut operands = vec![g.with_literal(IntOp::And, value, 3)];
             operands.extend((0..2).map(|case| g.literal(case)));
             let blocks = [(); 3].map(|()| g.builder.body.add_block());
-            g.builder.inst(Op::SwitchValue(blocks.into()), &operands);
+            g.emit(Op::SwitchValue(blocks.into()), &operands);
             g.branch(&blocks.map(|block| (block, None)), &mut Self::random_arm);
             Some(())
         })
@@ -113,7 +113,7 @@ impl Generator<'_, '_> {
                 starts.push((block, Some(g.receive_again(block, whole))));
                 block
             });
-            g.builder.inst(Op::SwitchEnum(Box::new(Switch::new(named, default))), &[whole.value]);
+            g.emit(Op::SwitchEnum(Box::new(Switch::new(named, default))), &[whole.value]);
             g.branch(&starts, arm);
             Some(())
         })
@@ -160,12 +160,12 @@ impl Generator<'_, '_> {
                 } else {
                     value
                 };
-                self.builder.inst(Op::Br(next), &[passed]);
+                self.emit(Op::Br(next), &[passed]);
             }
             next
         } else {
             let next = self.builder.body.add_block();
-            self.builder.inst(Op::Br(next), &[value]);
+            self.emit(Op::Br(next), &[value]);
             next
         };
         self.builder.switch_to(next);
@@ -201,7 +201,7 @@ impl Generator<'_, '_> {
             self.pool.state = arm.state;
             self.builder.switch_to(arm.end);
             self.reach(&after);
-            self.builder.inst(Op::Br(join), &arm.arguments);
+            self.emit(Op::Br(join), &arm.arguments);
         }
         if phis.iter().all(|phi| matches!(phi, Phi::Owned(_)))
             && self.choices.chance(self.profile.orphan)
@@ -237,11 +237,11 @@ impl Generator<'_, '_> {
             let condition = self.condition();
             let [again, onward] = self.fork(condition);
             self.builder.switch_to(again);
-            self.builder.inst(Op::Br(first), &[]);
+            self.emit(Op::Br(first), &[]);
             self.builder.switch_to(onward);
         }
         let arguments = self.phi_arguments(phis);
-        self.builder.inst(Op::Br(join), &arguments);
+        self.emit(Op::Br(join), &arguments);
     }
 
     /// Decides on the join's arguments, and pins what the borrowed ones will need.

@@ -1,4 +1,4 @@
-//! The operations that are spelled differently with and without ownership.
+//! Writing instructions, above all those that are spelled differently with and without ownership.
 
 use super::function::Generator;
 use outlive_ir::{Block, Counted, LoadKind, Op, Ownership, StoreKind, Type, Value};
@@ -11,6 +11,16 @@ impl Generator<'_, '_> {
 
     pub(super) fn type_of(&self, value: Value) -> Type {
         self.builder.body.ty(value)
+    }
+
+    /// Emits an instruction that has no result. Every program is verified, so this checks nothing.
+    pub(super) fn emit(&mut self, op: Op, args: &[Value]) {
+        self.builder.unchecked(op, args, None);
+    }
+
+    /// [`Generator::emit`], for an instruction with one result.
+    pub(super) fn emit_typed(&mut self, op: Op, args: &[Value], result: Type) -> Value {
+        self.builder.unchecked(op, args, Some(result)).expect("there is a result")
     }
 
     fn is_counted(&self, value: Value) -> bool {
@@ -38,9 +48,9 @@ impl Generator<'_, '_> {
     pub(super) fn emit_copy(&mut self, value: Value) -> Value {
         if self.is_counted(value) {
             if self.has_ownership() {
-                return self.builder.value(Op::CopyValue, &[value]);
+                return self.emit_typed(Op::CopyValue, &[value], self.type_of(value));
             }
-            self.builder.inst(Op::Retain(self.spelling(value)), &[value]);
+            self.emit(Op::Retain(self.spelling(value)), &[value]);
         }
         value
     }
@@ -48,17 +58,17 @@ impl Generator<'_, '_> {
     pub(super) fn emit_destroy(&mut self, value: Value) {
         let op =
             if self.has_ownership() { Op::DestroyValue } else { Op::Release(self.spelling(value)) };
-        self.builder.inst(op, &[value]);
+        self.emit(op, &[value]);
     }
 
     /// Emits a one-operand instruction that only ownership form has.
     pub(super) fn emit_marker(&mut self, op: Op, value: Value) -> Value {
-        if self.has_ownership() { self.builder.value(op, &[value]) } else { value }
+        if self.has_ownership() { self.emit_typed(op, &[value], self.type_of(value)) } else { value }
     }
 
     pub(super) fn emit_end_borrow(&mut self, value: Value) {
         if self.has_ownership() {
-            self.builder.inst(Op::EndBorrow, &[value]);
+            self.emit(Op::EndBorrow, &[value]);
         }
     }
 
@@ -75,7 +85,7 @@ impl Generator<'_, '_> {
     pub(super) fn emit_load(&mut self, address: Value, kind: LoadKind) -> Value {
         if self.has_ownership() {
             let kind = if self.is_counted(address) { kind } else { LoadKind::Trivial };
-            return self.builder.value(Op::Load(kind), &[address]);
+            return self.emit_typed(Op::Load(kind), &[address], self.type_of(address).object());
         }
         let value = self.builder.value(Op::Load(LoadKind::Plain), &[address]);
         if kind == LoadKind::Copy { self.emit_copy(value) } else { value }
@@ -86,12 +96,12 @@ impl Generator<'_, '_> {
         let is_counted = self.is_counted(value);
         if self.has_ownership() {
             let kind = if is_counted { kind } else { StoreKind::Trivial };
-            self.builder.inst(Op::Store(kind), &[value, address]);
+            self.emit(Op::Store(kind), &[value, address]);
             return;
         }
         let replaces = is_counted && kind == StoreKind::Assign;
         let old = replaces.then(|| self.emit_load(address, LoadKind::Take));
-        self.builder.inst(Op::Store(StoreKind::Plain), &[value, address]);
+        self.emit(Op::Store(StoreKind::Plain), &[value, address]);
         if let Some(old) = old {
             self.emit_destroy(old);
         }

@@ -102,7 +102,7 @@ impl Generator<'_, '_> {
         let (role, rights, regions) = match param.convention {
             Convention::Owned => {
                 // As from the front end. Without it `-dce` shortens every unused argument's life.
-                self.builder.inst(Op::DebugValue, &[value]);
+                self.emit(Op::DebugValue, &[value]);
                 self.add_value(value, Role::Owned, Set::EMPTY);
                 return;
             }
@@ -130,7 +130,7 @@ impl Generator<'_, '_> {
             self.end_some(self.pool.needing_an_end(), 50);
         }
         let value = self.arrive(&mut epilogue).unwrap_or_else(|| self.builder.unit());
-        self.builder.inst(Op::Return, &[value]);
+        self.emit(Op::Return, &[value]);
     }
 
     /// The instructions so far, and those that ending everything will take.

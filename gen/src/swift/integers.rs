@@ -6,7 +6,7 @@ use outlive_ir::{IntOp, Op, Type, Types, Value};
 
 impl Generator<'_, '_> {
     pub(super) fn literal(&mut self, value: i64) -> Value {
-        self.builder.int(Type::I64, value)
+        self.emit_typed(Op::IntegerLiteral(value), &[], Type::I64)
     }
 
     pub(super) fn random_literal(&mut self) -> Value {
@@ -49,9 +49,9 @@ impl Generator<'_, '_> {
             }
             2 => {
                 let ty = self.choices.pick(&[Type::I8, Type::I16, Type::I32]);
-                let narrow = self.builder.typed(Op::Int(Trunc), &[left], ty);
+                let narrow = self.emit_typed(Op::Int(Trunc), &[left], ty);
                 let op = self.choices.pick(&[ZExt, SExt]);
-                self.builder.typed(Op::Int(op), &[narrow], Type::I64)
+                self.emit_typed(Op::Int(op), &[narrow], Type::I64)
             }
             3 => self.checked_arithmetic(left, right),
             _ => {
@@ -72,10 +72,10 @@ impl Generator<'_, '_> {
         let right = if traps { self.with_literal(And, right, 3) } else { right };
         let report = self.builder.int(Type::I1, traps.into());
         let checked = self.prelude.named.checked;
-        let pair = self.builder.typed(Op::Int(op), &[left, right, report], checked);
+        let pair = self.emit_typed(Op::Int(op), &[left, right, report], checked);
         if traps {
             let overflowed = self.builder.value(Op::Extract(1), &[pair]);
-            self.builder.inst(Op::CondFail, &[overflowed]);
+            self.emit(Op::CondFail, &[overflowed]);
         }
         self.builder.value(Op::Extract(0), &[pair])
     }
@@ -91,7 +91,7 @@ impl Generator<'_, '_> {
         special.unwrap_or_else(|| {
             let left = self.integer();
             match self.choices.below(6) {
-                0..=2 => self.builder.typed(Op::Int(Trunc), &[left], Type::I1),
+                0..=2 => self.emit_typed(Op::Int(Trunc), &[left], Type::I1),
                 3 => {
                     let bit = self.with_literal(And, left, 2);
                     self.with_literal(Eq, bit, 0)

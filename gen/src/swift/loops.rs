@@ -50,7 +50,7 @@ impl Generator<'_, '_> {
             }
             block
         });
-        self.builder.inst(Op::Br(block), &arguments);
+        self.emit(Op::Br(block), &arguments);
     }
 
     /// Carries on at `target` with its value. It gets a block only if another path jumps to it.
@@ -110,7 +110,7 @@ impl Generator<'_, '_> {
 
         let block = self.builder.body.add_block();
         let arguments: smallvec::SmallVec<[Value; 2]> = first.into_iter().chain([zero]).collect();
-        self.builder.inst(Op::Br(block), &arguments);
+        self.emit(Op::Br(block), &arguments);
         self.builder.switch_to(block);
         let exit = Target::new(self.pool.state, carried);
         let mut header = Target { block: Some(block), ..exit };
@@ -188,6 +188,6 @@ impl Generator<'_, '_> {
         if self.choices.chance(85) {
             self.emit_external(self.prelude.externals.barrier, &[]);
         }
-        self.builder.inst(Op::Unreachable, &[]);
+        self.emit(Op::Unreachable, &[]);
     }
 }

@@ -112,7 +112,7 @@ impl Generator<'_, '_> {
         self.pool.allows(destination, Rights::Write).then_some(())?;
         let take = take && !is_same && self.pool.allows(source, Rights::Take);
         let init = self.prepare_write(destination);
-        self.builder.inst(Op::CopyAddr { take, init }, &[from, self.pool[destination].value]);
+        self.emit(Op::CopyAddr { take, init }, &[from, self.pool[destination].value]);
         if take {
             self.pool.mark(source, 0);
         }
@@ -125,8 +125,8 @@ impl Generator<'_, '_> {
         if memory.within == Set::EMPTY && !self.types.is_trivial(ty) && self.choices.chance(15) {
             let (kind, enforcement) = (AccessKind::Deinit, Enforcement::Static);
             let scope = self.builder.value(Op::BeginAccess { kind, enforcement }, &[address]);
-            self.builder.inst(Op::DestroyAddr, &[scope]);
-            self.builder.inst(Op::EndAccess, &[scope]);
+            self.emit(Op::DestroyAddr, &[scope]);
+            self.emit(Op::EndAccess, &[scope]);
             self.pool.mark(place, 0);
         }
         self.set_initialized(place, 0);
@@ -138,7 +138,7 @@ impl Generator<'_, '_> {
         let (address, ty) = (self.content(place, Rights::Write)?, self.pool[place].ty);
         let new = self.keeping(place, |g| g.produce(ty));
         if !self.types.is_trivial(ty) && self.choices.chance(30) {
-            self.builder.inst(Op::DestroyAddr, &[address]);
+            self.emit(Op::DestroyAddr, &[address]);
         } else {
             let old = self.emit_load(address, LoadKind::Take);
             self.add_loaded(old);
@@ -180,8 +180,8 @@ impl Generator<'_, '_> {
 
     pub(super) fn store_weak(&mut self, node: Id, address: Value, init: bool) {
         let copy = self.emit_copy(self.pool[node].value);
-        let some = self.builder.typed(Op::Enum(1), &[copy], self.prelude.named.optional_node);
-        self.builder.inst(Op::StoreWeak { init }, &[some, address]);
+        let some = self.emit_typed(Op::Enum(1), &[copy], self.prelude.named.optional_node);
+        self.emit(Op::StoreWeak { init }, &[some, address]);
         self.emit_destroy(some);
     }
 
@@ -206,7 +206,7 @@ impl Generator<'_, '_> {
         } else if emptied == leaves && !in_parts {
             if self.types.is_trivial(ty) {
             } else if self.choices.chance(75) {
-                self.builder.inst(Op::DestroyAddr, &[address]);
+                self.emit(Op::DestroyAddr, &[address]);
             } else {
                 let value = self.emit_load(address, LoadKind::Take);
                 self.emit_destroy(value);

@@ -136,7 +136,7 @@ impl Generator<'_, '_> {
     pub(super) fn new_slot(&mut self, ty: Type) -> Id {
         let lexical = self.lexical() && !self.types.is_trivial(ty);
         let address =
-            self.builder.typed(Op::AllocStack { lexical, dynamic_lifetime: false }, &[], ty);
+            self.emit_typed(Op::AllocStack { lexical, dynamic_lifetime: false }, &[], ty.address());
         // Needing the older slots makes it end before them, as the stack requires.
         let memory = Memory { rights: Rights::Take, ..Memory::default() };
         let slot = self.add_root(address, Role::Slot, self.pool.slots(), memory);
@@ -147,7 +147,7 @@ impl Generator<'_, '_> {
     /// A new stack slot that its maker must have emptied by the time it ends.
     pub(super) fn private_slot(&mut self, ty: Type) -> Id {
         let op = Op::AllocStack { lexical: false, dynamic_lifetime: false };
-        let address = self.builder.typed(op, &[], ty);
+        let address = self.emit_typed(op, &[], ty.address());
         self.add(address, Role::PrivateSlot, self.pool.slots(), Memory::default())
     }
 

@@ -23,12 +23,12 @@ impl Generator<'_, '_> {
         (ty == named.node || ty == named.leaf).then_some(())?;
         let Payload { value, role, needs } = self.forwarded(id);
         let result = if ty == named.node {
-            self.builder.typed(Op::RefCast, &[value], named.optional_node)
+            self.emit_typed(Op::RefCast, &[value], named.optional_node)
         } else {
-            let base = self.builder.typed(Op::Upcast, &[value], named.node);
+            let base = self.emit_typed(Op::Upcast, &[value], named.node);
             match self.choices.below(4) {
-                0 => self.builder.typed(Op::CheckedCast, &[base], ty),
-                1 => self.builder.typed(Op::RefCast, &[base], ty),
+                0 => self.emit_typed(Op::CheckedCast, &[base], ty),
+                1 => self.emit_typed(Op::RefCast, &[base], ty),
                 _ => base,
             }
         };
@@ -39,7 +39,7 @@ impl Generator<'_, '_> {
         self.nested(|g| {
             let (named, operand) = (&g.prelude.named, g.forwarded(node));
             let [yes, no] = [(); 2].map(|()| g.builder.body.add_block());
-            g.builder.inst(Op::CheckedCastBr([yes, no]), &[operand.value]);
+            g.emit(Op::CheckedCastBr([yes, no]), &[operand.value]);
             let starts = [
                 (yes, Some(g.receive(yes, named.leaf, operand))),
                 (no, Some(g.receive_again(no, operand))),
@@ -51,7 +51,7 @@ impl Generator<'_, '_> {
 
     /// An unowned reference to `node`, at +1.
     pub(super) fn emit_unowned(&mut self, node: Value) -> Value {
-        let unowned = self.builder.typed(Op::RefToUnowned, &[node], self.prelude.named.unowned);
+        let unowned = self.emit_typed(Op::RefToUnowned, &[node], self.prelude.named.unowned);
         self.emit_copy(unowned)
     }
 
@@ -67,7 +67,7 @@ impl Generator<'_, '_> {
         let place = self.destination(self.prelude.named.node, Set::EMPTY)?;
         self.pool.allows_on_content(place, Rights::Write).then_some(())?;
         let answer = self.builder.value(Op::IsUnique, &[self.pool[place].value]);
-        let answer = self.builder.typed(Op::Int(IntOp::ZExt), &[answer], Type::I64);
+        let answer = self.emit_typed(Op::Int(IntOp::ZExt), &[answer], Type::I64);
         self.add_result(answer);
         Some(())
     }
@@ -81,11 +81,11 @@ impl Generator<'_, '_> {
         let [unique, shared] = self.fork(is_unique);
         let join = self.builder.body.add_block();
         self.builder.switch_to(unique);
-        self.builder.inst(Op::Br(join), &[mutable]);
+        self.emit(Op::Br(join), &[mutable]);
         self.builder.switch_to(shared);
         let fresh = self.keeping_all(Set::ALL, |g| g.construct(ty, 0));
         self.emit_destroy(mutable);
-        self.builder.inst(Op::Br(join), &[fresh]);
+        self.emit(Op::Br(join), &[fresh]);
 
         self.builder.switch_to(join);
         let mutable = self.block_argument(join, ty, outlive_ir::Ownership::Owned);

@@ -75,14 +75,14 @@ impl Generator<'_, '_> {
             Role::Borrow | Role::Lent => self.emit_end_borrow(value),
             Role::Consumed => self.set_initialized(id, 0),
             Role::Returned => self.set_initialized(id, Leaves::MAX),
-            Role::PrivateSlot => _ = self.builder.inst(Op::DeallocStack, &[value]),
+            Role::PrivateSlot => self.emit(Op::DeallocStack, &[value]),
             Role::Slot => {
                 self.set_initialized(id, 0);
-                self.builder.inst(Op::DeallocStack, &[value]);
+                self.emit(Op::DeallocStack, &[value]);
             }
             Role::Access => {
                 self.set_initialized(id, Leaves::MAX);
-                self.builder.inst(Op::EndAccess, &[value]);
+                self.emit(Op::EndAccess, &[value]);
             }
         }
         self.pool.remove(id);
@@ -171,7 +171,7 @@ impl Generator<'_, '_> {
             let case = self.choices.below(members.len());
             let member = &members[case];
             let payload = member.has_payload.then(|| self.produce_nested(member.ty, nesting + 1));
-            return self.builder.typed(Op::Enum(case as u32), payload.as_slice(), ty);
+            return self.emit_typed(Op::Enum(case as u32), payload.as_slice(), ty);
         }
         let mut parts = SmallVec::<[Value; 4]>::new();
         let types = self.types;
@@ -183,7 +183,7 @@ impl Generator<'_, '_> {
             parts.push(self.produce_nested(ty, nesting + 1));
         }
         if self.types.is_aggregate(ty) {
-            self.builder.typed(Op::Aggregate, &parts, ty)
+            self.emit_typed(Op::Aggregate, &parts, ty)
         } else {
             self.allocate(ty, &parts)
         }
@@ -192,12 +192,12 @@ impl Generator<'_, '_> {
     /// A new object or box that takes over `parts`: its own fields, then its superclass's.
     pub(super) fn allocate(&mut self, ty: Type, parts: &[Value]) -> Value {
         let is_box = *self.types.kind(ty) == TypeKind::Box;
-        let object = self.builder.typed(if is_box { Op::AllocBox } else { Op::AllocRef }, &[], ty);
+        let object = self.emit_typed(if is_box { Op::AllocBox } else { Op::AllocRef }, &[], ty);
         let borrowed = self.emit_marker(Op::BeginBorrow { lexical: false }, object);
         let (own, inherited) = parts.split_at(self.types.members(ty).len());
         self.initialize_fields(borrowed, own);
         if let Some(superclass) = self.types.lineage(ty).nth(1) {
-            let base = self.builder.typed(Op::Upcast, &[borrowed], superclass);
+            let base = self.emit_typed(Op::Upcast, &[borrowed], superclass);
             self.initialize_fields(base, inherited);
         }
         self.emit_end_borrow(borrowed);
@@ -210,7 +210,7 @@ impl Generator<'_, '_> {
             if self.types.is_loadable(self.type_of(address)) {
                 self.emit_store(part, address, StoreKind::Init);
             } else {
-                self.builder.inst(Op::StoreWeak { init: true }, &[part, address]);
+                self.emit(Op::StoreWeak { init: true }, &[part, address]);
                 self.emit_destroy(part);
             }
         }
@@ -232,7 +232,7 @@ impl Generator<'_, '_> {
     pub(super) fn add_moved(&mut self, value: Value, lexical: bool) -> Id {
         let moved = self.emit_marker(Op::MoveValue { lexical }, value);
         if lexical {
-            self.builder.inst(Op::DebugValue, &[moved]);
+            self.emit(Op::DebugValue, &[moved]);
         }
         self.add_value(moved, Role::Owned, Set::EMPTY)
     }
@@ -271,7 +271,7 @@ impl Generator<'_, '_> {
             }
         }
         let op = if is_enum { Op::Enum(index) } else { Op::Aggregate };
-        let whole = self.builder.typed(op, &parts, outer);
+        let whole = self.emit_typed(op, &parts, outer);
         Some(if is_owned {
             self.add_owned(whole)
         } else {
@@ -317,7 +317,7 @@ impl Generator<'_, '_> {
                 let enums = self.prelude.containers(payload).iter();
                 let &(ty, case) = self.choices.choose(enums.filter(|c| self.types.is_enum(c.0)))?;
                 let payload = self.consume(id);
-                let whole = self.builder.typed(Op::Enum(case), &[payload], ty);
+                let whole = self.emit_typed(Op::Enum(case), &[payload], ty);
                 let payload = self.builder.value(Op::EnumData(case), &[whole]);
                 Some(self.add_owned(payload))
             }
@@ -331,7 +331,7 @@ impl Generator<'_, '_> {
         let readable = self.places_where(|g, id| g.pool.allows_on_content(id, Rights::Read));
         let id = self.pick(self.pool.values() | readable)?;
         let op = if self.choices.flip() { Op::FixLifetime } else { Op::DebugValue };
-        self.builder.inst(op, &[self.pool[id].value]);
+        self.emit(op, &[self.pool[id].value]);
         Some(())
     }
 }

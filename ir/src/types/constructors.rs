@@ -234,7 +234,7 @@ impl Types {
         if let Some(ty) = self.find(&data.name) {
             return ty;
         }
-        let ty = Type::at(self.table.len() as u32);
+        let ty = Type::new(self.table.len() as u32, data.size, data.trivial);
         self.by_name.insert(data.name.clone(), ty);
         self.table.push(data);
         ty

@@ -22,50 +22,65 @@ const MAX_TYPE_DEPTH: u32 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Type(u32);
 
+// Below its index, a type's number holds what is asked of nearly every operand: from the lowest bit
+// up, whether it is an address, whether it is counted, and its size if that is under `LARGE`.
+const ADDRESS: u32 = 1;
+const COUNTED: u32 = 2;
+const SIZE_SHIFT: u32 = 2;
+const LARGE: u32 = 15;
+const INDEX_SHIFT: u32 = 6;
+
 impl Type {
     /// The empty tuple.
-    pub const UNIT: Type = Type::at(0);
+    pub const UNIT: Type = Type::new(0, 0, true);
     /// `Builtin.Int1`.
-    pub const I1: Type = Type::at(1);
+    pub const I1: Type = Type::new(1, 1, true);
     /// `Builtin.Int8`.
-    pub const I8: Type = Type::at(2);
+    pub const I8: Type = Type::new(2, 1, true);
     /// `Builtin.Int16`.
-    pub const I16: Type = Type::at(3);
+    pub const I16: Type = Type::new(3, 1, true);
     /// `Builtin.Int32`.
-    pub const I32: Type = Type::at(4);
+    pub const I32: Type = Type::new(4, 1, true);
     /// `Builtin.Int64`.
-    pub const I64: Type = Type::at(5);
+    pub const I64: Type = Type::new(5, 1, true);
     /// `Builtin.Word`, 64 bits wide.
-    pub const WORD: Type = Type::at(6);
+    pub const WORD: Type = Type::new(6, 1, true);
     /// `Builtin.RawPointer`.
-    pub const RAW_POINTER: Type = Type::at(7);
+    pub const RAW_POINTER: Type = Type::new(7, 1, true);
 
-    const fn at(index: u32) -> Type {
-        Type(index << 1)
+    const fn new(index: u32, size: u32, trivial: bool) -> Type {
+        let size = if size < LARGE { size } else { LARGE };
+        Type(index << INDEX_SHIFT | size << SIZE_SHIFT | if trivial { 0 } else { COUNTED })
     }
 
     /// The address of a value of this type (`$*T`).
     #[inline]
     pub const fn address(self) -> Type {
-        Type(self.0 | 1)
+        Type(self.0 | ADDRESS)
     }
 
     /// This type without its address marker.
     #[inline]
     pub const fn object(self) -> Type {
-        Type(self.0 & !1)
+        Type(self.0 & !ADDRESS)
     }
 
     /// Whether this is an address type.
     #[inline]
     pub const fn is_address(self) -> bool {
-        self.0 & 1 == 1
+        self.0 & ADDRESS != 0
     }
 
     /// A dense number for side tables, shared by a type and its address.
     #[inline]
     pub const fn index(self) -> usize {
-        (self.0 >> 1) as usize
+        (self.0 >> INDEX_SHIFT) as usize
+    }
+
+    /// Whether a value of this type is counted or an address, and so has a lifetime to respect.
+    #[inline]
+    pub(crate) const fn has_lifetime(self) -> bool {
+        self.0 & (ADDRESS | COUNTED) != 0
     }
 }
 
@@ -179,9 +194,8 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Types {
         let mut types = Types { table: Vec::new(), by_name: FxHashMap::default() };
-        let unit = types.scalar("()".into(), TypeKind::Tuple, true);
-        types.table[unit.index()].size = 0;
-        types.table[unit.index()].layout = 0;
+        types.tuple(&[]).expect("the empty tuple is small");
+        types.table[Type::UNIT.index()].depth = 0;
         for bits in [1, 8, 16, 32, 64] {
             types.int(bits);
         }
@@ -194,8 +208,9 @@ impl Default for Types {
 /// Queries.
 impl Types {
     /// Every type, each after those that it stores inline.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
-        (0..self.table.len() as u32).map(Type::at)
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type> {
+        let types = self.table.iter().enumerate();
+        types.map(|(index, data)| Type::new(index as u32, data.size, data.trivial))
     }
 
     /// The type with this spelling.
@@ -245,7 +260,10 @@ impl Types {
     #[inline]
     #[doc(hidden)]
     pub fn size(&self, ty: Type) -> u32 {
-        if ty.is_address() { 1 } else { self.table[ty.index()].size }
+        match if ty.is_address() { 1 } else { ty.0 >> SIZE_SHIFT & LARGE } {
+            LARGE => self.table[ty.index()].size,
+            small => small,
+        }
     }
 
     /// Scalars in the object that a class or box reference points to.
@@ -258,7 +276,7 @@ impl Types {
     /// Whether a value of this type can be copied and dropped without counting.
     #[inline]
     pub fn is_trivial(&self, ty: Type) -> bool {
-        ty.is_address() || self.table[ty.index()].trivial
+        ty.0 & (ADDRESS | COUNTED) != COUNTED
     }
 
     /// Whether the type can be held in an SSA value, as opposed to only in memory.

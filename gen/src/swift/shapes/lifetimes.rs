@@ -66,7 +66,7 @@ impl Generator<'_, '_> {
             let other = self.lexical_subject(ty, original.into());
             let mut parts = [self.emit_copy(self.pool[original].value), self.consume(other)];
             parts.rotate_left(self.choices.below(2));
-            let pair = self.builder.typed(Op::Aggregate, &parts, self.prelude.named.pair);
+            let pair = self.emit_typed(Op::Aggregate, &parts, self.prelude.named.pair);
             self.add_owned(pair)
         };
         self.subject(keeper);
@@ -137,7 +137,7 @@ impl Generator<'_, '_> {
             g.load_weak(address);
         });
         if self.pool[holder].role == Role::PrivateSlot {
-            self.builder.inst(Op::DestroyAddr, &[address]);
+            self.emit(Op::DestroyAddr, &[address]);
             self.end(holder);
         }
         self.try_end(node)
