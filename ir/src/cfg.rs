@@ -27,7 +27,8 @@ pub struct Cfg {
 impl Cfg {
     /// Computes the graph.
     pub fn new(body: &Body) -> Cfg {
-        let blank = Node { successors: 0..0, predecessors: 0..0, rank: UNREACHABLE, dead_end: true };
+        let blank =
+            Node { successors: 0..0, predecessors: 0..0, rank: UNREACHABLE, dead_end: true };
         let mut cfg = Cfg {
             nodes: vec![blank; body.block_slots()],
             edges: Vec::with_capacity(4 * body.blocks().len()),
@@ -118,7 +119,8 @@ impl Cfg {
         self.edges.extend_from_within(..);
         for &from in body.blocks() {
             for edge in self.node(from).successors.clone() {
-                let end = &mut self.nodes[self.edges[edge as usize].as_u32() as usize].predecessors.end;
+                let end =
+                    &mut self.nodes[self.edges[edge as usize].as_u32() as usize].predecessors.end;
                 self.edges[*end as usize] = from;
                 *end += 1;
             }

@@ -1,8 +1,6 @@
 //! Who owns each value, and what each operand does to it.
 
-use crate::{
-    Block, Body, Cfg, Convention, Inst, InstData, LoadKind, Op, ResultConvention, Types, Value,
-};
+use crate::{Body, Cfg, Convention, Inst, InstData, LoadKind, Op, ResultConvention, Types, Value};
 
 /// The ownership of a value in ownership form. In lowered form every value has `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,17 +101,20 @@ pub struct Ownerships(Vec<Ownership>);
 impl Ownerships {
     /// Derives ownership from the block arguments' declarations, in dominance order.
     pub fn new(types: &Types, body: &Body, cfg: &Cfg) -> Ownerships {
-        let mut table = Ownerships::unknown(body);
+        let mut table = Ownerships(vec![Ownership::None; body.value_slots()]);
         if !body.has_ownership {
             return table;
         }
         let unreachable = body.blocks().iter().filter(|&&block| !cfg.is_reachable(block));
         for &block in cfg.reverse_postorder().iter().chain(unreachable) {
-            table.define_params(body, block);
+            for &param in body.params(block) {
+                table.0[param.as_u32() as usize] = body.declared_ownership(param);
+            }
             for &inst in body.insts(block) {
                 let data = &body[inst];
                 for result in data.results().filter(|&v| !types.is_trivial(body.ty(v))) {
-                    table.define_result(types, body, data, result);
+                    table.0[result.as_u32() as usize] =
+                        of_results(types, body, data, |arg| table.of(arg));
                 }
             }
         }
@@ -125,53 +126,35 @@ impl Ownerships {
     pub fn of(&self, value: Value) -> Ownership {
         self.0.get(value.as_u32() as usize).copied().unwrap_or_default()
     }
+}
 
-    /// A table in which no value has an ownership yet.
-    pub(crate) fn unknown(body: &Body) -> Ownerships {
-        Ownerships(vec![Ownership::None; body.value_slots()])
-    }
-
-    #[inline]
-    pub(crate) fn define_params(&mut self, body: &Body, block: Block) {
-        for &param in body.params(block) {
-            self.0[param.as_u32() as usize] = body.declared_ownership(param);
+/// The ownership of those results of an instruction that are not trivial.
+#[inline]
+pub(crate) fn of_results(
+    types: &Types,
+    body: &Body,
+    data: &InstData,
+    of_operand: impl Fn(Value) -> Ownership,
+) -> Ownership {
+    match data.op {
+        Op::CopyValue | Op::MoveValue { .. } | Op::AllocRef | Op::AllocBox => Ownership::Owned,
+        Op::Load(LoadKind::Copy | LoadKind::Take) | Op::LoadWeak { .. } => Ownership::Owned,
+        Op::BeginBorrow { .. } | Op::LoadBorrow => Ownership::Guaranteed,
+        Op::PartialApply { .. } | Op::StrongCopyUnowned | Op::AllocRefWithTail(_) => {
+            Ownership::Owned
         }
-    }
-
-    /// Enters a result that is not trivial, after the instruction's operands.
-    #[inline]
-    pub(crate) fn define_result(
-        &mut self,
-        types: &Types,
-        body: &Body,
-        data: &InstData,
-        result: Value,
-    ) {
-        self.0[result.as_u32() as usize] = self.of_results(types, body, data);
-    }
-
-    #[inline]
-    fn of_results(&self, types: &Types, body: &Body, data: &InstData) -> Ownership {
-        match data.op {
-            Op::CopyValue | Op::MoveValue { .. } | Op::AllocRef | Op::AllocBox => Ownership::Owned,
-            Op::Load(LoadKind::Copy | LoadKind::Take) | Op::LoadWeak { .. } => Ownership::Owned,
-            Op::BeginBorrow { .. } | Op::LoadBorrow => Ownership::Guaranteed,
-            Op::PartialApply { .. } | Op::StrongCopyUnowned | Op::AllocRefWithTail(_) => {
-                Ownership::Owned
+        Op::BeginCowMutation | Op::EndCowMutation => Ownership::Owned,
+        Op::RefToUnowned | Op::Reinterpret { forwards: false } => Ownership::Unowned,
+        Op::Apply => {
+            let signature = data.args.first().and_then(|&f| types.signature(body.ty(f)));
+            match signature.map(|signature| signature.result_convention) {
+                Some(ResultConvention::Unowned) => Ownership::Unowned,
+                _ => Ownership::Owned,
             }
-            Op::BeginCowMutation | Op::EndCowMutation => Ownership::Owned,
-            Op::RefToUnowned | Op::Reinterpret { forwards: false } => Ownership::Unowned,
-            Op::Apply => {
-                let signature = data.args.first().and_then(|&f| types.signature(body.ty(f)));
-                match signature.map(|signature| signature.result_convention) {
-                    Some(ResultConvention::Unowned) => Ownership::Unowned,
-                    _ => Ownership::Owned,
-                }
-            }
-            _ => {
-                let mut forwarded = data.args.iter().map(|&arg| self.of(arg));
-                forwarded.find(|&ownership| ownership != Ownership::None).unwrap_or_default()
-            }
+        }
+        _ => {
+            let mut forwarded = data.args.iter().map(|&arg| of_operand(arg));
+            forwarded.find(|&ownership| ownership != Ownership::None).unwrap_or_default()
         }
     }
 }

@@ -1,8 +1,7 @@
 //! The typing rule of each instruction, shared by the builder, the readers and the verifier.
 
 use crate::{
-    Body, Counted, Decls, IntOp, Intrinsic, LoadKind, Member, Op, StoreKind, Type, TypeKind, Types,
-    ValueRange,
+    Counted, Decls, IntOp, Intrinsic, LoadKind, Member, Op, StoreKind, Type, TypeKind, Types,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -31,16 +30,6 @@ impl Results {
             Results::One(ty) => smallvec![ty],
             Results::FlagAnd(ty) => smallvec![Type::I1, ty],
             Results::MembersOf(ty) => types.members(ty).iter().map(|member| member.ty).collect(),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn are_those_of(self, body: &Body, values: ValueRange, types: &Types) -> bool {
-        let mut actual = values.map(|value| body.ty(value));
-        match self {
-            Results::None => values.len() == 0,
-            Results::One(ty) => values.len() == 1 && actual.next() == Some(ty),
-            _ => actual.eq(self.types(types)),
         }
     }
 }

@@ -48,7 +48,8 @@ impl Generator<'_, '_> {
         let (entry, current) = (self.builder.body.entry(), self.builder.block());
         let mut at_top =
             Builder::at(self.builder.decls, self.builder.body, entry, self.callees.len());
-        let value = at_top.unchecked(Op::FunctionRef(callee.id), &[], Some(callee.ty)).expect("a result");
+        let value =
+            at_top.unchecked(Op::FunctionRef(callee.id), &[], Some(callee.ty)).expect("a result");
         self.builder.switch_to(current);
         self.callees.push((callee.id, value));
         value
@@ -58,7 +59,11 @@ impl Generator<'_, '_> {
         let callee = self.linker.declare(self.prelude, external);
         let mut operands: SmallVec<[Value; 2]> = smallvec![self.function_ref(callee)];
         operands.extend_from_slice(arguments);
-        self.emit_typed(Op::Apply, &operands, self.prelude.externals.all[external].0.signature.result)
+        self.emit_typed(
+            Op::Apply,
+            &operands,
+            self.prelude.externals.all[external].0.signature.result,
+        )
     }
 
     /// A value at +1 from the outside world.

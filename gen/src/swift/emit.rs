@@ -63,7 +63,11 @@ impl Generator<'_, '_> {
 
     /// Emits a one-operand instruction that only ownership form has.
     pub(super) fn emit_marker(&mut self, op: Op, value: Value) -> Value {
-        if self.has_ownership() { self.emit_typed(op, &[value], self.type_of(value)) } else { value }
+        if self.has_ownership() {
+            self.emit_typed(op, &[value], self.type_of(value))
+        } else {
+            value
+        }
     }
 
     pub(super) fn emit_end_borrow(&mut self, value: Value) {

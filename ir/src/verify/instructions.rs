@@ -1,7 +1,7 @@
 //! The rules that concern one instruction: its types, and the stages and forms that allow it.
 
 use super::{Checked, Context, Violation, require};
-use crate::typing::infer_results;
+use crate::typing::{Results, infer_results};
 use crate::{
     AccessKind, Block, Enforcement, FuncId, Inst, InstData, LoadKind, Op, Ownership, Stage,
     StoreKind, Switch, Type, TypeKind, Value, ValueDef,
@@ -15,7 +15,9 @@ pub(super) fn check(cx: &Context, inst: Inst, data: &InstData, operands: &[Type]
     let declared = data.results().next().map(|result| body.ty(result));
     let fits = match infer_results(&cx.module.decls, &data.op, operands, declared) {
         Err(error) => return Err(Violation::new(inst, "type", &error.to_string())),
-        Ok(expected) => expected.are_those_of(body, data.results(), cx.types),
+        Ok(Results::None) => declared.is_none(),
+        Ok(Results::One(ty)) => data.results().len() == 1 && declared == Some(ty),
+        Ok(several) => data.results().map(|result| body.ty(result)).eq(several.types(cx.types)),
     };
     require(fits, inst, "type", "the results do not have the instruction's types")?;
     check_form(cx, inst, &data.op)?;
@@ -39,17 +41,16 @@ pub(super) fn check_entry(cx: &Context) -> Checked {
     Ok(())
 }
 
-pub(super) fn check_params(cx: &Context, block: Block) -> Checked {
-    let (body, at) = (cx.body, cx.first_inst(block));
-    for &param in body.params(block) {
-        let ty = body.ty(param);
-        if cx.is_swift() && block != body.entry() {
-            require(!ty.is_address(), at, "address-argument", "a block argument is an address")?;
-        }
-        if body.has_ownership && cx.types.is_trivial(ty) {
-            let ownerless = body.declared_ownership(param) == Ownership::None;
-            require(ownerless, at, "ownership", "a trivial block argument has an ownership")?;
-        }
+#[inline]
+pub(super) fn check_param(cx: &Context, block: Block, param: Value) -> Checked {
+    let (body, ty) = (cx.body, cx.body.ty(param));
+    let fault = |rule, message| Err(Violation::new(cx.first_inst(block), rule, message));
+    if ty.is_address() && cx.is_swift() && block != body.entry() {
+        return fault("address-argument", "a block argument is an address");
+    }
+    let has_owner = body.declared_ownership(param) != Ownership::None;
+    if has_owner & cx.types.is_trivial(ty) & body.has_ownership {
+        return fault("ownership", "a trivial block argument has an ownership");
     }
     Ok(())
 }

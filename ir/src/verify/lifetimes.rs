@@ -7,17 +7,15 @@
 use super::operands::{self, Reborrows};
 use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, slot};
-use crate::{Block, Inst, Op, OperandUse, Ownership, Ownerships, Value};
+use crate::{Block, Inst, InstData, Op, OperandUse, Ownership, Value};
 use rustc_hash::FxHashSet;
 
 pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
-    let ownerships = &survey.ownerships;
-    let reborrows = Reborrows::new(cx, ownerships);
+    let reborrows = Reborrows::new(cx, survey);
     operands::check(cx, survey, &reborrows)?;
     let body = cx.body;
     let mut checker = Checker {
         cx,
-        ownerships,
         reborrows,
         survey,
         round: 0,
@@ -52,7 +50,6 @@ type Point = (Block, Inst);
 
 struct Checker<'a> {
     cx: &'a Context<'a>,
-    ownerships: &'a Ownerships,
     reborrows: Reborrows,
     survey: &'a Survey,
     round: u32,
@@ -75,13 +72,13 @@ struct Checker<'a> {
 impl Checker<'_> {
     #[inline]
     fn check_value(&mut self, value: Value, home: Block) -> Checked {
-        let is_linear = match self.ownerships.of(value) {
+        let is_linear = match self.survey.ownership(value) {
             Ownership::Owned if self.is_used_up_at_home(value, home) => return Ok(()),
             Ownership::Owned => true,
             Ownership::Guaranteed => self.reborrows.opens_scope(self.cx, value),
-            _ => matches!(self.cx.def_op(value), Some(Op::StoreBorrow)),
+            _ => self.survey.has_store_borrow && self.is_borrowed_address(value)?,
         };
-        if is_linear { self.check_lifetime(value, None, home) } else { self.check_slot(value) }
+        if is_linear { self.check_lifetime(value, None, home) } else { Ok(()) }
     }
 
     /// Most owned values are consumed in their own block, after uses on which nothing depends.
@@ -99,20 +96,23 @@ impl Checker<'_> {
         false
     }
 
-    /// A slot that `store_borrow` fills is reached through that instruction's result alone.
-    fn check_slot(&self, value: Value) -> Checked {
-        if !matches!(self.cx.def_op(value), Some(Op::AllocStack { .. })) {
-            return Ok(());
-        }
-        let users = self.survey.uses(value).map(|used| (used.inst, &self.cx.body[used.inst].op));
-        let mut others =
-            users.clone().filter(|(_, op)| !matches!(op, Op::StoreBorrow | Op::DeallocStack));
-        match others.next() {
-            Some((other, _)) if users.clone().any(|(_, op)| matches!(op, Op::StoreBorrow)) => {
+    /// Whether `value` is the result of a `store_borrow`, through which alone its slot is reached.
+    fn is_borrowed_address(&self, value: Value) -> Checked<bool> {
+        let body = self.cx.body;
+        let Some(InstData { op: Op::StoreBorrow, args, .. }) =
+            body.def_inst(value).map(|def| &body[def])
+        else {
+            return Ok(false);
+        };
+        let is_direct =
+            |used: &&Operand| !matches!(body[used.inst].op, Op::StoreBorrow | Op::DeallocStack);
+        let is_slot = self.cx.def_op(args[1]).is_some();
+        match self.survey.uses(args[1]).find(is_direct).filter(|_| is_slot) {
+            Some(other) => {
                 let message = "a slot that `store_borrow` fills is used directly";
-                Err(Violation::about(value, other, "operand", message))
+                Err(Violation::about(args[1], other.inst, "operand", message))
             }
-            _ => Ok(()),
+            None => Ok(true),
         }
     }
 
@@ -151,7 +151,9 @@ impl Checker<'_> {
             OperandUse::GuaranteedPhi => {
                 self.receiver(operand).is_some_and(|phi| self.reborrows.contains(phi))
             }
-            role => role.consumes_owned() && self.ownerships.of(operand.value) == Ownership::Owned,
+            role => {
+                role.consumes_owned() && self.survey.ownership(operand.value) == Ownership::Owned
+            }
         }
     }
 
@@ -178,7 +180,7 @@ impl Checker<'_> {
     }
 
     fn follow_if_dependent(&mut self, result: Value) {
-        if self.ownerships.of(result) == Ownership::Guaranteed
+        if self.survey.ownership(result) == Ownership::Guaranteed
             || self.cx.body.ty(result).is_address()
         {
             self.follow(result);
@@ -194,7 +196,8 @@ impl Checker<'_> {
         let mut passed = branch.args.iter().zip(body.params(*target));
         let continuation = passed.find(|&(&arg, &param)| {
             arg == value
-                && (self.ownerships.of(param) == Ownership::Owned || self.reborrows.contains(param))
+                && (self.survey.ownership(param) == Ownership::Owned
+                    || self.reborrows.contains(param))
         });
         match continuation {
             Some((_, &base)) => self.handed_over.push((base, phi, *target)),
@@ -252,7 +255,7 @@ impl Checker<'_> {
 
     fn check_leaks(&self, value: Value, home: Block) -> Checked {
         let cx = self.cx;
-        let leak = |at: Inst| match self.ownerships.of(value) {
+        let leak = |at: Inst| match self.survey.ownership(value) {
             Ownership::Owned => {
                 Violation::about(value, at, "leak", "an owned value is not consumed on this path")
             }
@@ -262,7 +265,7 @@ impl Checker<'_> {
             return Err(leak(cx.body.def_inst(value).unwrap_or(cx.first_inst(home))));
         }
         for &block in &self.live[self.ends.len()..] {
-            for &to in cx.body.successors(block) {
+            for &to in cx.cfg.successors(block) {
                 // Coming back to the definition starts a new lifetime.
                 let continues = self.blocks[slot(to)].live == self.round && to != home;
                 if !continues && !cx.cfg.is_dead_end(to) {
@@ -286,7 +289,7 @@ impl Checker<'_> {
                 marks.live == self.round || cx.cfg.is_dead_end(block)
             };
             if !inside {
-                let (rule, message) = match self.ownerships.of(value) {
+                let (rule, message) = match self.survey.ownership(value) {
                     Ownership::Owned => ("use-after-consume", "a consumed value is still needed"),
                     _ => ("use-after-borrow", "a borrow that has ended is still needed"),
                 };
@@ -297,7 +300,7 @@ impl Checker<'_> {
     }
 
     fn ended_twice(&self, value: Value, end: Inst) -> Box<Violation> {
-        let (rule, message) = match self.ownerships.of(value) {
+        let (rule, message) = match self.survey.ownership(value) {
             Ownership::Owned => ("double-consume", "a value is consumed twice on some path"),
             _ => ("double-end-borrow", "a borrow is ended twice on some path"),
         };

@@ -8,9 +8,10 @@
 use super::places::{Access, Place};
 use super::scopes::Slot;
 use super::survey::{Survey, Touch};
-use super::{Checked, Context, Violation, require, slot};
-use crate::{Block, Convention, Effects, Inst, Member, Op, Reach, StoreKind, Type, Value};
+use super::{Checked, Context, Violation, slot};
+use crate::{Block, Convention, Effects, Inst, Member, Op, Reach, StoreKind, Switch, Type, Value};
 use smallvec::{SmallVec, smallvec};
+use std::num::NonZeroUsize;
 use std::ops::Range;
 
 /// Larger memory is not tracked, so that a few huge slots cannot exhaust ours.
@@ -21,34 +22,39 @@ pub(super) fn check(cx: &Context, survey: &Survey, slots: &[Slot]) -> Checked {
         return Ok(());
     };
     let (body, width) = (cx.body, scalars.div_ceil(64));
-    let state = smallvec![Word::default(); width];
+    // Each block's state on entry, and after them the current one.
+    let mut words = vec![Word::default(); width * (body.block_slots() + 1)];
+    let (entries, state) = words.split_at_mut(width * body.block_slots());
     let mut flow = Flow { cx, survey, roots, state };
-    let mut entries = vec![Word::default(); width * body.block_slots()];
-    let words = |block: Block| slot(block) * width..(slot(block) + 1) * width;
-    let mut status = vec![Status::Unseen; body.block_slots()];
+    let entry_of = |block: Block| slot(block) * width..(slot(block) + 1) * width;
+    let mut status: SmallVec<[Status; 64]> = smallvec![Status::Unseen; body.block_slots()];
+    let status = status.as_mut_slice();
 
     flow.enter_function();
-    entries[words(body.entry())].copy_from_slice(&flow.state);
+    copy_words(&mut entries[entry_of(body.entry())], flow.state);
     status[slot(body.entry())] = Status::Stale;
     // Facts only ever weaken, so what is a fault in an early sweep is one at the fixed point.
     let mut again = true;
     while std::mem::take(&mut again) {
         for &block in cx.cfg.reverse_postorder() {
-            let dead_end = cx.cfg.is_dead_end(block);
+            let (dead_end, targets) = (cx.cfg.is_dead_end(block), cx.cfg.successors(block));
             if std::mem::replace(&mut status[slot(block)], Status::Done) == Status::Done {
                 continue;
             }
-            flow.state.copy_from_slice(&entries[words(block)]);
-            flow.learn_empty_case(block);
-            flow.forget_results_after_throw(block);
+            copy_words(flow.state, &entries[entry_of(block)]);
+            flow.enter_block(block);
             survey.touches(block).try_for_each(|touch| flow.touch(touch, dead_end))?;
-            let exit = |&last: &Inst| matches!(body[last].op, Op::Return | Op::Throw);
-            body.terminator(block).filter(exit).map_or(Ok(()), |exit| flow.leave_function(exit))?;
-            for &to in body.successors(block).iter().filter(|&&to| !cx.cfg.is_dead_end(to)) {
-                let entry = &mut entries[words(to)];
+            if targets.is_empty()
+                && let Some(last) = body.terminator(block)
+                && matches!(body[last].op, Op::Return | Op::Throw)
+            {
+                flow.leave_function(last)?;
+            }
+            for &to in targets.iter().filter(|&&to| !cx.cfg.is_dead_end(to)) {
+                let entry = &mut entries[entry_of(to)];
                 if status[slot(to)] == Status::Unseen {
-                    entry.copy_from_slice(&flow.state);
-                } else if !merge(entry, &flow.state, cx.first_inst(to))? {
+                    copy_words(entry, flow.state);
+                } else if !merge(cx, to, entry, flow.state)? {
                     continue;
                 }
                 again |= std::mem::replace(&mut status[slot(to)], Status::Stale) == Status::Done;
@@ -56,6 +62,15 @@ pub(super) fn check(cx: &Context, survey: &Survey, slots: &[Slot]) -> Checked {
         }
     }
     Ok(())
+}
+
+/// There is nearly always one, for which a call to `memcpy` costs more than the copy.
+#[inline(always)]
+fn copy_words(target: &mut [Word], source: &[Word]) {
+    match (target, source) {
+        ([target], [source]) => *target = *source,
+        (target, source) => target.copy_from_slice(source),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,8 +88,8 @@ struct Word {
     in_enum: u64,
 }
 
-/// Joins `incoming` into `entry`, and says whether that changed it.
-fn merge(entry: &mut [Word], incoming: &[Word], at: Inst) -> Checked<bool> {
+/// Joins `incoming` into the `entry` of `block`, and says whether that changed it.
+fn merge(cx: &Context, block: Block, entry: &mut [Word], incoming: &[Word]) -> Checked<bool> {
     let mut changed = false;
     for (word, other) in entry.iter_mut().zip(incoming) {
         let joined = Word {
@@ -82,8 +97,10 @@ fn merge(entry: &mut [Word], incoming: &[Word], at: Inst) -> Checked<bool> {
             owns: word.owns | other.owns,
             in_enum: word.in_enum | other.in_enum,
         };
-        let message = "memory holds a value on only some of the paths that meet here";
-        require(joined.owns & !joined.initialized == 0, at, "memory-merge", message)?;
+        if joined.owns & !joined.initialized != 0 {
+            let message = "memory holds a value on only some of the paths that meet here";
+            return Err(Violation::new(cx.first_inst(block), "memory-merge", message));
+        }
         changed |= std::mem::replace(word, joined) != joined;
     }
     Ok(changed)
@@ -127,8 +144,14 @@ fn find_roots(cx: &Context, survey: &Survey, slots: &[Slot]) -> Option<(Vec<Opti
             roots[slot(address)] = None;
         }
     }
-    for operand in &survey.operands {
-        let address = survey.places.root(operand.value);
+    // What this finds out matters only in dead ends and for `store_borrow`.
+    let dead_ends = cx.cfg.reverse_postorder().iter().filter(|&&block| cx.cfg.is_dead_end(block));
+    let matters = survey.has_store_borrow
+        || dead_ends
+            .flat_map(|&block| survey.touches(block))
+            .any(|touch| touch.access == Access::Deallocate);
+    for operand in if matters { survey.operands.as_slice() } else { &[] } {
+        let address = survey.values.root(operand.value);
         let Some(root) = &mut roots[slot(address)] else { continue };
         let op = &body[operand.inst].op;
         if cx.cfg.is_reachable(operand.block) {
@@ -156,7 +179,7 @@ struct Flow<'a> {
     cx: &'a Context<'a>,
     survey: &'a Survey,
     roots: Vec<Option<Root>>,
-    state: SmallVec<[Word; 2]>,
+    state: &'a mut [Word],
 }
 
 impl Flow<'_> {
@@ -195,16 +218,23 @@ impl Flow<'_> {
         Ok(())
     }
 
+    /// Takes in what the terminator of the only predecessor says about `block`.
+    #[inline]
+    fn enter_block(&mut self, block: Block) {
+        let (cx, body) = (self.cx, self.cx.body);
+        let &[from] = cx.cfg.predecessors(block) else { return };
+        let Some(&last) = body.insts(from).last() else { return };
+        match &body[last].op {
+            Op::SwitchEnum(switch) => self.learn_empty_case(switch, block),
+            Op::TryApply([_, error]) if *error == block => self.forget_results(from, last),
+            _ => {}
+        }
+    }
+
     /// After a switch has found a case without a counted payload, an enum in memory may be left
     /// behind. Like Swift, this does not ask whether it is the enum that was switched on.
-    fn learn_empty_case(&mut self, block: Block) {
+    fn learn_empty_case(&mut self, switch: &Switch, block: Block) {
         let (cx, body) = (self.cx, self.cx.body);
-        let &[from] = cx.cfg.predecessors(block) else {
-            return;
-        };
-        let Some(Op::SwitchEnum(switch)) = body.terminator(from).map(|last| &body[last].op) else {
-            return;
-        };
         let counted = |&payload: &Value| !cx.types.is_trivial(body.ty(payload));
         if switch.default() == Some(block) || !body.params(block).iter().any(counted) {
             self.state.iter_mut().for_each(|word| word.owns &= !word.in_enum);
@@ -212,18 +242,10 @@ impl Flow<'_> {
     }
 
     /// A call that throws has initialized none of its indirect results.
-    fn forget_results_after_throw(&mut self, block: Block) {
-        let (cx, body) = (self.cx, self.cx.body);
-        if let &[from] = cx.cfg.predecessors(block)
-            && let Some(call) = body.terminator(from)
-            && matches!(body[call].op, Op::TryApply([_, error]) if error == block)
-        {
-            for touch in self.survey.touches(from).filter(|touch| touch.inst == call) {
-                if let (Access::Initialize, Some((_, bits))) =
-                    (touch.access, self.bits(touch.place))
-                {
-                    self.clear(bits);
-                }
+    fn forget_results(&mut self, block: Block, call: Inst) {
+        for touch in self.survey.touches(block).filter(|touch| touch.inst == call) {
+            if let (Access::Initialize, Some((_, bits))) = (touch.access, self.bits(touch.place)) {
+                self.clear(bits);
             }
         }
     }
@@ -284,7 +306,7 @@ impl Flow<'_> {
     }
 
     fn locate(&self, address: Value) -> Option<(Root, Range<usize>)> {
-        self.bits(self.survey.places.of(self.cx, address))
+        self.bits(self.survey.values.place(self.cx, address))
     }
 
     #[inline]
@@ -349,11 +371,12 @@ impl Flow<'_> {
 }
 
 /// The words that `bits` touches, each with the mask of those bits.
-fn masks(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
-    let words = if bits.is_empty() { 0..0 } else { bits.start / 64..bits.end.div_ceil(64) };
-    words.map(move |index| {
-        let low = bits.start.saturating_sub(index * 64);
-        let high = (bits.end - index * 64).min(64);
-        (index, (u64::MAX >> (64 - high)) & (u64::MAX << low))
+#[inline]
+fn masks(mut bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    std::iter::from_fn(move || {
+        let (index, low) = (bits.start / 64, bits.start % 64);
+        let count = NonZeroUsize::new(bits.len().min(64 - low))?.get();
+        bits.start += count;
+        Some((index, u64::MAX >> (64 - count) << low))
     })
 }

@@ -4,7 +4,8 @@
 //!
 //! | Check | Rules | Applies to |
 //! |---|---|---|
-//! | `structure` | blocks, terminators, edges, dominance | all |
+//! | `structure` | blocks, terminators, edges | all |
+//! | `values` | dominance | all |
 //! | `instructions` | types, stage and form | all |
 //! | `lifetimes` | operand ownership, linear lifetimes, borrow scopes | ownership form |
 //! | `scopes` | stack nesting, access scopes, immutable memory | all |
@@ -24,11 +25,15 @@ mod places;
 mod scopes;
 mod structure;
 mod survey;
+mod values;
 
-use crate::{Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Types, Value};
+use crate::dominators::Subtree;
+use crate::{
+    Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Type, Types, Value,
+};
+use smallvec::{SmallVec, smallvec};
 use std::fmt;
 use std::sync::Arc;
-use structure::Definitions;
 use survey::Survey;
 
 /// The first rule that a function was found to break.
@@ -106,7 +111,6 @@ fn check(module: &Module, function: &Function, body: &Body) -> Checked {
     if !body.has_ownership {
         return scopes::check(&cx, &survey).map(drop);
     }
-    survey.link_uses(&cx);
     lifetimes::check(&cx, &survey)?;
     let frame = scopes::check(&cx, &survey)?;
     memory::check(&cx, &survey, &frame)
@@ -115,16 +119,19 @@ fn check(module: &Module, function: &Function, body: &Body) -> Checked {
 /// The one walk over the instructions, definitions before their uses where that is possible.
 fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
     let (body, reachable) = (cx.body, cx.cfg.reverse_postorder());
-    let unreachable = body.blocks().iter().filter(|&&block| !cx.cfg.is_reachable(block));
-    let mut definitions = Definitions::new(cx, unreachable.clone().copied());
-    let mut operands = Vec::with_capacity(8);
+    let all_are_reachable = reachable.len() == body.blocks().len();
+    let others = if all_are_reachable { &[] } else { body.blocks() };
+    let unreachable = others.iter().filter(|&&block| !cx.cfg.is_reachable(block));
+    // Unreachable blocks have no order, so their values count as defined from the start.
+    unreachable.clone().for_each(|&block| survey.values.define_all(cx, block));
+    let mut operands: SmallVec<[Type; 8]> = smallvec![Type::UNIT; 8];
     for (rank, &block) in reachable.iter().chain(unreachable).enumerate() {
-        let is_reachable = rank < reachable.len();
-        definitions.add(body.params(block).iter().copied(), block);
-        if !body.is_approximate {
-            instructions::check_params(cx, block)?;
-        }
-        survey.begin_block(cx, block);
+        let here = Here {
+            block,
+            subtree: cx.dominators.subtree(block),
+            is_reachable: rank < reachable.len(),
+        };
+        survey.begin_block(cx, here)?;
         let insts = body.insts(block);
         for (position, &inst) in insts.iter().enumerate() {
             let data = &body[inst];
@@ -136,29 +143,30 @@ fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
                 position,
                 position + 1 == insts.len(),
             )?;
-            operands.clear();
-            let mut takes_address = false;
-            for &arg in &data.args {
-                definitions.check(cx, arg, inst, block, is_reachable)?;
-                let ty = body.ty(arg);
-                operands.push(ty);
-                takes_address |= ty.is_address();
+            let args = data.operands();
+            if operands.len() < args.len() {
+                operands.resize(args.len(), Type::UNIT);
             }
-            definitions.add(data.results(), block);
-            if body.is_approximate {
-                continue;
+            let operands = &mut operands[..args.len()];
+            for (ty, &arg) in operands.iter_mut().zip(args) {
+                *ty = survey.values.available(cx, arg, inst, here)?;
             }
-            instructions::check(cx, inst, data, &operands)?;
-            if body.has_ownership {
-                survey.note_ownership(cx, block, inst, data, &operands);
+            if !body.is_approximate {
+                instructions::check(cx, inst, data, operands)?;
             }
-            if is_reachable {
-                survey.note_memory(cx, inst, data, takes_address);
-            }
+            survey.note(cx, here, inst, data, operands);
         }
         survey.end_block(block);
     }
     Ok(())
+}
+
+/// The block that the walk is in.
+#[derive(Clone, Copy)]
+struct Here {
+    block: Block,
+    subtree: Subtree,
+    is_reachable: bool,
 }
 
 /// The function under verification, and the facts that all checks use.

@@ -4,8 +4,8 @@ use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, require, slot};
 use crate::ownership::use_by;
 use crate::{
-    Convention, Inst, InstData, Op, OperandUse, Ownership, Ownerships, ResultConvention, StoreKind,
-    Value, ValueDef,
+    Convention, Inst, InstData, Op, OperandUse, Ownership, ResultConvention, StoreKind, Value,
+    ValueDef,
 };
 
 /// The guaranteed block arguments that continue a borrow scope, rather than forward a value that
@@ -13,12 +13,11 @@ use crate::{
 pub(super) struct Reborrows(Vec<bool>);
 
 impl Reborrows {
-    pub(super) fn new(cx: &Context, ownerships: &Ownerships) -> Reborrows {
+    pub(super) fn new(cx: &Context, survey: &Survey) -> Reborrows {
         let body = cx.body;
         let mut reborrows = Reborrows(Vec::new());
-        let is_candidate = |&value: &Value| ownerships.of(value) == Ownership::Guaranteed;
-        let mut params = body.blocks()[1..].iter().flat_map(|&block| body.params(block));
-        if !params.any(is_candidate) {
+        let is_candidate = |&value: &Value| survey.ownership(value) == Ownership::Guaranteed;
+        if !survey.has_guaranteed_phi {
             return reborrows;
         }
         reborrows.0.resize(body.value_slots(), false);
@@ -68,7 +67,7 @@ pub(super) fn use_in_function(cx: &Context, data: &InstData, index: usize) -> Op
 pub(super) fn check(cx: &Context, survey: &Survey, reborrows: &Reborrows) -> Checked {
     let mut forwarded = None;
     for &Operand { value, inst, index, role, .. } in &survey.operands {
-        let ownership = survey.ownerships.of(value);
+        let ownership = survey.ownership(value);
         if ownership == Ownership::None {
             continue;
         }
@@ -82,7 +81,8 @@ pub(super) fn check(cx: &Context, survey: &Survey, reborrows: &Reborrows) -> Che
             check_payloads(cx, inst, ownership)?;
         }
     }
-    let terminators = cx.body.blocks().iter().filter_map(|&block| cx.body.terminator(block));
+    let forks = cx.body.blocks().iter().filter(|&&block| cx.cfg.successors(block).len() == 2);
+    let terminators = forks.filter_map(|&block| cx.body.terminator(block));
     let mut calls = terminators.filter(|&inst| matches!(cx.body[inst].op, Op::TryApply(_)));
     calls.try_for_each(|call| check_call_results(cx, call))
 }

@@ -1,7 +1,8 @@
 //! Which memory each address certainly names, and what each instruction does to it.
 
-use super::{Context, slot};
-use crate::{Body, Convention, InstData, LoadKind, Op, StoreKind, Value};
+use super::Context;
+use super::values::Values;
+use crate::{Convention, InstData, LoadKind, Op, StoreKind, Value};
 use std::ops::Range;
 
 /// A run of scalars inside the memory that `root` names.
@@ -24,18 +25,11 @@ impl Place {
     }
 }
 
-/// The root of each address, and its offset there.
-pub(super) struct Places(Vec<(Value, u32)>);
-
-impl Places {
-    /// A table in which every value is its own root.
-    pub(super) fn new(body: &Body) -> Places {
-        Places((0..body.value_slots() as u32).map(|value| (Value::from_u32(value), 0)).collect())
-    }
-
+/// Which memory an address names. One that is no projection is its own root.
+impl Values {
     /// Enters an instruction's result if it is a projection, after its base.
     #[inline]
-    pub(super) fn define(&mut self, cx: &Context, data: &InstData) {
+    pub(super) fn define_place(&mut self, cx: &Context, data: &InstData, result: Value) {
         let (base, member) = match data.op {
             Op::ElementAddr(field) | Op::RefElementAddr { field, .. } => {
                 (data.args[0], Some(field))
@@ -45,20 +39,19 @@ impl Places {
             _ => return,
         };
         let members = cx.types.members(cx.body.ty(base));
-        let offset = member.map_or(0, |index| members[index as usize].offset);
-        let (root, start) = self.0[slot(base)];
-        data.results().for_each(|result| self.0[slot(result)] = (root, start + offset));
+        let offset = self[base].offset + member.map_or(0, |index| members[index as usize].offset);
+        (self[result].root, self[result].offset) = (self.root(base).into(), offset);
     }
 
     #[inline]
-    pub(super) fn of(&self, cx: &Context, address: Value) -> Place {
-        let (root, start) = self.0[slot(address)];
+    pub(super) fn place(&self, cx: &Context, address: Value) -> Place {
+        let (root, start) = (self.root(address), self[address].offset);
         Place { root, start, end: start + cx.types.size(cx.body.ty(address).object()) }
     }
 
     #[inline]
     pub(super) fn root(&self, address: Value) -> Value {
-        self.0[slot(address)].0
+        self[address].root.expand().unwrap_or(address)
     }
 }
 

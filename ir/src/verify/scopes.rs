@@ -1,11 +1,13 @@
 //! What is open at each point: stack slots, which nest; access scopes, which need not; and
 //! borrows of memory, which keep it from being written.
 
-use super::places::{Access, Place, Places};
+use super::places::{Access, Place};
 use super::survey::{Step, Survey, Touch};
-use super::{Checked, Context, Violation, require, slot};
+use super::values::Values;
+use super::{Checked, Context, Violation, slot};
 use crate::{Block, Convention, Dialect, Inst, Op, Value, ValueDef};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// A stack slot, and the one that was innermost when it was allocated.
 #[derive(Clone, Copy)]
@@ -27,52 +29,96 @@ struct LoadBorrow {
 struct State {
     innermost_slot: Option<usize>,
     /// The results of `begin_access` and `store_borrow`, sorted.
-    open: SmallVec<[Value; 4]>,
-    borrows: SmallVec<[LoadBorrow; 2]>,
+    open: Vec<Value>,
+    borrows: Vec<LoadBorrow>,
 }
 
-// Both lists are nearly always empty, and `SmallVec::clone` is slow even then.
-impl Clone for State {
+/// The state at the start of each block that the walk has come to.
+struct Entries {
+    by_block: Vec<Option<Entry>>,
+    open: Vec<Value>,
+    borrows: Vec<LoadBorrow>,
+}
+
+/// A [`State`] whose lists, which are nearly always empty, are parts of those of [`Entries`].
+#[derive(Clone)]
+struct Entry {
+    innermost_slot: Option<usize>,
+    open: Range<usize>,
+    borrows: Range<usize>,
+}
+
+impl Entries {
     #[inline]
-    fn clone(&self) -> State {
-        if self.open.is_empty() && self.borrows.is_empty() {
-            return State { innermost_slot: self.innermost_slot, ..State::default() };
-        }
-        State { open: self.open.clone(), borrows: self.borrows.clone(), ..*self }
+    fn save(&mut self, block: Block, state: &State) {
+        let (open, borrows) =
+            (append(&mut self.open, &state.open), append(&mut self.borrows, &state.borrows));
+        self.by_block[slot(block)] =
+            Some(Entry { innermost_slot: state.innermost_slot, open, borrows });
     }
+
+    #[inline]
+    fn restore(&self, block: Block, state: &mut State) {
+        let Some(entry) = &self.by_block[slot(block)] else { return };
+        state.innermost_slot = entry.innermost_slot;
+        state.open.clear();
+        state.borrows.clear();
+        if !entry.open.is_empty() | !entry.borrows.is_empty() {
+            state.open.extend_from_slice(&self.open[entry.open.clone()]);
+            state.borrows.extend_from_slice(&self.borrows[entry.borrows.clone()]);
+        }
+    }
+}
+
+#[inline]
+fn append<T: Copy>(list: &mut Vec<T>, items: &[T]) -> Range<usize> {
+    let start = list.len();
+    if !items.is_empty() {
+        list.extend_from_slice(items);
+    }
+    start..list.len()
 }
 
 /// Checks the scopes, and lists the stack slots.
 pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
     let body = cx.body;
-    let mut walk = Walk { cx, places: &survey.places, slots: Vec::new(), state: State::default() };
+    let mut walk = Walk { cx, values: &survey.values, slots: Vec::new(), state: State::default() };
     if cx.module.dialect == Dialect::Shader {
         return Ok(walk.slots);
     }
-    let mut entries: Vec<Option<State>> = vec![None; body.block_slots()];
+    let mut entries =
+        Entries { by_block: vec![None; body.block_slots()], open: Vec::new(), borrows: Vec::new() };
     let mut work: SmallVec<[Block; 16]> = smallvec::smallvec![body.entry()];
+    let mut params = cx.function.signature.params.iter();
+    let borrows_arguments = params.any(|param| param.convention == Convention::InGuaranteed);
     // Paths may disagree on entering a dead end. The first one counts, in Swift's order.
     while let Some(block) = work.pop() {
-        walk.state = entries[slot(block)].clone().unwrap_or_default();
+        entries.restore(block, &mut walk.state);
         for step in survey.steps(block) {
             match step {
-                Step::Touch(touch) => walk.touch(block, touch)?,
+                Step::Touch(touch) if borrows_arguments | !walk.state.borrows.is_empty() => {
+                    walk.touch(block, touch)?
+                }
+                Step::Touch(_) => {}
                 Step::Scope(inst) => walk.step(*inst)?,
             }
         }
-        for &to in body.successors(block) {
-            match &entries[slot(to)] {
+        for &to in cx.cfg.successors(block) {
+            match &entries.by_block[slot(to)] {
                 None => {
-                    entries[slot(to)] = Some(walk.state.clone());
+                    entries.save(to, &walk.state);
                     work.push(to);
                 }
                 Some(_) if cx.cfg.is_dead_end(to) => {}
                 Some(known) => {
-                    let at = cx.first_inst(to);
-                    let same = known.innermost_slot == walk.state.innermost_slot;
-                    require(same, at, "scope-merge", "paths with different stack slots meet here")?;
-                    let same = known.open == walk.state.open;
-                    require(same, at, "scope-merge", "paths with different open scopes meet here")?;
+                    let fault =
+                        |message| Err(Violation::new(cx.first_inst(to), "scope-merge", message));
+                    if known.innermost_slot != walk.state.innermost_slot {
+                        return fault("paths with different stack slots meet here");
+                    }
+                    if !entries.open[known.open.clone()].iter().eq(&walk.state.open) {
+                        return fault("paths with different open scopes meet here");
+                    }
                 }
             }
         }
@@ -82,7 +128,7 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
 
 struct Walk<'a> {
     cx: &'a Context<'a>,
-    places: &'a Places,
+    values: &'a Values,
     slots: Vec<Slot>,
     state: State,
 }
@@ -111,7 +157,7 @@ impl Walk<'_> {
                 self.close(inst, data.args[0])?;
             }
             (Op::LoadBorrow, Some(value)) if !cx.types.is_trivial(cx.body.ty(value)) => {
-                let place = self.places.of(cx, data.args[0]);
+                let place = self.values.place(cx, data.args[0]);
                 self.state.borrows.push(LoadBorrow { value, place, writer: None });
             }
             (Op::EndBorrow | Op::Br(_), _) => {
@@ -154,11 +200,7 @@ impl Walk<'_> {
     fn touch(&mut self, block: Block, &Touch { inst, place, access, .. }: &Touch) -> Checked {
         let cx = self.cx;
         let is_argument = cx.body.def(place.root) == ValueDef::Param(cx.body.entry());
-        let may_be_immutable = is_argument | !self.state.borrows.is_empty();
-        if !(may_be_immutable & access.writes())
-            || !cx.is_swift()
-            || !cx.body[inst].op.memory_effect().writes
-        {
+        if !access.writes() || !cx.is_swift() || !cx.body[inst].op.memory_effect().writes {
             return Ok(());
         }
         if is_argument {

@@ -1,8 +1,8 @@
-//! Blocks, edges and dominance.
+//! Blocks and edges.
 
 use super::{Checked, Context, Violation, require, slot};
-use crate::{Block, Body, Inst, InstData, Op, Value};
-use cranelift_entity::packed_option::PackedOption;
+use crate::{Block, Body, Inst, InstData, Op};
+use smallvec::{SmallVec, smallvec};
 
 /// What must hold before a control-flow graph can be built.
 pub(super) fn check_blocks(body: &Body) -> Checked {
@@ -10,7 +10,8 @@ pub(super) fn check_blocks(body: &Body) -> Checked {
     if body.blocks().is_empty() {
         return malformed("the function has no blocks");
     }
-    let mut listed = vec![false; body.block_slots()];
+    let mut listed: SmallVec<[bool; 64]> = smallvec![false; body.block_slots()];
+    let listed = listed.as_mut_slice();
     for &block in body.blocks() {
         if std::mem::replace(&mut listed[slot(block)], true) {
             return malformed("a block is listed twice");
@@ -38,7 +39,9 @@ pub(super) fn check_edges(cx: &Context) -> Checked {
     }
     let body = cx.body;
     let (mut returns, mut throws) = (false, false);
-    for last in body.blocks().iter().filter_map(|&block| body.terminator(block)) {
+    for &block in body.blocks() {
+        let targets = cx.cfg.successors(block);
+        let Some(&last) = body.insts(block).last().filter(|_| targets.len() != 1) else { continue };
         let op = &body[last].op;
         match op {
             Op::Return => {
@@ -52,8 +55,8 @@ pub(super) fn check_edges(cx: &Context) -> Checked {
             Op::CondBr([a, b]) => require(a != b, last, "edge", "both destinations are the same")?,
             _ => {}
         }
-        if body.has_ownership && op.successors().len() > 1 {
-            let split = op.successors().iter().all(|&to| cx.cfg.predecessors(to).len() == 1);
+        if body.has_ownership && targets.len() > 1 {
+            let split = targets.iter().all(|&to| cx.cfg.predecessors(to).len() == 1);
             require(split, last, "critical-edge", "a destination has another predecessor")?;
         }
     }
@@ -74,56 +77,4 @@ pub(super) fn check_position(
     require(!is_early, inst, "terminator", "instructions follow the terminator")?;
     let once = cx.body.block_of(inst) == Some(block) && cx.dominators.position(inst) == position;
     require(once, inst, "block", "the instruction is in two places")
-}
-
-/// The block of each value that a walk in reverse postorder has passed.
-pub(super) struct Definitions(Vec<PackedOption<Block>>);
-
-impl Definitions {
-    /// Unreachable blocks have no order, so their values count as defined from the start.
-    pub(super) fn new(cx: &Context, unreachable: impl Iterator<Item = Block>) -> Definitions {
-        let body = cx.body;
-        let mut definitions = Definitions(vec![None.into(); body.value_slots()]);
-        definitions.add(body.undefs().iter().copied(), body.entry());
-        unreachable.for_each(|block| definitions.add(values_of(body, block), block));
-        definitions
-    }
-
-    #[inline]
-    pub(super) fn add(&mut self, mut values: impl Iterator<Item = Value>, block: Block) {
-        // There is seldom a second one, and the loop is vectorized for many.
-        let Some(first) = values.next() else { return };
-        self.0[slot(first)] = block.into();
-        values.for_each(|value| self.0[slot(value)] = block.into());
-    }
-
-    /// The operand is defined, and on every path to its user.
-    #[inline]
-    pub(super) fn check(
-        &self,
-        cx: &Context,
-        operand: Value,
-        user: Inst,
-        block: Block,
-        is_reachable: bool,
-    ) -> Checked {
-        match self.0.get(slot(operand)).and_then(|home| home.expand()) {
-            Some(home) if !is_reachable || cx.dominators.dominates(home, block) => Ok(()),
-            _ => Err(unavailable(cx.body, operand, user)),
-        }
-    }
-}
-
-fn values_of(body: &Body, block: Block) -> impl Iterator<Item = Value> {
-    let results = body.insts(block).iter().flat_map(|&inst| body[inst].results());
-    body.params(block).iter().copied().chain(results)
-}
-
-#[cold]
-fn unavailable(body: &Body, operand: Value, user: Inst) -> Box<Violation> {
-    if body.blocks().iter().any(|&block| values_of(body, block).any(|value| value == operand)) {
-        let message = "an operand is not defined on every path to its use";
-        return Violation::about(operand, user, "dominance", message);
-    }
-    Violation::new(user, "undefined-value", "an operand has no definition")
 }

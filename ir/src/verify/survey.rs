@@ -4,12 +4,12 @@
 //! cost nearly as much as the first. The flow checks walk these lists instead.
 
 use super::operands::use_in_function;
-use super::places::{Access, Place, Places, for_each_access};
-use super::{Context, slot};
-use crate::{Block, Inst, InstData, Op, OperandUse, Ownerships, Type, Value};
+use super::places::{Access, Place, for_each_access};
+use super::values::{END, Values};
+use super::{Checked, Context, Here, instructions, slot};
+use crate::ownership::of_results;
+use crate::{Block, Inst, InstData, Op, OperandUse, Ownership, Type, Value};
 use std::ops::Range;
-
-const END: u32 = u32::MAX;
 
 /// An operand that is counted or an address, in ownership form.
 #[derive(Clone, Copy)]
@@ -41,13 +41,14 @@ pub(super) enum Step {
 }
 
 pub(super) struct Survey {
-    pub(super) ownerships: Ownerships,
-    pub(super) places: Places,
+    pub(super) values: Values,
     /// Those of one instruction are adjacent.
     pub(super) operands: Vec<Operand>,
-    /// The values that are counted or addresses, each with its block, in ownership form.
+    /// The values that may have a lifetime to check, each with its block, in ownership form.
     pub(super) definitions: Vec<(Value, Block)>,
-    first_use: Vec<u32>,
+    /// Whether a block other than the entry has a guaranteed argument.
+    pub(super) has_guaranteed_phi: bool,
+    pub(super) has_store_borrow: bool,
     steps: Vec<Step>,
     steps_by_block: Vec<Range<u32>>,
 }
@@ -57,110 +58,125 @@ impl Survey {
         let body = cx.body;
         let room = if body.has_ownership { body.inst_slots() } else { 0 };
         Survey {
-            ownerships: Ownerships::unknown(body),
-            places: Places::new(body),
+            values: Values::new(cx),
             operands: Vec::with_capacity(room + room / 4),
-            definitions: Vec::with_capacity(room),
-            first_use: Vec::new(),
-            steps: Vec::with_capacity(body.inst_slots()),
+            definitions: Vec::with_capacity(room / 2),
+            has_guaranteed_phi: false,
+            has_store_borrow: false,
+            steps: Vec::with_capacity(body.inst_slots() / 2),
             steps_by_block: vec![0..0; body.block_slots()],
         }
     }
 
-    pub(super) fn begin_block(&mut self, cx: &Context, block: Block) {
+    /// Checks and notes the block's arguments.
+    #[inline]
+    pub(super) fn begin_block(&mut self, cx: &Context, here: Here) -> Checked {
+        let (body, block) = (cx.body, here.block);
         self.steps_by_block[slot(block)].start = self.steps.len() as u32;
-        if cx.body.has_ownership {
-            self.ownerships.define_params(cx.body, block);
-            self.definitions.extend(cx.body.params(block).iter().map(|&param| (param, block)));
+        for &param in body.params(block) {
+            self.values.define(cx, param, here.subtree);
+            if body.is_approximate {
+                continue;
+            }
+            instructions::check_param(cx, block, param)?;
+            if body.has_ownership {
+                let ownership = body.declared_ownership(param);
+                self.values[param].ownership = ownership;
+                self.definitions.push((param, block));
+                self.has_guaranteed_phi |=
+                    ownership == Ownership::Guaranteed && block != body.entry();
+            }
         }
+        Ok(())
     }
 
+    #[inline]
     pub(super) fn end_block(&mut self, block: Block) {
         self.steps_by_block[slot(block)].end = self.steps.len() as u32;
     }
 
-    /// Notes who owns the operands and results of a well-typed instruction.
-    #[inline]
-    pub(super) fn note_ownership(
+    /// Notes a well-typed instruction, whose operands have these types.
+    #[inline(always)]
+    pub(super) fn note(
         &mut self,
         cx: &Context,
-        block: Block,
+        here: Here,
         inst: Inst,
         data: &InstData,
         operands: &[Type],
     ) {
         let body = cx.body;
-        for (index, (&value, &ty)) in data.args.iter().zip(operands).enumerate() {
-            if ty.is_address() || !cx.types.is_trivial(ty) {
-                let role = use_in_function(cx, data, index);
-                self.operands.push(Operand {
+        if body.is_approximate {
+            return data
+                .results()
+                .for_each(|result| _ = self.values.define(cx, result, here.subtree));
+        }
+        let mut takes_address = false;
+        for (index, (&value, &ty)) in (0..).zip(data.args.iter().zip(operands)) {
+            takes_address |= ty.is_address();
+            if ty.has_lifetime() & body.has_ownership {
+                let role = use_in_function(cx, data, index as usize);
+                self.add_operand(Operand {
                     value,
-                    block,
+                    block: here.block,
                     inst,
-                    index: index as u32,
+                    index,
                     role,
                     next: END,
                 });
             }
         }
-        for result in data.results() {
-            if !cx.types.is_trivial(body.ty(result)) {
-                self.ownerships.define_result(cx.types, body, data, result);
-                self.definitions.push((result, block));
-            } else if matches!(data.op, Op::AllocStack { .. } | Op::StoreBorrow) {
-                self.definitions.push((result, block));
-            }
-        }
-    }
-
-    /// Notes what a reachable, well-typed instruction does to memory.
-    #[inline]
-    pub(super) fn note_memory(
-        &mut self,
-        cx: &Context,
-        inst: Inst,
-        data: &InstData,
-        takes_address: bool,
-    ) {
-        if takes_address {
+        if takes_address & here.is_reachable {
             for_each_access(cx, data, |address, access| {
-                let place = self.places.of(cx, address);
+                let place = self.values.place(cx, address);
                 self.steps.push(Step::Touch(Touch { inst, address, place, access }));
             });
         }
-        self.places.define(cx, data);
-        let concerns_scopes = matches!(
-            data.op,
-            Op::AllocStack { .. }
-                | Op::DeallocStack
-                | Op::BeginAccess { .. }
-                | Op::EndAccess
-                | Op::StoreBorrow
-                | Op::LoadBorrow
-                | Op::EndBorrow
-                | Op::Br(_)
-                | Op::Return
-                | Op::Throw
-        );
-        if concerns_scopes {
+        for result in data.results() {
+            let ty = self.values.define(cx, result, here.subtree);
+            if ty.is_address() {
+                self.note_address(cx, here, data, result);
+            } else if ty.has_lifetime() & body.has_ownership {
+                self.values[result].ownership =
+                    of_results(cx.types, body, data, |arg| self.values[arg].ownership);
+                self.definitions.push((result, here.block));
+            }
+        }
+        if concerns_scopes(data) & here.is_reachable {
             self.steps.push(Step::Scope(inst));
         }
     }
 
-    /// Chains each value's uses, once all are noted.
-    pub(super) fn link_uses(&mut self, cx: &Context) {
-        self.first_use = vec![END; cx.body.value_slots()];
-        for (position, operand) in self.operands.iter_mut().enumerate().rev() {
-            let first = &mut self.first_use[slot(operand.value)];
-            operand.next = std::mem::replace(first, position as u32);
+    #[inline]
+    fn add_operand(&mut self, operand: Operand) {
+        let (known, position) = (&mut self.values[operand.value], self.operands.len() as u32);
+        let previous = std::mem::replace(&mut known.last_use, position);
+        let link = self.operands.get_mut(previous as usize).map(|previous| &mut previous.next);
+        *link.unwrap_or(&mut known.first_use) = position;
+        self.operands.push(operand);
+    }
+
+    #[inline]
+    fn note_address(&mut self, cx: &Context, here: Here, data: &InstData, address: Value) {
+        if here.is_reachable {
+            self.values.define_place(cx, data, address);
         }
+        if matches!(data.op, Op::StoreBorrow) && cx.body.has_ownership {
+            self.has_store_borrow = true;
+            self.definitions.push((address, here.block));
+        }
+    }
+
+    #[inline]
+    pub(super) fn ownership(&self, value: Value) -> Ownership {
+        self.values[value].ownership
     }
 
     /// The uses of a value that is counted or an address.
     #[inline]
     pub(super) fn uses(&self, value: Value) -> impl Iterator<Item = &Operand> + Clone {
         let at = |position: u32| self.operands.get(position as usize);
-        std::iter::successors(at(self.first_use[slot(value)]), move |operand| at(operand.next))
+        std::iter::successors(at(self.values[value].first_use), move |operand| at(operand.next))
     }
 
     #[inline]
@@ -177,6 +193,24 @@ impl Survey {
     pub(super) fn all_touches(&self) -> impl Iterator<Item = &Touch> {
         self.steps.iter().filter_map(Step::touch)
     }
+}
+
+/// See [`Step::Scope`].
+#[inline]
+fn concerns_scopes(data: &InstData) -> bool {
+    matches!(
+        data.op,
+        Op::AllocStack { .. }
+            | Op::DeallocStack
+            | Op::BeginAccess { .. }
+            | Op::EndAccess
+            | Op::StoreBorrow
+            | Op::LoadBorrow
+            | Op::EndBorrow
+            | Op::Br(_)
+            | Op::Return
+            | Op::Throw
+    )
 }
 
 impl Step {
