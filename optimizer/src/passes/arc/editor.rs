@@ -25,6 +25,12 @@ impl Editor<'_> {
         self.changes.push(Change::Delete(inst));
     }
 
+    /// Deletes an operation that has been [repeated](Editor::repeat) elsewhere. The analysis goes on
+    /// seeing it where it was, so that no other operation overtakes the copies.
+    pub fn delete_moved(&mut self, inst: Inst) {
+        self.changes.push(Change::Delete(inst));
+    }
+
     pub fn retarget(&mut self, call: Inst, runtime: Runtime, class: ArcClass) {
         self.arc.reclassify(call, class);
         self.changes.push(Change::Retarget(call, runtime));

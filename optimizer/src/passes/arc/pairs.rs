@@ -143,7 +143,7 @@ fn push_to_non_null_edges(editor: &mut Editor) {
                     editor.repeat(inst, branch, value);
                 }
             }
-            editor.delete(inst);
+            editor.delete_moved(inst);
         }
     }
 }
