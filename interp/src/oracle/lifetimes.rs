@@ -92,8 +92,14 @@ impl<'a> Alignment<'a> {
         })
     }
 
-    /// An object that breaks `contract` at some event up to and including `last`.
-    pub fn early_death(&self, contract: Contract, last: Option<usize>) -> Option<EarlyDeath> {
+    /// An object of the optimized run, among the `suspects`, that breaks `contract` at some event up
+    /// to and including `last`.
+    pub fn early_death(
+        &self,
+        contract: Contract,
+        last: Option<usize>,
+        suspects: impl Fn(ObjectId) -> bool,
+    ) -> Option<EarlyDeath> {
         let (before, after) = (self.runs.before, self.runs.after);
         let partners = &self.partners[..last.map_or(self.partners.len(), |last| last + 1)];
         if contract == Contract::Any || partners.is_empty() || self.nothing_dies_earlier() {
@@ -103,7 +109,11 @@ impl<'a> Alignment<'a> {
         let need = |id: ObjectId| needs[id.as_u32() as usize];
         let too_early = |(object, original): (ObjectId, ObjectId)| {
             let event = need(original).checked_sub(1)?;
-            (after.heap[object].died_at <= event).then_some(EarlyDeath { object, original, event })
+            (after.heap[object].died_at <= event && suspects(object)).then_some(EarlyDeath {
+                object,
+                original,
+                event,
+            })
         };
 
         // Labels agree up to the last event compared, and beyond it if the runs ended alike.

@@ -106,11 +106,18 @@ impl Runs<'_> {
         let objc = self.setup.dialect() == Dialect::Objc;
         let divergence =
             alignment.first_divergence(|alive| !objc || (!alive && contract != Contract::Strict));
-        let early_death = alignment.early_death(contract, divergence);
+        let early_death = alignment.early_death(contract, divergence, |_| true);
+        let is_illegal = |load: usize| {
+            let EventKind::WeakLoad { target, .. } = self.after.trace.events[load].kind else {
+                return false;
+            };
+            alignment.early_death(contract, divergence, |object| Some(object) == target).is_some()
+        };
         let defect = match divergence {
             // The world of ARC needs no guide, so what follows can still be checked on its own.
             Some(_) if objc => self.memory_error().or_else(|| self.any_leak()),
-            Some(_) if early_death.is_none() => None,
+            // What follows a legal divergence says nothing, whatever went wrong before it.
+            Some(load) if !is_illegal(load) => early_death.map(Defect::EarlyDeath),
             _ => self
                 .memory_error()
                 .or_else(|| self.mismatch())

@@ -152,6 +152,17 @@ fn a_weak_load_may_see_a_death_that_the_contract_allows() {
 }
 
 #[test]
+fn a_legal_weak_load_is_not_blamed_for_an_earlier_fault() {
+    let header = "(@guaranteed H, @owned C) -> @owned Optional<C> {
+        bb0(%h : @guaranteed $H, %lexical : @owned $C):";
+    let aim = "%o = enum $Optional<C>, #Optional.some!enumelt, %x\n%w = ref_element_addr %h, #H.w\nstore_weak %o to %w";
+    let (load, destroy, end) = ("%l = load_weak %w", "destroy_value %o", "destroy_value %lexical");
+    let before = [MAKE, end, aim, load, destroy, "return %l"];
+    let after = [end, MAKE, aim, destroy, load, "return %l"];
+    assert_eq!(verdict(Contract::Lexical, header, &before, &after), Verdict::LifetimeShortened);
+}
+
+#[test]
 fn a_branch_on_undef_may_go_any_way_that_it_could_go_before() {
     let header = "() -> Builtin.Int64 {\nbb0:";
     let before = ["%a = integer_literal $Builtin.Int64, 1\n%b = integer_literal $Builtin.Int64, 2
