@@ -7,7 +7,7 @@
 use crate::heap::Kind;
 use crate::scalar::Scalar;
 use crate::setup::Setup;
-use outlive_ir::{Body, Effects, Function, Member, Op, Reach, Type, TypeKind, Value};
+use outlive_ir::{Body, Effects, Function, Member, Op, Reach, Type, TypeKind, Types, Value};
 use smallvec::SmallVec;
 
 /// How many elements lie behind a pointer, or behind the fields of an object that has a tail.
@@ -78,7 +78,7 @@ pub(crate) struct Shape {
     pub kind: Kind,
     /// A new object, in which only the idle integers and optionals are set.
     pub blank: SmallVec<[Scalar; 4]>,
-    /// The fields that `blank` leaves unset.
+    /// What `blank` leaves unset, with structs and tuples taken apart.
     pub unset: SmallVec<[Variable; 4]>,
     /// The type of the elements behind the fields.
     pub tail: Option<Type>,
@@ -122,11 +122,20 @@ impl Shape {
         } else if !is_in_use && (is_weak || types.is_nullable_reference(field.ty)) {
             self.blank[field.offset as usize] = Scalar::Null;
         } else {
-            self.unset.push(field);
+            self.add_unset(setup.types(), field);
         }
         if !member.is_let && !setup.is_frozen(class, field.offset) {
             self.variables.push(field);
             self.variables_in_use.extend(is_in_use.then_some(field));
+        }
+    }
+
+    fn add_unset(&mut self, types: &Types, part: Variable) {
+        if !types.is_aggregate(part.ty) {
+            return self.unset.push(part);
+        }
+        for member in types.members(part.ty) {
+            self.add_unset(types, Variable { offset: part.offset + member.offset, ty: member.ty });
         }
     }
 }

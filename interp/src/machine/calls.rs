@@ -1,14 +1,13 @@
 //! Calls: into the program, into the runtime, and out to the world.
 
 use super::control::Flow;
-use super::plan::Slot;
 use super::{Buffers, Frame, Machine, result};
 use crate::locks::LockKind;
 use crate::log::Site;
 use crate::scalar::{Scalar, copy_scalars};
 use crate::setup::Setup;
 use crate::stop::{Step, Stop};
-use crate::world::{Callee, ExternalCall, is_deinit_barrier, name_hash};
+use crate::world::{Callee, ExternalCall, PlainCall, is_deinit_barrier, name_hash};
 use outlive_ir::{
     Definition, Dialect, Effects, FuncId, Function, Inst, InstData, Module, Op, Runtime, Type,
     Value,
@@ -37,26 +36,39 @@ pub(super) struct CallSite {
     ty: Type,
     may_throw: bool,
     /// The callee's type, if it takes memory that must be locked.
-    pub lends: Option<Type>,
+    lends: Option<Type>,
 }
 
-/// An `apply` that is known to leave the program.
+/// The `apply`s of one function that is known to be outside the program.
 #[derive(Debug)]
 pub(super) struct DirectCall {
+    pub form: CallForm,
     pub site: CallSite,
-    /// Its arguments, unless they need gathering or lending.
-    pub arguments: Option<Slot>,
-    pub result: Slot,
+    pub plain: Option<PlainCall>,
+}
+
+/// All that tells one direct call from another, but for its registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CallForm {
+    pub callee: FuncId,
+    /// The callee's type in the running module.
+    pub ty: Type,
+    /// The size of the argument, unless there are several.
+    pub argument: Option<u32>,
+    /// The size of the result.
+    pub result: u32,
 }
 
 /// What the *original* module says about a callee counts: a pass cannot change what it does.
 #[inline]
 pub(super) fn target_of(setup: &Setup, module: &Module, id: FuncId) -> Step<Target> {
     let function = &module.functions[id];
+    if let Definition::Runtime(runtime) = function.definition {
+        return Ok(Target::Runtime(runtime));
+    }
     let original = setup.original_function(module, id).map(|id| &setup.original.functions[id]);
     let had_body = original.map(|original| original.body().is_some());
     match function.definition {
-        Definition::Runtime(runtime) => Ok(Target::Runtime(runtime)),
         Definition::Body(_) if had_body != Some(false) => Ok(Target::Body),
         _ if had_body == Some(true) => Err(Stop::Unsupported("a callee that left the subset")),
         _ => Ok(Target::External(ExternalFunction::Declared {
@@ -99,6 +111,15 @@ impl ExternalFunction {
             }
             ExternalFunction::Foreign(number) => (Callee::Foreign(*number), &Effects::Unknown),
         }
+    }
+}
+
+impl CallSite {
+    #[inline(always)]
+    pub(super) fn call<'c>(&'c self, setup: &Setup<'c>) -> ExternalCall<'c> {
+        let (callee, effects) = self.function.describe();
+        let signature = setup.types().signature(self.ty).expect("a function type");
+        ExternalCall { callee, signature, effects, may_throw: self.may_throw }
     }
 }
 
@@ -155,14 +176,31 @@ impl<'a> Machine<'a> {
         Ok(flow)
     }
 
+    /// A direct call whose arguments start at the register `from`, and whose result at `to`.
     #[inline(always)]
-    pub(super) fn apply_external(&mut self, frame: &Frame, inst: Inst, call: &DirectCall) -> Step {
+    pub(super) fn apply_external(
+        &mut self,
+        frame: &Frame,
+        inst: Inst,
+        call: &DirectCall,
+        from: usize,
+        to: usize,
+    ) -> Step {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
-        if call.arguments.is_none() {
-            self.gather(frame, &frame.body[inst].args[1..]);
+        let arguments = call.form.argument.map(|len| from..from + len as usize);
+        if let (Some(plain), Some(argument)) = (&call.plain, arguments.clone()) {
+            if self.settings.track_lexical {
+                self.note_holders();
+            }
+            self.world.call_plain(plain, &self.buffers.registers[argument])?;
+        } else {
+            let arguments = arguments.filter(|_| call.site.lends.is_none());
+            if arguments.is_none() {
+                self.gather(frame, &frame.body[inst].args[1..]);
+            }
+            self.call_out(frame, &call.site, arguments)?;
         }
-        self.call_out(frame, &call.site, call.arguments.map(|slot| frame.registers(slot)))?;
-        self.receive(frame.registers(call.result))
+        self.receive(to..to + call.form.result as usize)
     }
 
     /// A call of the runtime, whose arguments are in the scratch buffer.
@@ -193,18 +231,16 @@ impl<'a> Machine<'a> {
     }
 
     /// The arguments are in these registers, or else in the scratch buffer. Says whether it threw.
-    #[inline(always)]
+    #[inline(never)]
     fn call_out(
         &mut self,
         frame: &Frame,
         site: &CallSite,
         arguments: Option<Range<usize>>,
     ) -> Step<bool> {
-        let (callee, effects) = site.function.describe();
-        let signature = self.world.setup.types().signature(site.ty).expect("a function type");
-        let call = ExternalCall { callee, signature, effects, may_throw: site.may_throw };
+        let call = site.call(self.world.setup);
         site.lends.map_or(Ok(()), |callee| self.lend_arguments(frame, callee))?;
-        if self.settings.track_lexical && is_deinit_barrier(effects) {
+        if self.settings.track_lexical && is_deinit_barrier(call.effects) {
             self.note_holders();
         }
         let Buffers { registers, scratch, .. } = &*self.buffers;

@@ -3,15 +3,16 @@
 //!
 //! Only the common instructions have commands of their own. Constants and markers need none.
 
-use super::calls::{DirectCall, Target, target_of};
+use super::calls::{CallForm, DirectCall, Target, target_of};
 use super::holders::{Holder, ends_holder, holder};
 use super::plan::{Entry, Plan, Slot, Watch};
 use super::result;
 use crate::scalar::Scalar;
 use crate::setup::Setup;
+use crate::world::PlainCall;
 use outlive_ir::{
-    Block, Body, Inst, InstData, IntOp, LoadKind, Module, Op, Runtime, Stage, StoreKind, Type,
-    Value, truncate,
+    Block, Body, GlobalId, Inst, InstData, IntOp, LoadKind, Module, Op, Runtime, Stage, StoreKind,
+    Type, Value, ValueDef, truncate,
 };
 
 /// Registers count from the start of the frame, and `len` is in scalars.
@@ -28,6 +29,8 @@ pub(super) enum Command {
     AllocStack { to: u32, len: u32 },
     DeallocStack { address: u32 },
     ElementAddr { to: u32, address: u32, offset: u32 },
+    // The address of the global at this index of `Setup::globals`.
+    GlobalAddr { to: u32, index: u32 },
     FieldAddr { to: u32, object: u32, offset: u32 },
     Load { to: u32, address: u32, len: u32 },
     LoadCopy { to: u32, address: u32, len: u32 },
@@ -39,10 +42,10 @@ pub(super) enum Command {
     // Ends the access scope or the borrow that this register opened.
     Unlock { owner: u32 },
 
-    // An `apply` at this index of `Plan::external_calls`.
-    CallOut(u32),
-    // With its first and last argument, if it has any, and its result.
-    CallRuntime { runtime: Runtime, arguments: Option<[u32; 2]>, result: Slot },
+    // An `apply` of the callee at this index of `Plan::external_calls`.
+    CallOut { callee: u32, from: u32, to: u32 },
+    // With its first and last argument, which mean nothing if it takes none.
+    CallRuntime { runtime: Runtime, first: u32, last: u32, to: u32, has_result: bool },
     // A branch without arguments.
     Jump(Block),
     Branch(Block),
@@ -175,6 +178,10 @@ impl Translator<'_> {
                 Command::AllocStack { to, len: types.size(body.ty(result(data)).object()) }
             }
             Op::DeallocStack => Command::DeallocStack { address: from },
+            Op::GlobalAddr(global) => match self.known_global(global) {
+                Some(index) => Command::GlobalAddr { to, index },
+                None => Command::Other,
+            },
             Op::ElementAddr(index) => {
                 Command::ElementAddr { to, address: from, offset: member(index) }
             }
@@ -199,8 +206,17 @@ impl Translator<'_> {
             Op::EndAccess | Op::EndBorrow if size == 0 => return,
             Op::EndAccess | Op::EndBorrow => Command::Unlock { owner: from },
 
-            Op::Apply => self.direct_call(inst, data).unwrap_or(Command::Other),
+            Op::Apply => self
+                .direct_call(inst, args, Slot { offset: to, size: len })
+                .unwrap_or(Command::Other),
             Op::Br(target) if args.is_empty() => Command::Jump(target),
+            Op::Br(target) if self.can_copy_arguments(args, target) => {
+                for (&arg, &param) in args.iter().zip(body.params(target)) {
+                    let Slot { offset: to, size: len } = self.plan.of(param);
+                    self.push(inst, Command::Copy { to, from: self.at(arg), len });
+                }
+                Command::Jump(target)
+            }
             Op::Br(target) => Command::Branch(target),
             Op::CondBr(targets) => Command::CondBr { condition: from, targets },
             _ => Command::Other,
@@ -208,30 +224,64 @@ impl Translator<'_> {
         self.push(inst, command);
     }
 
+    /// Whether a branch can pass its arguments one by one: none has a lock to pass on, as a borrow
+    /// may, and none is overwritten before its turn.
+    fn can_copy_arguments(&self, args: &[Value], target: Block) -> bool {
+        let body = self.body;
+        let is_overwritten = |&arg: &Value| body.def(arg) == ValueDef::Param(target);
+        !body.has_ownership && !body.is_approximate && !args.iter().skip(1).any(is_overwritten)
+    }
+
+    /// The position of a global that the world has made, if its layout is still the same.
+    fn known_global(&self, global: GlobalId) -> Option<u32> {
+        let (setup, module) = (self.setup, self.module);
+        let original = setup.original_global(module, global)?;
+        let index = setup.globals.iter().position(|&id| id == original)?;
+        let size = module.types().size(module.decls.globals[global].ty);
+        (size == setup.types().size(setup.global(index).ty)).then_some(index as u32)
+    }
+
     /// The command for an `apply` that always goes to the runtime or the world.
-    fn direct_call(&mut self, inst: Inst, data: &InstData) -> Option<Command> {
-        let arguments = match data.args[1..] {
-            [] => Some(Slot::NONE),
-            [only] => Some(self.plan.of(only)),
-            _ => None,
+    #[inline(always)]
+    fn direct_call(&mut self, inst: Inst, args: &[Value], result: Slot) -> Option<Command> {
+        let (callee, to) = (self.body.callee(inst)?, result.offset);
+        let first = args.get(1).map_or(Slot::NONE, |&first| self.plan.of(first));
+        let from = first.offset;
+        Some(match self.module.functions[callee].runtime() {
+            Some(Runtime::Retain | Runtime::RetainRv) => Command::CopyValue { to, from, len: 1 },
+            Some(Runtime::ReleaseImprecise) => Command::Release { from, len: 1 },
+            Some(runtime) => {
+                let last = self.at(*args.last()?);
+                Command::CallRuntime { runtime, first: from, last, to, has_result: result.size > 0 }
+            }
+            None => {
+                let argument = (args.len() <= 2).then_some(first.size);
+                let form =
+                    CallForm { callee, ty: self.body.ty(args[0]), argument, result: result.size };
+                // A bounded search keeps this linear; a miss only costs a second entry.
+                let calls = &self.plan.external_calls;
+                let recent = calls.iter().rev().take(32).position(|call| call.form == form);
+                let index = match recent {
+                    Some(age) => calls.len() - 1 - age,
+                    None => self.add_external(form)?,
+                };
+                Command::CallOut { callee: index as u32, from, to }
+            }
+        })
+    }
+
+    /// Gives the callee's position in [`Plan::external_calls`], if it is outside the program.
+    #[inline(never)]
+    fn add_external(&mut self, form: CallForm) -> Option<usize> {
+        let (setup, module) = (self.setup, self.module);
+        let Ok(Target::External(function)) = target_of(setup, module, form.callee) else {
+            return None;
         };
-        let result = self.plan.of(result(data));
-        let (setup, module, calls) = (self.setup, self.module, &mut self.plan.external_calls);
-        match target_of(setup, module, self.body.callee(inst)?).ok()? {
-            Target::External(function) => {
-                let site =
-                    function.call_site(setup, module, self.body.ty(data.args[0]), false).ok()?;
-                let arguments = arguments.filter(|_| site.lends.is_none());
-                calls.push(DirectCall { site, arguments, result });
-                Some(Command::CallOut(calls.len() as u32 - 1))
-            }
-            Target::Runtime(runtime) => {
-                let ends = data.args.get(1).zip(data.args.last());
-                let arguments = ends.map(|(&first, &last)| [self.at(first), self.at(last)]);
-                Some(Command::CallRuntime { runtime, arguments, result })
-            }
-            Target::Body => None,
-        }
+        let site = function.call_site(setup, module, form.ty, false).ok()?;
+        // A run with a log takes the general way, so that tests can hold the two against each other.
+        let plain = PlainCall::of(&site.call(setup), setup.dialect()).filter(|_| !self.watch.log);
+        self.plan.external_calls.push(DirectCall { form, site, plain });
+        Some(self.plan.external_calls.len() - 1)
     }
 
     #[inline]

@@ -67,6 +67,10 @@ impl<'a> Machine<'a> {
                         other => other,
                     };
                 }
+                Command::GlobalAddr { to, index } => {
+                    let slot = self.world.state.globals[index as usize];
+                    registers[at(to)] = Scalar::Address(Address::new(slot, 0));
+                }
                 // Projecting a freed object is only arithmetic. The access is the error.
                 Command::FieldAddr { to, object, offset } => {
                     registers[at(to)] = match registers[at(object)] {
@@ -92,17 +96,17 @@ impl<'a> Machine<'a> {
                 Command::DestroyAddr { address, ty } => self.destroy_addr(at(address), ty)?,
                 Command::Unlock { owner } => self.world.state.locks.close(at(owner)),
 
-                Command::CallOut(call) => {
-                    self.apply_external(frame, inst, &plan.external_calls[call as usize])?;
+                Command::CallOut { callee, from, to } => {
+                    let call = &plan.external_calls[callee as usize];
+                    self.apply_external(frame, inst, call, at(from), at(to))?;
                 }
-                Command::CallRuntime { runtime, arguments, result } => {
+                Command::CallRuntime { runtime, first, last, to, has_result } => {
                     heap.log.site = Site::Inst(frame.function, inst);
-                    let [first, last] = match arguments {
-                        Some([first, last]) => [registers[at(first)], registers[at(last)]],
-                        None => [Scalar::Null; 2],
-                    };
+                    let (first, last) = (registers[at(first)], registers[at(last)]);
                     let value = self.call_runtime(runtime, first, last)?;
-                    self.buffers.registers[frame.registers(result)].fill(value);
+                    if has_result {
+                        self.buffers.registers[at(to)] = value;
+                    }
                 }
                 Command::Jump(target) => next = self.enter(plan, target)?,
                 Command::Branch(target) => {

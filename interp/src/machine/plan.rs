@@ -72,7 +72,7 @@ impl Plan {
             constants: Vec::with_capacity(body.inst_slots() / 3),
             commands: Vec::with_capacity(body.inst_slots()),
             entries: vec![Entry::default(); body.block_slots()],
-            external_calls: Vec::with_capacity(body.inst_slots() / 6),
+            external_calls: Vec::with_capacity(12),
         };
         Translator { plan: &mut plan, setup, module, body, watch }.translate();
         plan

@@ -73,7 +73,7 @@ pub(super) struct Power {
 }
 
 impl Power {
-    const ALL: Power = Power { read: true, write: true, release: true };
+    pub const ALL: Power = Power { read: true, write: true, release: true };
     const READ: Power = Power { read: true, write: false, release: false };
 }
 
@@ -156,23 +156,12 @@ pub(super) fn address_in(argument: &[Scalar]) -> Step<Address> {
 
 impl World<'_> {
     /// Plays the callee, and leaves its result or error in `state.made`. True if it threw.
-    #[inline(never)]
+    #[inline(always)]
     pub fn call(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
         self.state.made.clear();
         if self.setup.dialect() == Dialect::Objc {
             return self.call_objc(call, arguments).map(|()| false);
         }
-        // Most callees declare nothing, and their copy of `play` needs no test of the effects.
-        match call.effects {
-            Effects::Unknown => {
-                self.play(&ExternalCall { effects: &Effects::Unknown, ..*call }, arguments)
-            }
-            _ => self.play_restricted(call, arguments),
-        }
-    }
-
-    #[inline(never)]
-    fn play_restricted(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
         self.play(call, arguments)
     }
 
@@ -194,19 +183,17 @@ impl World<'_> {
         let unlisted = !matches!(call.effects, Effects::Listed { .. });
         let mut writable = SmallVec::new();
         self.look_at_call(&mut lens, call, arguments, event || !self.blind, &mut writable)?;
-        let quiet = match lens {
-            Lens::Quiet(hash) => Some(hash),
-            Lens::Event => None,
-        };
-        match quiet {
-            Some(hash) => self.dice = Dice(hash),
-            None => self.stop_if_all_compared()?,
+        match lens {
+            Lens::Quiet(hash) => (self.dice, self.quiet_hash) = (Dice(hash), hash),
+            Lens::Event => self.stop_if_all_compared()?,
         }
         let error = self.error_to_throw(call);
-        let recipe = Recipe { depth: 0, may_share: event && unlisted, quiet };
+        let recipe = Recipe { depth: 0, may_share: event && unlisted, is_quiet: !event };
         if event {
-            if self.style.overwrite > 0 && !writable.is_empty() {
-                self.overwrite_reached(&writable, recipe)?;
+            for (part, power) in writable {
+                if power.write && self.style.overwrite > 0 {
+                    self.overwrite_part(part, power, recipe)?;
+                }
             }
             self.drop_kept(global_power(call.effects).release);
         } else {
@@ -310,7 +297,7 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn drop_kept(&mut self, may_release: bool) {
+    pub(super) fn drop_kept(&mut self, may_release: bool) {
         for index in (0..self.state.kept.len()).rev() {
             if may_release && (index >= MAX_KEPT || self.dice.chance(self.style.overwrite)) {
                 self.state.dropped.push(self.state.kept.remove(index));
@@ -349,20 +336,32 @@ impl World<'_> {
                     self.state.dropped.extend(content.iter().filter_map(|scalar| scalar.strong()));
                     self.state.heap.take(span)?;
                 }
-                Convention::Owned => {
-                    self.state.dropped.extend(argument.iter().filter_map(|scalar| scalar.strong()));
-                }
+                Convention::Owned => self.consume(argument),
                 _ => {}
             }
-            if recipe.may_share && self.dice.chance(self.style.keep) {
-                let direct = argument.iter().filter_map(|scalar| scalar.strong());
-                let given =
-                    direct.chain(self.state.dropped[first_dropped..].iter().copied()).next();
-                // An object that was undefined in the original run was never looked at.
-                if let Some(object) = given.filter(|&id| self.state.heap[id].walk == self.walk) {
-                    self.state.heap.retain(object)?;
-                    self.state.kept.push(object);
-                }
+            if recipe.may_share {
+                self.maybe_keep(argument, first_dropped)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn consume(&mut self, argument: &[Scalar]) {
+        let objects = argument.iter().filter_map(|scalar| scalar.strong());
+        objects.for_each(|object| self.state.dropped.push(object));
+    }
+
+    /// May keep an object of the argument, or one that it has dropped from `first_dropped` on.
+    #[inline(always)]
+    pub(super) fn maybe_keep(&mut self, argument: &[Scalar], first_dropped: usize) -> Step {
+        if self.dice.chance(self.style.keep) {
+            let direct = argument.iter().filter_map(|scalar| scalar.strong());
+            let given = direct.chain(self.state.dropped[first_dropped..].iter().copied()).next();
+            // An object that was undefined in the original run was never looked at.
+            if let Some(object) = given.filter(|&id| self.state.heap[id].walk == self.walk) {
+                self.state.heap.retain(object)?;
+                self.state.kept.push(object);
             }
         }
         Ok(())
@@ -374,9 +373,7 @@ impl World<'_> {
             return Ok(());
         }
         let state = &mut *self.state;
-        if self.saw_undefined
-            && recipe.quiet.is_some()
-            && self.setup.types().is_trivial(signature.result)
+        if self.saw_undefined && recipe.is_quiet && self.setup.types().is_trivial(signature.result)
         {
             state.made.resize(self.setup.types().size(signature.result) as usize, Scalar::Undef);
             return Ok(());
@@ -389,7 +386,7 @@ impl World<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn release_dropped(&mut self) -> Step {
         while let Some(object) = self.state.dropped.pop() {
             self.state.heap.release(object)?;

@@ -46,15 +46,17 @@ impl World<'_> {
     pub(super) fn glance_at(&mut self, scalar: &Scalar) -> bool {
         let State { heap, reached, trace, .. } = &mut *self.state;
         let event = heap.clock - 1;
-        let note = |seen| match &mut self.guide {
-            Some(guide) => is_next(&guide.trace.seen, &mut guide.next_seen, seen),
-            None => {
+        let (objects, walk) = (heap.tables().0, self.walk);
+        match &mut self.guide {
+            Some(guide) => note_scalar(objects, reached, walk, scalar, |seen| {
+                is_next(&guide.trace.seen, &mut guide.next_seen, seen)
+            }),
+            None => note_scalar(objects, reached, walk, scalar, |seen| {
                 trace.seen.push(seen);
                 trace.passed.push((event, seen));
                 true
-            }
-        };
-        note_scalar(heap.tables().0, reached, self.walk, scalar, note)
+            }),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod input;
 mod objc;
 mod observe;
 mod overwrite;
+mod plain;
 mod uniqueness;
 mod values;
 
@@ -19,6 +20,7 @@ pub(crate) use calls::{Callee, ExternalCall, is_deinit_barrier, split_arguments}
 pub use input::Input;
 pub(crate) use input::mix;
 pub(crate) use observe::name_hash;
+pub(crate) use plain::PlainCall;
 
 use crate::scalar::ObjectId;
 use crate::setup::Setup;
@@ -49,6 +51,8 @@ pub(crate) struct World<'a> {
     building: SmallVec<[ObjectId; 8]>,
     /// The current quiet call has read an undefined value, so its result is undefined too.
     saw_undefined: bool,
+    /// The hash of what the current quiet call has read.
+    quiet_hash: u64,
 }
 
 /// The original run's record, and how far the optimized run has followed it.
@@ -88,6 +92,7 @@ impl<'a> World<'a> {
             walk: 0,
             building: SmallVec::new(),
             saw_undefined: false,
+            quiet_hash: 0,
         }
     }
 

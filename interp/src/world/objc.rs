@@ -10,16 +10,50 @@ use crate::state::{EventKind, Place};
 use crate::stop::Step;
 use outlive_ir::{Effects, Type, TypeKind};
 
-const FRESH: Recipe = Recipe { depth: 0, may_share: false, quiet: None };
+const FRESH: Recipe = Recipe { depth: 0, may_share: false, is_quiet: false };
 
-impl World<'_> {
-    pub(super) fn call_objc(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step {
+/// What a callee does, besides looking at its arguments and making a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It is no event, and tells which object its argument is.
+    Peek,
+    /// It is no event.
+    Quiet,
+    Nothing,
+    /// Its result is the caller's, and not the pool's.
+    New,
+    Consume,
+    Clobber,
+    MayClobber,
+}
+
+impl Role {
+    pub fn of(call: &ExternalCall) -> Role {
         let name = match call.callee {
             Callee::Named(name, _) => name,
             Callee::Foreign(_) => "",
         };
-        let result = call.signature.result;
-        let quiet = name == "peek" || matches!(call.effects, Effects::ReadNone | Effects::ReadOnly);
+        match (name, call.effects) {
+            ("peek", _) => Role::Peek,
+            (_, Effects::ReadNone | Effects::ReadOnly) => Role::Quiet,
+            ("new", _) => Role::New,
+            ("consume", _) => Role::Consume,
+            ("clobber", _) => Role::Clobber,
+            ("get" | "use" | "touch" | "emit", _) => Role::Nothing,
+            (_, Effects::Unknown) => Role::MayClobber,
+            _ => Role::Nothing,
+        }
+    }
+
+    pub fn is_quiet(self) -> bool {
+        matches!(self, Role::Peek | Role::Quiet)
+    }
+}
+
+impl World<'_> {
+    pub(super) fn call_objc(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step {
+        let role = Role::of(call);
+        let quiet = role.is_quiet();
         if !quiet {
             self.begin_event(EventKind::Call(call.callee.hash()));
         }
@@ -32,36 +66,48 @@ impl World<'_> {
                 self.look_at(&mut lens, argument, Place::Argument(position as u32), false)?;
             }
         }
-        if let Lens::Quiet(hash) = lens {
-            return self.finish_quiet_objc(name, call, arguments, hash);
+        match lens {
+            Lens::Quiet(hash) => self.finish_quiet_objc(role, call, arguments, hash),
+            Lens::Event => self.finish_objc_event(role, arguments, call.signature.result),
         }
+    }
+
+    /// What a call that is an event does once it has looked at its arguments.
+    #[inline(always)]
+    pub(super) fn finish_objc_event(
+        &mut self,
+        role: Role,
+        arguments: &[Scalar],
+        result: Type,
+    ) -> Step {
         self.stop_if_all_compared()?;
-        match name {
-            "new" => return self.make_objc_result(result),
-            "consume" => self.state.heap.release_all(arguments)?,
-            "clobber" => self.clobber()?,
-            "get" | "use" | "touch" | "emit" => {}
-            _ if *call.effects == Effects::Unknown && self.dice.chance(self.style.overwrite) => {
-                self.clobber()?;
-            }
+        match role {
+            Role::Consume => self.state.heap.release_all(arguments)?,
+            Role::Clobber => self.clobber()?,
+            Role::MayClobber if self.dice.chance(self.style.overwrite) => self.clobber()?,
             _ => {}
         }
+        if result == Type::UNIT {
+            return Ok(());
+        }
         self.make_objc_result(result)?;
-        let state = &mut *self.state;
-        state.pooled.extend(state.made.iter().filter_map(|scalar| scalar.strong()));
+        if role != Role::New {
+            let objects = self.state.made.iter().filter_map(|scalar| scalar.strong());
+            objects.for_each(|object| self.state.pooled.push(object));
+        }
         Ok(())
     }
 
     fn finish_quiet_objc(
         &mut self,
-        name: &str,
+        role: Role,
         call: &ExternalCall,
         arguments: &[Scalar],
         hash: u64,
     ) -> Step {
         let result = call.signature.result;
-        if let ("peek", &[argument], Some(bits)) =
-            (name, arguments, self.setup.types().int_bits(result))
+        if let (Role::Peek, &[argument], Some(bits)) =
+            (role, arguments, self.setup.types().int_bits(result))
         {
             let label = argument.strong().and_then(|object| self.state.heap[object].label);
             let number = label.map_or(0, |label| u64::from(label) + 1);
@@ -69,7 +115,8 @@ impl World<'_> {
             return Ok(());
         }
         self.dice = Dice(super::mix(self.input.0, hash));
-        self.make(result, Recipe { quiet: Some(hash), ..FRESH })?;
+        self.quiet_hash = hash;
+        self.make(result, Recipe { is_quiet: true, ..FRESH })?;
         let state = &mut *self.state;
         state.private.extend(state.made.iter().filter_map(|scalar| scalar.strong()));
         Ok(())

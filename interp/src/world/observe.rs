@@ -65,13 +65,13 @@ impl World<'_> {
     }
 
     /// Queues what every external function can reach: the globals, and what the world holds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach_roots(&mut self) -> Step {
         let State { heap, reached, globals, held, kept, .. } = &mut *self.state;
-        for roots in [globals, held, kept] {
-            roots.iter().try_for_each(|&root| reach(heap, reached, self.walk, root))?;
-        }
-        Ok(())
+        let mut reach = |&root: &ObjectId| reach(heap, reached, self.walk, root);
+        globals.iter().try_for_each(&mut reach)?;
+        held.iter().try_for_each(&mut reach)?;
+        kept.iter().try_for_each(&mut reach)
     }
 
     #[inline(always)]

@@ -9,25 +9,30 @@ use crate::scalar::{Address, ObjectId, Scalar};
 use crate::stop::Step;
 use cranelift_entity::EntityRef;
 use outlive_ir::{Global, Type};
+use std::ops::Range;
 
 impl World<'_> {
+    /// Overwrites some of the memory of this `part` of the reached objects.
     #[inline(never)]
-    pub(super) fn overwrite_reached(&mut self, parts: &[Part], recipe: Recipe) -> Step {
-        for (part, power) in parts.iter().filter(|(_, power)| power.write) {
-            for index in part.clone() {
-                let object = self.state.reached[index];
-                let Object { kind, len, .. } = self.state.heap[object];
-                if len == 0 {
-                    continue;
-                }
-                if kind != Kind::Slot {
-                    self.overwrite_fields(object, *power, Recipe { depth: 1, ..recipe })?;
-                // Globals are reached first, and in order.
-                } else if self.state.globals.get(index) == Some(&object)
-                    && let Global { ty, is_let: false, .. } = *self.setup.global(index)
-                {
-                    self.maybe_overwrite(Address::new(object, 0), ty, *power, recipe)?;
-                }
+    pub(super) fn overwrite_part(
+        &mut self,
+        part: Range<usize>,
+        power: Power,
+        recipe: Recipe,
+    ) -> Step {
+        for index in part {
+            let object = self.state.reached[index];
+            let Object { kind, len, .. } = self.state.heap[object];
+            if len == 0 {
+                continue;
+            }
+            if kind != Kind::Slot {
+                self.overwrite_fields(object, power, Recipe { depth: 1, ..recipe })?;
+            // Globals are reached first, and in order.
+            } else if self.state.globals.get(index) == Some(&object)
+                && let Global { ty, is_let: false, .. } = *self.setup.global(index)
+            {
+                self.maybe_overwrite(Address::new(object, 0), ty, power, recipe)?;
             }
         }
         Ok(())
@@ -128,12 +133,10 @@ impl World<'_> {
         let (state, types) = (&mut *self.state, self.setup.types());
         if !types.is_trivial(ty) {
             let span = address.span(types.size(ty));
-            for index in 0..state.heap.read(span)?.len() {
-                if let Some(old) = state.heap.peek(span)[index].strong() {
-                    state.heap[old].lose_holder(self.walk);
-                    state.dropped.push(old);
-                }
-            }
+            let first = state.dropped.len();
+            let objects = state.heap.read(span)?.iter().filter_map(|scalar| scalar.strong());
+            objects.for_each(|old| state.dropped.push(old));
+            state.dropped[first..].iter().for_each(|&old| state.heap[old].lose_holder(self.walk));
         }
         self.make_at(address, ty, recipe)
     }

@@ -20,12 +20,12 @@ pub(super) struct Recipe {
     pub depth: u32,
     /// Whether it may reference objects that the world has reached, and new ones may be kept.
     pub may_share: bool,
-    /// For a quiet call, the hash of what it read.
-    pub quiet: Option<u64>,
+    /// Whether a quiet call makes it.
+    pub is_quiet: bool,
 }
 
 impl Recipe {
-    pub const SHARED: Recipe = Recipe { depth: 0, may_share: true, quiet: None };
+    pub const SHARED: Recipe = Recipe { depth: 0, may_share: true, is_quiet: false };
 }
 
 impl World<'_> {
@@ -137,7 +137,7 @@ impl World<'_> {
     /// An object with a count of one, in which only idle fields are set.
     #[inline(always)]
     fn allocate(&mut self, ty: Type, shape: &Shape, recipe: Recipe) -> Step<ObjectId> {
-        let maker = if recipe.quiet.is_some() { Maker::QuietCall } else { Maker::World };
+        let maker = if recipe.is_quiet { Maker::QuietCall } else { Maker::World };
         let heap = &mut self.state.heap;
         let object = heap.allocate_copy(shape.kind, maker, ty, &shape.blank)?;
         self.state.trace.steps += 1 + shape.blank.len() as u64;
@@ -163,7 +163,7 @@ impl World<'_> {
     /// A pointer to a few elements of the type that the program expects behind one, if it is known.
     fn make_pointer(&mut self, recipe: Recipe) -> Step<Scalar> {
         let Some(element) =
-            self.setup.pointee.filter(|_| recipe.quiet.is_none() && recipe.depth < SHALLOW)
+            self.setup.pointee.filter(|_| !recipe.is_quiet && recipe.depth < SHALLOW)
         else {
             return Ok(Scalar::Int(self.dice.word()));
         };
@@ -219,15 +219,16 @@ impl World<'_> {
             self.state.heap.retain(object)?;
             return Ok(object);
         }
-        let ty = if recipe.depth < SHALLOW { self.pick_class(ty) } else { ty };
-        match recipe.quiet {
-            Some(hash) if recipe.depth == 0 => self.remembered_object(ty, hash, recipe),
-            _ => self.new_object(ty, recipe),
+        let may_be_cast = !self.setup.casts.is_empty() && recipe.depth < SHALLOW;
+        let ty = if may_be_cast { self.pick_class(ty) } else { ty };
+        if recipe.is_quiet && recipe.depth == 0 {
+            return self.remembered_object(ty, recipe);
         }
+        self.new_object(ty, recipe)
     }
 
     /// `ty`, or a class that the program casts it to.
-    #[inline]
+    #[inline(never)]
     fn pick_class(&mut self, ty: Type) -> Type {
         let mut targets = self.setup.casts.iter().filter(|(source, _)| *source == ty);
         match targets.clone().count() {
@@ -238,8 +239,9 @@ impl World<'_> {
 
     /// Equal quiet calls may be merged, so they must give the same object.
     #[cold]
-    fn remembered_object(&mut self, ty: Type, hash: u64, recipe: Recipe) -> Step<ObjectId> {
-        let key = super::mix(hash, self.dice.word());
+    #[inline(never)]
+    fn remembered_object(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+        let key = super::mix(self.quiet_hash, self.dice.word());
         let dice = self.dice;
         let object = match self.state.memo.iter().find(|(known, _)| *known == key) {
             Some(&(_, object)) => object,
@@ -310,6 +312,7 @@ impl World<'_> {
     }
 
     /// The latest object of type `ty` that the world is still filling in.
+    #[cold]
     fn unfinished(&self, ty: Type) -> Option<ObjectId> {
         self.building.iter().rev().copied().find(|&object| self.state.heap[object].ty == Some(ty))
     }

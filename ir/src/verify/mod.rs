@@ -31,7 +31,6 @@ use crate::dominators::Subtree;
 use crate::{
     Block, Body, Cfg, Dialect, Dominators, FuncId, Function, Inst, Module, Type, Types, Value,
 };
-use smallvec::{SmallVec, smallvec};
 use std::fmt;
 use std::sync::Arc;
 use survey::Survey;
@@ -124,7 +123,7 @@ fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
     let unreachable = others.iter().filter(|&&block| !cx.cfg.is_reachable(block));
     // Unreachable blocks have no order, so their values count as defined from the start.
     unreachable.clone().for_each(|&block| survey.values.define_all(cx, block));
-    let mut operands: SmallVec<[Type; 8]> = smallvec![Type::UNIT; 8];
+    let mut operands = vec![Type::UNIT; 8];
     for (rank, &block) in reachable.iter().chain(unreachable).enumerate() {
         let here = Here {
             block,
