@@ -6,7 +6,7 @@
 //! wide as the stack is deep.
 
 use super::places::{Access, Place};
-use super::scopes::Slot;
+use super::stack::{Slot, Stack};
 use super::survey::{Survey, Touch};
 use super::{Checked, Context, Violation, slot};
 use crate::{Block, Convention, Effects, Inst, Member, Op, Reach, StoreKind, Switch, Type, Value};
@@ -17,8 +17,8 @@ use std::ops::Range;
 /// Larger memory is not tracked, so that a few huge slots cannot exhaust ours.
 const MAX_TRACKED_SIZE: u32 = 1024;
 
-pub(super) fn check(cx: &Context, survey: &Survey, slots: &[Slot]) -> Checked {
-    let Some((roots, scalars)) = find_roots(cx, survey, slots) else {
+pub(super) fn check(cx: &Context, survey: &Survey, stack: &Stack) -> Checked {
+    let Some((roots, scalars)) = find_roots(cx, survey, stack) else {
         return Ok(());
     };
     let (body, width) = (cx.body, scalars.div_ceil(64));
@@ -118,8 +118,8 @@ struct Root {
 }
 
 /// The memory to track, by its address, and the number of bits that it takes.
-fn find_roots(cx: &Context, survey: &Survey, slots: &[Slot]) -> Option<(Vec<Option<Root>>, usize)> {
-    let body = cx.body;
+fn find_roots(cx: &Context, survey: &Survey, stack: &Stack) -> Option<(Vec<Option<Root>>, usize)> {
+    let (body, slots) = (cx.body, &stack.slots);
     let mut arguments = indirect_arguments(cx).peekable();
     if slots.is_empty() && arguments.peek().is_none() {
         return None;
@@ -139,6 +139,12 @@ fn find_roots(cx: &Context, survey: &Survey, slots: &[Slot]) -> Option<(Vec<Opti
     for &Slot { address, outer } in slots {
         tops.push(place(address, outer.map_or(bottom, |index| tops[index]), true));
     }
+    // A slot that is used after its deallocation must not show the state of its successor.
+    let mut stale = stack.stale.clone();
+    stale.sort_unstable();
+    stale.dedup();
+    let top = tops.into_iter().max().unwrap_or(bottom);
+    let top = stale.into_iter().fold(top, |first_bit, address| place(address, first_bit, true));
     for &Slot { address, .. } in slots {
         if matches!(cx.def_op(address), Some(Op::AllocStack { dynamic_lifetime: true, .. })) {
             roots[slot(address)] = None;
@@ -165,7 +171,7 @@ fn find_roots(cx: &Context, survey: &Survey, slots: &[Slot]) -> Option<(Vec<Opti
             roots[slot(touch.place.root)] = None;
         }
     }
-    Some((roots, tops.into_iter().max().unwrap_or(bottom) as usize))
+    Some((roots, top as usize))
 }
 
 /// The address arguments whose state their convention fixes.

@@ -23,6 +23,7 @@ mod memory;
 mod operands;
 mod places;
 mod scopes;
+mod stack;
 mod structure;
 mod survey;
 mod values;
@@ -111,8 +112,8 @@ fn check(module: &Module, function: &Function, body: &Body) -> Checked {
         return scopes::check(&cx, &survey).map(drop);
     }
     lifetimes::check(&cx, &survey)?;
-    let frame = scopes::check(&cx, &survey)?;
-    memory::check(&cx, &survey, &frame)
+    let stack = scopes::check(&cx, &survey)?;
+    memory::check(&cx, &survey, &stack)
 }
 
 /// The one walk over the instructions, definitions before their uses where that is possible.

@@ -2,20 +2,13 @@
 //! borrows of memory, which keep it from being written.
 
 use super::places::{Access, Place};
+use super::stack::Stack;
 use super::survey::{Step, Survey, Touch};
 use super::values::Values;
 use super::{Checked, Context, Violation, slot};
 use crate::{Block, Convention, Dialect, Inst, Op, Value, ValueDef};
 use smallvec::SmallVec;
 use std::ops::Range;
-
-/// A stack slot, and the one that was innermost when it was allocated.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub(super) address: Value,
-    /// An index into the same list, which is smaller than this slot's.
-    pub(super) outer: Option<usize>,
-}
 
 #[derive(Clone, Copy)]
 struct LoadBorrow {
@@ -25,9 +18,8 @@ struct LoadBorrow {
     writer: Option<Inst>,
 }
 
-#[derive(Default)]
 struct State {
-    innermost_slot: Option<usize>,
+    stack: Stack,
     /// The results of `begin_access` and `store_borrow`, sorted.
     open: Vec<Value>,
     borrows: Vec<LoadBorrow>,
@@ -43,7 +35,7 @@ struct Entries {
 /// A [`State`] whose lists, which are nearly always empty, are parts of those of [`Entries`].
 #[derive(Clone)]
 struct Entry {
-    innermost_slot: Option<usize>,
+    stack: Option<usize>,
     open: Range<usize>,
     borrows: Range<usize>,
 }
@@ -53,14 +45,13 @@ impl Entries {
     fn save(&mut self, block: Block, state: &State) {
         let (open, borrows) =
             (append(&mut self.open, &state.open), append(&mut self.borrows, &state.borrows));
-        self.by_block[slot(block)] =
-            Some(Entry { innermost_slot: state.innermost_slot, open, borrows });
+        self.by_block[slot(block)] = Some(Entry { stack: state.stack.position(), open, borrows });
     }
 
     #[inline]
     fn restore(&self, block: Block, state: &mut State) {
         let Some(entry) = &self.by_block[slot(block)] else { return };
-        state.innermost_slot = entry.innermost_slot;
+        state.stack.move_to(entry.stack);
         state.open.clear();
         state.borrows.clear();
         if !entry.open.is_empty() | !entry.borrows.is_empty() {
@@ -80,11 +71,12 @@ fn append<T: Copy>(list: &mut Vec<T>, items: &[T]) -> Range<usize> {
 }
 
 /// Checks the scopes, and lists the stack slots.
-pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
+pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Stack> {
     let body = cx.body;
-    let mut walk = Walk { cx, values: &survey.values, slots: Vec::new(), state: State::default() };
+    let state = State { stack: Stack::new(body), open: Vec::new(), borrows: Vec::new() };
+    let mut walk = Walk { cx, values: &survey.values, state };
     if cx.module.dialect == Dialect::Shader {
-        return Ok(walk.slots);
+        return Ok(walk.state.stack);
     }
     let mut entries =
         Entries { by_block: vec![None; body.block_slots()], open: Vec::new(), borrows: Vec::new() };
@@ -96,10 +88,12 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
         entries.restore(block, &mut walk.state);
         for step in survey.steps(block) {
             match step {
-                Step::Touch(touch) if borrows_arguments | !walk.state.borrows.is_empty() => {
-                    walk.touch(block, touch)?
+                Step::Touch(touch) => {
+                    walk.state.stack.access(touch.place.root);
+                    if borrows_arguments | !walk.state.borrows.is_empty() {
+                        walk.touch(block, touch)?;
+                    }
                 }
-                Step::Touch(_) => {}
                 Step::Scope(inst) => walk.step(*inst)?,
             }
         }
@@ -113,7 +107,7 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
                 Some(known) => {
                     let fault =
                         |message| Err(Violation::new(cx.first_inst(to), "scope-merge", message));
-                    if known.innermost_slot != walk.state.innermost_slot {
+                    if known.stack != walk.state.stack.position() {
                         return fault("paths with different stack slots meet here");
                     }
                     if !entries.open[known.open.clone()].iter().eq(&walk.state.open) {
@@ -123,13 +117,12 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Vec<Slot>> {
             }
         }
     }
-    Ok(walk.slots)
+    Ok(walk.state.stack)
 }
 
 struct Walk<'a> {
     cx: &'a Context<'a>,
     values: &'a Values,
-    slots: Vec<Slot>,
     state: State,
 }
 
@@ -137,17 +130,14 @@ impl Walk<'_> {
     fn step(&mut self, inst: Inst) -> Checked {
         let (cx, data) = (self.cx, &self.cx.body[inst]);
         match (&data.op, cx.body.result(inst)) {
-            (Op::AllocStack { .. }, Some(address)) => {
-                let outer = self.state.innermost_slot.replace(self.slots.len());
-                self.slots.push(Slot { address, outer });
-            }
+            (Op::AllocStack { .. }, Some(address)) => self.state.stack.allocate(address),
             (Op::DeallocStack, _) if cx.body.def(data.args[0]) != ValueDef::Undef => {
-                let innermost = self.state.innermost_slot.map(|index| self.slots[index]);
+                let innermost = self.state.stack.innermost();
                 let Some(innermost) = innermost.filter(|slot| slot.address == data.args[0]) else {
                     let message = "the slot is not the innermost one that is allocated";
                     return Err(Violation::about(data.args[0], inst, "stack", message));
                 };
-                self.state.innermost_slot = innermost.outer;
+                self.state.stack.move_to(innermost.outer);
             }
             (Op::BeginAccess { .. } | Op::StoreBorrow, Some(scope)) => {
                 let index = self.state.open.partition_point(|&other| other < scope);
@@ -170,14 +160,9 @@ impl Walk<'_> {
                 self.state.borrows.retain(|borrow| !ended(borrow));
             }
             (Op::Return | Op::Throw, _) => {
-                if let Some(index) = self.state.innermost_slot {
+                if let Some(innermost) = self.state.stack.innermost() {
                     let message = "a stack slot is still allocated";
-                    return Err(Violation::about(
-                        self.slots[index].address,
-                        inst,
-                        "stack",
-                        message,
-                    ));
+                    return Err(Violation::about(innermost.address, inst, "stack", message));
                 }
                 if let Some(&scope) = self.state.open.first() {
                     return Err(Violation::about(scope, inst, "scope", "a scope is still open"));
