@@ -3,13 +3,12 @@
 //! The outside world is described in the terms of the original module alone. The optimized module
 //! may have declarations of its own, and is tied to the original by name.
 
-use crate::fields::{FieldsInUse, Shape, is_own_object, reports_on_fields};
+use crate::fields::{FieldsInUse, Shape, Shapes, is_own_object, reports_on_fields};
 use outlive_ir::{
     Body, Definition, Dialect, FuncId, Global, GlobalId, Inst, Module, Op, StandIn, Type, TypeKind,
     Types, UninitializedKind, Value,
 };
 use rustc_hash::FxHashMap;
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -25,8 +24,7 @@ pub(crate) struct Setup<'a> {
     /// Fields, as class and offset, that the program declares immutable while it borrows them.
     frozen: Vec<(Type, u32)>,
     fields_in_use: FieldsInUse,
-    /// By type.
-    shapes: Vec<OnceCell<Box<Shape>>>,
+    shapes: Shapes,
     /// The argument that is the `self` of an initializer, and so arrives uninitialized.
     pub fresh_self: Option<usize>,
     /// The function is a class's `deinit`: it empties `self`, and gives it back to be freed.
@@ -55,7 +53,7 @@ impl<'a> Setup<'a> {
             constants: Vec::new(),
             frozen: Vec::new(),
             fields_in_use: FieldsInUse::default(),
-            shapes: original.types().iter().map(|_| OnceCell::new()).collect(),
+            shapes: Shapes::default(),
             fresh_self,
             is_destructor: name.starts_with("$s") && name.ends_with("fd"),
             casts: Vec::new(),
@@ -105,7 +103,7 @@ impl<'a> Setup<'a> {
     /// How the world makes and overwrites objects of type `ty`.
     #[inline]
     pub fn shape(&self, ty: Type) -> &Shape {
-        self.shapes[ty.index()].get_or_init(|| Box::new(Shape::new(self, &self.fields_in_use, ty)))
+        self.shapes.get_or_init(ty, || Shape::new(self, &self.fields_in_use, ty))
     }
 
     /// The type of the elements behind the fields of a `class`.

@@ -64,7 +64,7 @@ impl Dominators {
             nodes[block.as_u32() as usize] =
                 Node { parent: Some(order[parent]), subtree: Subtree { first, size } };
         }
-        let mut positions = vec![0; body.inst_slots()];
+        let mut positions = vec![UNKNOWN; body.inst_slots()];
         for &block in body.blocks() {
             for (index, inst) in body.insts(block).iter().enumerate() {
                 positions[inst.as_u32() as usize] = index as u32;

@@ -20,7 +20,7 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
         survey,
         round: 0,
         blocks: vec![BlockMarks::default(); body.block_slots()],
-        followed: vec![0; body.value_slots()],
+        followed: vec![u32::MAX; body.value_slots()],
         ends: Vec::with_capacity(16),
         users: Vec::with_capacity(16),
         dependents: Vec::with_capacity(16),

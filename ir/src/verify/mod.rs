@@ -124,7 +124,7 @@ fn check_instructions(cx: &Context, survey: &mut Survey) -> Checked {
     let unreachable = others.iter().filter(|&&block| !cx.cfg.is_reachable(block));
     // Unreachable blocks have no order, so their values count as defined from the start.
     unreachable.clone().for_each(|&block| survey.values.define_all(cx, block));
-    let mut operands = vec![Type::UNIT; 8];
+    let mut operands = Vec::with_capacity(8);
     for (rank, &block) in reachable.iter().chain(unreachable).enumerate() {
         let here = Here {
             block,

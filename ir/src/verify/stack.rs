@@ -17,14 +17,14 @@ pub(super) struct Stack {
     /// Those whose memory is accessed after their deallocation, once for each access.
     pub(super) stale: Vec<Value>,
     innermost: Option<usize>,
-    /// By value: it is one of `slots`, but not allocated here.
-    is_gone: Vec<bool>,
+    /// By value: false for those of `slots` that are not allocated here.
+    is_usable: Vec<bool>,
 }
 
 impl Stack {
     pub(super) fn new(body: &Body) -> Stack {
-        let is_gone = vec![false; body.value_slots()];
-        Stack { slots: Vec::new(), stale: Vec::new(), innermost: None, is_gone }
+        let is_usable = vec![true; body.value_slots()];
+        Stack { slots: Vec::new(), stale: Vec::new(), innermost: None, is_usable }
     }
 
     /// An index into `slots`, which stands for the whole state of the stack.
@@ -51,14 +51,14 @@ impl Stack {
             let Some(Slot { address, outer }) = deeper.map(|index| self.slots[index]) else {
                 break;
             };
-            (self.is_gone[slot(address)], *deeper) = (is_left, outer);
+            (self.is_usable[slot(address)], *deeper) = (!is_left, outer);
         }
     }
 
     /// Notes an access to the memory at `root`, which need not be a slot.
     #[inline]
     pub(super) fn access(&mut self, root: Value) {
-        if self.is_gone[slot(root)] {
+        if !self.is_usable[slot(root)] {
             self.stale.push(root);
         }
     }
