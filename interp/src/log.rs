@@ -51,12 +51,13 @@ impl Log {
     #[inline(always)]
     pub fn record(&mut self, action: Action) {
         if self.enabled {
-            self.append(action);
+            // Put together here, so that a run without a log does not even store the action.
+            self.append((self.site, action));
         }
     }
 
     #[cold]
-    fn append(&mut self, action: Action) {
-        self.entries.push((self.site, action));
+    fn append(&mut self, entry: (Site, Action)) {
+        self.entries.push(entry);
     }
 }
