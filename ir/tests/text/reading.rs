@@ -108,3 +108,13 @@ fn generic_and_nested_declarations_are_laid_out_in_any_order() {
     let global = module.decls.globals.values().next().unwrap();
     assert_eq!(module.types().size(global.ty), 2 + 3);
 }
+
+#[test]
+fn a_known_type_may_be_only_the_start_of_one_that_goes_on_below() {
+    let body = |gap: &str| {
+        let lines = format!("%1 = alloc_stack $()\n%2 = alloc_stack $(){gap}-> ()\nunreachable");
+        parse(&test_function(&lines)).unwrap().to_string()
+    };
+    assert_ne!(body(" "), body("// "));
+    assert_eq!(body("\n"), body(" "));
+}

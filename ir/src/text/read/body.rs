@@ -9,10 +9,13 @@ use super::outline::FunctionItem;
 use super::resolve::{Callable, Resolver, Scope};
 use super::symbols::Symbols;
 use crate::{Block, Body, Inst, Ownership, Param, Signature, Type, Types, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub(super) type Values = SmallVec<[Value; 4]>;
+
+/// Room is made in advance for an instruction on each line of a function, up to this many.
+const MAX_RESERVED: usize = 256;
 
 struct Label {
     block: Block,
@@ -59,7 +62,8 @@ pub(super) fn read<'d, 's>(
     symbols: &mut Symbols<'d, 's>,
 ) -> Read<Body> {
     let scope = resolver.body_scope(&item.ty, item.line)?;
-    let mut body = Body::new(item.has_ownership);
+    let expected = (item.length as usize).min(MAX_RESERVED);
+    let mut body = Body::with_capacity(item.has_ownership, expected);
     let is_exact = callable.signature.types().all(|ty| resolver.decls.types.is_exact(ty));
     body.is_approximate = !is_exact || scope.is_generic();
     let reader = BodyReader {
@@ -74,7 +78,7 @@ pub(super) fn read<'d, 's>(
         yields: &callable.yields,
         coroutines: FxHashMap::default(),
         body,
-        values: FxHashMap::default(),
+        values: FxHashMap::with_capacity_and_hasher(expected / 2, FxBuildHasher),
         opcode: "",
         labels: FxHashMap::default(),
         layout: Vec::new(),

@@ -111,7 +111,7 @@ impl BodyReader<'_, '_, '_> {
             && args.iter().any(|&arg| !self.types().have_same_layout(self.body.ty(arg), ty));
         if is_arithmetic && is_odd
             || changes_lanes
-            || UNINTERPRETED.split(' ').any(|known| known == name)
+            || int.is_none() && UNINTERPRETED.split(' ').any(|known| known == name)
         {
             return self.uninterpreted(format!("#{full}<{}>", arguments.join(", ")), &args, ty);
         }

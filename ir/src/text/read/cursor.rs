@@ -124,6 +124,22 @@ impl<'s> Cursor<'s> {
         next
     }
 
+    /// The text from the token to the end of its line, unless that is long.
+    pub(super) fn short_rest_of_line(&self) -> Option<&'s str> {
+        const LONGEST: usize = 256;
+        let rest = &self.lexer.source()[self.offset()..];
+        let head = &rest[..rest.floor_char_boundary(LONGEST)];
+        Some(&head[..head.find('\n')?])
+    }
+
+    /// A cursor at the token that follows the `length` bytes from this one, which hold no line end.
+    pub(super) fn past(&self, length: usize) -> Cursor<'s> {
+        let mut next = self.clone();
+        next.lexer.bump(length - self.text.len());
+        next.advance();
+        next
+    }
+
     /// The token's byte offset.
     pub(super) fn offset(&self) -> usize {
         self.lexer.span().start
@@ -246,11 +262,18 @@ impl<'s> Cursor<'s> {
     /// [`Cursor::skip_group`] for the braces around a function, which are most of a file. Lines of
     /// plain code are passed over without making tokens of them.
     pub(super) fn skip_body(&mut self) -> Read<()> {
+        const MATTERS: [bool; 256] = {
+            let (mut table, mut bytes) = ([false; 256], b"([{}])\n\r/\"`".as_slice());
+            while let [byte, later @ ..] = bytes {
+                (table[*byte as usize], bytes) = (true, later);
+            }
+            table
+        };
         let (rest, mut depth, mut lines) = (self.lexer.remainder().as_bytes(), 1usize, 0);
         let mut at = 0;
-        while let Some(&byte) = rest.get(at) {
-            at += 1;
-            match byte {
+        while let Some(plain) = rest[at..].iter().position(|&byte| MATTERS[usize::from(byte)]) {
+            at += plain + 1;
+            match rest[at - 1] {
                 b'(' | b'[' | b'{' => depth += 1,
                 b')' | b']' | b'}' => depth -= 1,
                 b'\n' => lines += 1,
@@ -264,8 +287,7 @@ impl<'s> Cursor<'s> {
                         break;
                     }
                 }
-                b'/' | b'`' | b'\r' => break,
-                _ => {}
+                _ => break,
             }
             if depth == 0 {
                 self.lexer.bump(at);

@@ -89,6 +89,7 @@ fn function<'d, 's>(
 ) -> Read<Function> {
     let scope = Scope::default();
     let ty = resolver.resolve(&item.ty, &scope, item.line);
+    resolver.written.extend(ty.as_ref().map(|&ty| (item.spelling, ty)));
     let callable = supported(ty.and_then(|_| resolver.callable(&item.ty, &[], &scope, item.line)))?;
     let signature = match &callable {
         Ok(callable) => callable.signature.clone(),
@@ -139,6 +140,10 @@ fn digest(mut cursor: Cursor) -> u64 {
 }
 
 fn dialect(text: &str) -> Read<Dialect> {
+    // Going through the lines takes many times as long as this search.
+    if !text.contains(DIALECT_COMMENT) {
+        return Ok(Dialect::Swift);
+    }
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
         if let Some(name) = line.trim_start().strip_prefix(DIALECT_COMMENT).map(str::trim) {
             let unknown = || invalid(number, format!("`{name}` is no dialect: use objc or shader"));

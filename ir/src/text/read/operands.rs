@@ -84,6 +84,9 @@ impl<'s> BodyReader<'_, '_, 's> {
 
     /// A type without `$`.
     pub(super) fn bare_type(&mut self) -> Read<Type> {
+        if let Some(known) = self.known_type_at_end_of_line() {
+            return Ok(known);
+        }
         let start = self.cursor.offset();
         let expr = self.cursor.type_expr()?;
         let text = self.cursor.since(start);
@@ -93,6 +96,19 @@ impl<'s> BodyReader<'_, '_, 's> {
         let ty = self.resolver.resolve(&expr, self.scope, self.line)?;
         self.written().insert(text, ty);
         Ok(ty)
+    }
+
+    /// Most types end their line and have been seen before, and those need no parsing.
+    fn known_type_at_end_of_line(&mut self) -> Option<Type> {
+        let text = self.cursor.short_rest_of_line().filter(|text| !text.contains('\r'))?;
+        let known = *self.written().get(text)?;
+        let next = self.cursor.past(text.len());
+        let ends_there = matches!(next.token, Token::Value | Token::Word)
+            && !matches!(next.text, "async" | "throws" | "rethrows" | "for");
+        ends_there.then(|| {
+            self.cursor = next;
+            known
+        })
     }
 
     fn written(&mut self) -> &mut FxHashMap<&'s str, Type> {

@@ -15,6 +15,10 @@ pub(super) struct FunctionItem<'s> {
     /// A list without a `[global: ...]` line, which says only what escapes.
     escapes_only: Vec<ParamEffects>,
     pub(super) ty: TypeExpr<'s>,
+    /// The type as it is written.
+    pub(super) spelling: &'s str,
+    /// How many lines it takes.
+    pub(super) length: u32,
     /// At the first block's label.
     pub(super) body: Option<Cursor<'s>>,
 }
@@ -110,17 +114,19 @@ fn header_words<'s>(cursor: &mut Cursor<'s>) -> Read<Vec<&'s str>> {
     Ok(words)
 }
 
-fn name_and_type<'s>(cursor: &mut Cursor<'s>) -> Read<(&'s str, TypeExpr<'s>)> {
+/// A symbol, its type, and that as it is written.
+fn name_and_type<'s>(cursor: &mut Cursor<'s>) -> Read<(&'s str, TypeExpr<'s>, &'s str)> {
     let name = cursor.symbol()?;
     cursor.expect(":")?;
     cursor.expect("$")?;
-    Ok((name, cursor.type_expr()?))
+    let start = cursor.offset();
+    Ok((name, cursor.type_expr()?, cursor.since(start)))
 }
 
 fn global<'s>(cursor: &mut Cursor<'s>) -> Read<GlobalItem<'s>> {
     let line = cursor.line;
     let words = header_words(cursor)?;
-    let (name, ty) = name_and_type(cursor)?;
+    let (name, ty, _) = name_and_type(cursor)?;
     let has_initializer = cursor.eat("=");
     if has_initializer {
         cursor.skip_group()?;
@@ -132,7 +138,7 @@ fn global<'s>(cursor: &mut Cursor<'s>) -> Read<GlobalItem<'s>> {
 fn function<'s>(cursor: &mut Cursor<'s>) -> Read<FunctionItem<'s>> {
     let line = cursor.line;
     let words = header_words(cursor)?;
-    let (name, ty) = name_and_type(cursor)?;
+    let (name, ty, spelling) = name_and_type(cursor)?;
     let (mut effects, mut escapes_only, mut body) = (Effects::Unknown, Vec::new(), None);
     if cursor.at("{") {
         let mut inside = cursor.peek();
@@ -160,6 +166,8 @@ fn function<'s>(cursor: &mut Cursor<'s>) -> Read<FunctionItem<'s>> {
         effects,
         escapes_only,
         ty,
+        spelling,
+        length: cursor.line - line,
         body,
     })
 }
