@@ -2,17 +2,17 @@
 
 use super::edits::body_mut;
 use super::erase::{Erasure, insert_before, release_before};
-use outlive_ir::{Block, Body, Cfg, Convention, FuncId, Inst, Module, Op, Ownership, Type, Value};
+use outlive_ir::{Block, Body, Convention, FuncId, Inst, Module, Op, Ownership, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub(super) fn unreachable(body: &Body) -> Vec<Block> {
-    let cfg = Cfg::new(body);
+    let cfg = body.cfg();
     body.blocks().iter().copied().filter(|&block| !cfg.is_reachable(block)).collect()
 }
 
 /// Removes unreachable blocks, and the unreachable ones that branch to them.
 pub(super) fn drop_blocks(body: &mut Body, dropped: &[Block]) {
-    let cfg = Cfg::new(body);
+    let cfg = body.cfg();
     let mut dropped = dropped.to_vec();
     let mut next = 0;
     while let Some(&block) = dropped.get(next) {
@@ -96,7 +96,7 @@ pub(super) fn fold(
 pub(super) fn join(body: &mut Body, block: Block) {
     let Some(branch) = body.terminator(block) else { return };
     let Op::Br(target) = body[branch].op else { return };
-    let cfg = Cfg::new(body);
+    let cfg = body.cfg();
     if target == block {
         return;
     }
@@ -178,7 +178,7 @@ pub(super) fn inline(module: &mut Module, function: FuncId, call: Inst) -> Optio
     let enter = body.create(Op::Br(blocks[&source.entry()]), &[], &[]);
     body.set_insts(head, [&body.insts(head)[..index], &[enter]].concat());
     body.replace_uses(result, returned);
-    let exits: Vec<Block> = Cfg::new(body).predecessors(tail).to_vec();
+    let exits: Vec<Block> = body.cfg().predecessors(tail).to_vec();
     let unused = !body.all_insts().any(|inst| body[inst].args.contains(&operands[0]));
     if let Some(reference) = body.def_inst(operands[0]).filter(|_| unused) {
         body.remove(reference);

@@ -89,7 +89,7 @@ struct Doomed<'a> {
     dialect: Dialect,
     types: &'a Types,
     body: &'a Body,
-    cfg: Cfg,
+    cfg: &'a Cfg,
     uses: Uses,
     ownerships: Ownerships,
     mend: bool,
@@ -107,13 +107,13 @@ struct Doomed<'a> {
 
 impl<'a> Doomed<'a> {
     fn new(module: &'a Module, body: &'a Body, mend: bool) -> Doomed<'a> {
-        let (types, cfg) = (module.types(), Cfg::new(body));
+        let (types, cfg) = (module.types(), body.cfg());
         Doomed {
             dialect: module.dialect,
             types,
             body,
             uses: Uses::new(body),
-            ownerships: Ownerships::new(types, body, &cfg),
+            ownerships: Ownerships::new(types, body, cfg),
             cfg,
             mend,
             insts: FxHashSet::default(),
@@ -323,7 +323,7 @@ pub(super) fn release_before(types: &Types, body: &mut Body, anchor: Inst, value
         _ if types.is_trivial(ty.object()) || body.def_block(value).is_none() => return,
         _ if ty.is_address() => Op::DestroyAddr,
         false => Op::Release(Counted::Value),
-        true if Ownerships::new(types, body, &Cfg::new(body)).of(value) == Ownership::Owned => {
+        true if Ownerships::new(types, body, body.cfg()).of(value) == Ownership::Owned => {
             Op::DestroyValue
         }
         true => return,

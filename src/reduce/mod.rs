@@ -13,11 +13,10 @@ mod size;
 mod values;
 
 use edits::{Edit, PHASES};
-use outlive_ir::Module;
 use outlive_ir::verify::verify_module;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use outlive_ir::{Module, text};
+use rustc_hash::FxHashSet;
 use size::Size;
-use std::hash::BuildHasher;
 use std::rc::Rc;
 
 /// Bounds on the effort of one reduction.
@@ -196,7 +195,7 @@ impl Search<'_> {
         if verify_module(&candidate).is_err() || Size::of(&candidate) >= size {
             return None;
         }
-        let digest = FxBuildHasher.hash_one(candidate.to_string());
+        let digest = text::digest(&candidate);
         (self.offered.insert(digest) && judge.admits(&candidate))
             .then(|| (Step { base: Rc::clone(base), edit, origin, digest }, candidate))
     }

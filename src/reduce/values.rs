@@ -56,15 +56,14 @@ pub(super) fn origin(module: &Module, body: &Body, mut value: Value) -> Value {
 pub(super) struct Substitutes<'a> {
     module: &'a Module,
     body: &'a Body,
-    cfg: Cfg,
-    dominators: Dominators,
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
     /// Every value, in print order.
     values: Vec<Value>,
 }
 
 impl<'a> Substitutes<'a> {
     pub fn new(module: &'a Module, body: &'a Body) -> Substitutes<'a> {
-        let cfg = Cfg::new(body);
         let values = body.blocks().iter().flat_map(|&block| {
             let results = body.insts(block).iter().flat_map(|&inst| body[inst].results());
             body.params(block).iter().copied().chain(results)
@@ -72,8 +71,8 @@ impl<'a> Substitutes<'a> {
         Substitutes {
             module,
             body,
-            dominators: Dominators::new(body, &cfg),
-            cfg,
+            dominators: body.dominators(),
+            cfg: body.cfg(),
             values: values.collect(),
         }
     }
@@ -207,7 +206,7 @@ pub(super) fn promote(
     let body = function.body_mut()?;
     let ownership =
         if body.has_ownership { param.ownership(&decls.types) } else { Ownership::None };
-    let was = Ownerships::new(&decls.types, body, &Cfg::new(body)).of(value);
+    let was = Ownerships::new(&decls.types, body, body.cfg()).of(value);
     if convention != Convention::Owned || was != Ownership::Owned {
         remove_ends(body, value);
     }

@@ -1,9 +1,12 @@
 //! Printing what was parsed is a fixed point, alone and in a batch.
 
 use crate::EVERY_INSTRUCTION;
-use outlive_ir::text::{Batch, Syntax, parse, print, print_as, print_function};
+use outlive_ir::text::{
+    Batch, Syntax, code_digest, digest, parse, print, print_as, print_function,
+};
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Definition, Effects, Module};
+use std::collections::HashMap;
 use std::path::Path;
 
 fn pairs() -> Vec<Module> {
@@ -95,5 +98,61 @@ fn a_brief_batch_declares_a_function_once_and_splits_into_its_programs() {
             let namesake = back.find(&function.name).unwrap();
             assert_eq!(print_function(&back, namesake), print_function(original, id));
         }
+    }
+}
+
+#[test]
+fn aliases_in_a_large_batch_stand_for_the_same_types() {
+    let module = parse(EVERY_INSTRUCTION).unwrap();
+    let batch = Batch::brief([&module; 20]);
+    let (declarations, code) = batch.text().split_once("\nsil ").unwrap();
+    assert!(declarations.contains("typealias") && !code.contains("Builtin.Int64"));
+    let [aliased, full] = [batch.text(), Batch::new([&module; 20], Syntax::default()).text()]
+        .map(|text| parse(text).unwrap());
+    let texts = |module: &Module| -> Vec<String> {
+        module.bodies().map(|(id, _)| batch.without_suffixes(&print_function(module, id))).collect()
+    };
+    assert_eq!(texts(&aliased), texts(&full));
+    assert!(!batch.split_text(batch.text()).unwrap()[0].contains("typealias"));
+}
+
+#[test]
+fn a_digest_changes_with_the_text_and_survives_printing() {
+    let swaps = [
+        ("[take] ", ""),
+        ("[lexical] ", ""),
+        ("@owned", "@guaranteed"),
+        ("[init]", "[assign]"),
+        ("[modify]", "[read]"),
+        ("%1", "%0"),
+        ("%2", "%1"),
+        ("bb2", "bb1"),
+        ("Int64", "Int32"),
+        ("var", "let"),
+        ("@_eagerMove ", ""),
+        ("[readonly] ", ""),
+    ];
+    let edited = swaps.iter().flat_map(|(old, new)| {
+        EVERY_INSTRUCTION.match_indices(old).filter_map(move |(at, _)| {
+            let (before, after) = (&EVERY_INSTRUCTION[..at], &EVERY_INSTRUCTION[at + old.len()..]);
+            parse(&[before, new, after].concat()).ok()
+        })
+    });
+    let modules: Vec<Module> = edited.chain(pairs()).collect();
+    assert!(modules.len() > pairs().len() + 50);
+    let code = |module: &Module| {
+        let mut texts = Vec::from_iter(module.bodies().map(|(id, _)| print_function(module, id)));
+        texts.sort();
+        texts.concat()
+    };
+    let printers: [fn(&Module) -> String; 2] = [print, code];
+    for (text, digest) in printers.into_iter().zip([digest, code_digest]) {
+        let mut texts = HashMap::new();
+        for module in &modules {
+            assert_eq!(*texts.entry(digest(module)).or_insert_with(|| text(module)), text(module));
+        }
+    }
+    for module in pairs() {
+        assert_eq!(code_digest(&parse(&print(&module)).unwrap()), code_digest(&module));
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn write(
         out.push_str("[ossa] ");
     }
     let ty = function.signature.spelling(module.types());
-    put!(out, "{} : ${}", Symbol(&function.name, suffixes.of(id)), names.respell(&ty));
+    put!(out, "{} : ${}", Symbol(&function.name, suffixes.of(id)), names.of_spelled(&ty));
     if function.body().is_some() || matches!(function.effects, Effects::Listed { .. }) {
         out.push_str(" {\n");
         if let Effects::Listed { params, global } = &function.effects {
@@ -84,10 +84,21 @@ fn write_effects(out: &mut String, params: &[ParamEffects], global: &GlobalEffec
 pub(super) fn commas<I: Iterator<Item: Display> + Clone>(items: I) -> impl Display {
     fmt::from_fn(move |f| {
         for (index, item) in items.clone().enumerate() {
-            write!(f, "{}{item}", if index == 0 { "" } else { ", " })?;
+            if index > 0 {
+                f.write_str(", ")?;
+            }
+            item.fmt(f)?;
         }
         Ok(())
     })
+}
+
+/// A third of the cost of `write!`, and most of a function's text is numbered names.
+fn write_number(f: &mut fmt::Formatter, number: u32) -> fmt::Result {
+    if number >= 10 {
+        write_number(f, number / 10)?;
+    }
+    f.write_char(char::from(b'0' + (number % 10) as u8))
 }
 
 const UNNUMBERED: u32 = u32::MAX;
@@ -225,7 +236,7 @@ impl<'p> BodyPrinter<'p> {
         fmt::from_fn(move |f| match (def, number) {
             (ValueDef::Undef, _) => f.write_str("undef"),
             (_, UNNUMBERED) => f.write_str("%removed"),
-            _ => write!(f, "%{number}"),
+            _ => f.write_char('%').and_then(|()| write_number(f, number)),
         })
     }
 
@@ -258,7 +269,7 @@ impl<'p> BodyPrinter<'p> {
         let number = self.block_numbers[block.as_u32() as usize];
         fmt::from_fn(move |f| match number {
             UNNUMBERED => f.write_str("removed"),
-            _ => write!(f, "bb{number}"),
+            _ => f.write_str("bb").and_then(|()| write_number(f, number)),
         })
     }
 }

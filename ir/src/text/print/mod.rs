@@ -1,5 +1,6 @@
 //! The printer. It takes ill-formed modules too, so that a verifier error can be shown in place.
 
+mod digest;
 mod function;
 mod instructions;
 mod mnemonic;
@@ -9,6 +10,7 @@ mod phis;
 use super::spelling::{DIALECT_COMMENT, Spelled};
 use crate::{Dialect, FuncId, Member, Module, Op, Stage, Type, TypeKind, Types};
 use cranelift_entity::EntitySet;
+pub use digest::{code_digest, digest};
 pub use mnemonic::mnemonic;
 use names::{Identifier, Names};
 use std::fmt::{self, Write};
@@ -67,7 +69,7 @@ pub fn print_as(module: &Module, syntax: Syntax) -> String {
     let mut out = String::with_capacity(1024 + 64 * module.instruction_count());
     write_header(&mut out, module);
     let style = Style { syntax, omits_types: false };
-    write_group(&mut out, &[(module, Suffixes::default())], "", style);
+    write_group(&mut out, &[(module, Suffixes::default())], "", None, style);
     out
 }
 
@@ -101,17 +103,25 @@ pub(super) fn write_header(out: &mut String, module: &Module) {
 }
 
 /// Writes modules that share their declarations, each with the suffixes for its symbols.
+/// Common types get aliases if there is a prefix for them.
 pub(super) fn write_group(
     out: &mut String,
     modules: &[(&Module, Suffixes)],
     type_suffix: &str,
+    alias_prefix: Option<&str>,
     style: Style,
 ) {
     let Some((first, _)) = modules.first() else { return };
     let types = first.types();
     let used = used_types(types, modules.iter().map(|(module, _)| *module));
-    let names = Names::new(types, &used, type_suffix);
+    let mut names = Names::new(types, &used, type_suffix);
+    if let Some(prefix) = alias_prefix {
+        names.add_aliases(&used, prefix);
+    }
     write_declarations(out, types, &used, &names);
+    for (alias, spelling) in names.aliases() {
+        put!(out, "\ntypealias {alias} = {spelling}\n");
+    }
     for (module, suffixes) in modules {
         write_globals(out, module, &names, &suffixes.own);
         let is_new = |&id: &FuncId| !suffixes.shared(id).is_some_and(|shared| shared.is_declared);

@@ -19,11 +19,16 @@ pub(super) struct Names<'t> {
     types: &'t Types,
     suffix: &'t str,
     suffixed: Vec<Option<String>>,
+    /// Each a short name and the spelling that it stands for.
+    aliases: Vec<(String, String)>,
+    /// The spellings with those names in them.
+    abbreviated: Vec<Option<String>>,
 }
 
 impl<'t> Names<'t> {
     pub(super) fn new(types: &'t Types, used: &[Type], suffix: &'t str) -> Names<'t> {
-        let mut names = Names { types, suffix, suffixed: Vec::new() };
+        let (suffixed, aliases, abbreviated) = Default::default();
+        let mut names = Names { types, suffix, suffixed, aliases, abbreviated };
         if !suffix.is_empty() {
             names.suffixed.resize(types.iter().len(), None);
             for &ty in used {
@@ -33,8 +38,53 @@ impl<'t> Names<'t> {
         names
     }
 
+    /// Gives the integers and the optionals of declared types names that start with `prefix`. The
+    /// compiler finds one name of the file's own faster than it does the two that each replaces.
+    pub(super) fn add_aliases(&mut self, used: &[Type], prefix: &str) {
+        let types = self.types;
+        let gains = |&&ty: &&Type| match types.kind(ty) {
+            TypeKind::Int(_) => true,
+            TypeKind::Optional(payload) => is_declared(types, *payload),
+            _ => false,
+        };
+        let alias = |&ty: &Type| (format!("{prefix}{}", ty.index()), self.of(ty).to_owned());
+        self.aliases = used.iter().filter(gains).map(alias).collect();
+        self.abbreviated.resize(types.iter().len(), None);
+        for &ty in used {
+            self.abbreviated[ty.index()] = Some(self.abbreviate(self.of(ty).into()).into_owned());
+        }
+    }
+
+    pub(super) fn aliases(&self) -> &[(String, String)] {
+        &self.aliases
+    }
+
+    fn abbreviate<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        if self.aliases.is_empty() {
+            return text;
+        }
+        let (mut short, mut rest) = (String::new(), &*text);
+        while !rest.is_empty() {
+            let alias = self.aliases.iter().find_map(|(alias, long)| {
+                let after = rest.strip_prefix(long.as_str())?;
+                (!after.starts_with(is_word_character)).then_some((alias.as_str(), after))
+            });
+            let word = || rest.split_inclusive(|c| !is_word_character(c) && c != '.').next();
+            let (piece, after) =
+                alias.unwrap_or_else(|| rest.split_at(word().unwrap_or(rest).len()));
+            short += piece;
+            rest = after;
+        }
+        short.into()
+    }
+
+    /// The spelling of a SIL type that has no number.
+    pub(super) fn of_spelled<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.abbreviate(self.respell(text))
+    }
+
     /// `text` with the suffix on each declared type that it names.
-    pub(super) fn respell<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    fn respell<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.suffix.is_empty() {
             return text.into();
         }
@@ -61,7 +111,8 @@ impl<'t> Names<'t> {
     pub(super) fn annotation(&self, ty: Type) -> impl Display {
         fmt::from_fn(move |f| {
             f.write_str(if ty.is_address() { "$*" } else { "$" })?;
-            f.write_str(self.of(ty))
+            let abbreviated = self.abbreviated.get(ty.index()).and_then(Option::as_deref);
+            f.write_str(abbreviated.unwrap_or_else(|| self.of(ty)))
         })
     }
 
