@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 /// The most registers that one statement fills.
 const ROOM: usize = 3;
 
+/// The most that a callee of the prelude or a helper takes.
+const MAX_ARGUMENTS: usize = 2;
+
 /// The operand-free instructions at the top of the entry block. There are a few dozen at most.
 #[derive(Default)]
 pub(super) struct Constants {
@@ -73,15 +76,17 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn apply(&mut self, callee: FuncId, ty: Type, args: &[Value]) -> Value {
-        self.constants.functions.resize(self.program.module.functions.len(), None);
+        if self.constants.functions.len() <= callee.as_u32() as usize {
+            self.constants.functions.resize(self.program.module.functions.len(), None);
+        }
         let known = self.constants.functions[callee.as_u32() as usize];
         let reference = known.unwrap_or_else(|| self.declare(Op::FunctionRef(callee), ty));
         self.constants.functions[callee.as_u32() as usize] = Some(reference);
-        let mut operands = SmallVec::<[Value; 4]>::from_slice(args);
-        operands.insert(0, reference);
+        let mut operands = [reference; 1 + MAX_ARGUMENTS];
+        operands[1..].iter_mut().zip(args).for_each(|(operand, &arg)| *operand = arg);
         // Calls are most of a program, and the verifier will check their types.
         let result = self.program.module.functions[callee].signature.result;
-        let inst = self.body.create(Op::Apply, &operands, &[result]);
+        let inst = self.body.create(Op::Apply, &operands[..=args.len()], &[result]);
         self.body.insert(self.block, self.body.insts(self.block).len(), inst);
         self.body.result(inst).expect("it was created with one")
     }
@@ -229,7 +234,9 @@ impl Generator<'_, '_> {
     /// Vacates enough registers for any one statement.
     pub(super) fn make_room(&mut self) {
         for register in 0..REGISTERS {
-            if self.scope.handles[register].is_some() && !self.scope.is_usable(register) {
+            let is_uncounted =
+                self.scope.handles[register].as_ref().is_some_and(|it| it.owned == 0);
+            if is_uncounted && !self.scope.is_usable(register) {
                 self.scope.forget(register);
             }
         }

@@ -84,7 +84,9 @@ struct Program {
 impl Program {
     fn new(prelude: &Prelude) -> Program {
         let declared = vec![None; prelude.callees.len()];
-        Program { module: prelude.empty.clone(), declared, helpers: SmallVec::new() }
+        let mut module = prelude.empty.clone();
+        module.functions.reserve(prelude.callees.len());
+        Program { module, declared, helpers: SmallVec::new() }
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) enum Cover {
     /// Somebody else's count, until anything may release.
     Fragile,
     /// The pool at this depth; the caller's is 0.
-    Pool(Reverse<usize>),
+    Pool(Reverse<u32>),
     /// The caller's count.
     Caller,
 }
@@ -66,7 +66,7 @@ pub(super) struct Limits {
     pub pools: usize,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Scope {
     pub handles: [Option<Handle>; REGISTERS],
     /// The register chosen last.
@@ -76,6 +76,13 @@ pub(super) struct Scope {
     /// The integer computed last.
     pub number: Option<Value>,
     pub weak_local_is_live: bool,
+}
+
+// The derived form copies the pools one by one.
+impl Clone for Scope {
+    fn clone(&self) -> Scope {
+        Scope { pools: SmallVec::from_slice(&self.pools), ..*self }
+    }
 }
 
 impl Index<usize> for Scope {
@@ -114,18 +121,23 @@ impl Scope {
         self.handles[register].map(|handle| handle.root)
     }
 
+    #[inline]
     pub(super) fn is_usable(&self, register: usize) -> bool {
-        self.handles[register].is_some_and(|handle| {
-            let mut backers = (0..REGISTERS).filter(|backer| handle.backers & 1 << backer != 0);
+        self.handles[register].as_ref().is_some_and(|handle| {
             handle.owned > 0
                 || (handle.cover != Cover::None
-                    && (handle.backers == 0 || backers.all(|backer| self.is_usable(backer))))
+                    && (handle.backers == 0 || self.are_usable(handle.backers)))
         })
+    }
+
+    /// Of the registers that have a bit in `registers`.
+    fn are_usable(&self, registers: u16) -> bool {
+        (0..REGISTERS).all(|register| registers & 1 << register == 0 || self.is_usable(register))
     }
 
     /// The cover that autoreleasing gives here.
     pub(super) fn innermost_pool(&self) -> Cover {
-        Cover::Pool(Reverse(self.pools.len()))
+        Cover::Pool(Reverse(self.pools.len() as u32))
     }
 
     /// Records that something may have been released.
