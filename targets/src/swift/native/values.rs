@@ -45,7 +45,23 @@ pub(super) fn is_supported(types: &Types, ty: Type) -> bool {
             }
         }
     }
-    types.is_loadable(ty)
+    types.is_loadable(ty) && can_be_finished(types, seen)
+}
+
+/// Whether each of the `open` types, which lead to no others, has a value that is not endless. A
+/// class that always holds another of its kind has none.
+fn can_be_finished(types: &Types, mut open: Vec<Type>) -> bool {
+    while let Some(position) = open.iter().position(|&ty| {
+        let is_finished = |member: &Member| !open.contains(&member.ty);
+        match types.kind(ty) {
+            TypeKind::Class { .. } | TypeKind::Box => types.instance_members(ty).all(is_finished),
+            _ if types.is_enum(ty) => types.members(ty).iter().any(is_finished),
+            _ => !types.is_aggregate(ty) || types.members(ty).iter().all(is_finished),
+        }
+    }) {
+        open.swap_remove(position);
+    }
+    open.is_empty()
 }
 
 /// Randomness and the habits of an input, which are variables of the driver.
@@ -313,5 +329,23 @@ impl Emitter {
                 }
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_that_always_holds_another_of_its_kind_cannot_be_made() {
+        for (next, expected) in [("C", false), ("S", false), ("Optional<C>", true), ("D", true)] {
+            let text = format!(
+                "final class C {{ var next: {next} }}\nstruct S {{ var c: C }}\nfinal class D {{}}
+                 sil @test : $@convention(thin) (@guaranteed C) -> ()"
+            );
+            let module = outlive_ir::text::parse(&text).unwrap();
+            let types = module.types();
+            assert_eq!(is_supported(types, types.find("C").unwrap()), expected, "{next}");
+        }
     }
 }
