@@ -107,9 +107,12 @@ fn the_compiler_rejects_what_we_reject() {
     for seed in seeds(100) {
         let module = damaged(seed);
         let Err(error) = verify_module(&module) else { continue };
-        // The compiler has these rules, but misses most merges, some writes to a whole, and equal
-        // literals in a switch.
-        if matches!(error.rule, "scope-merge" | "immutable" | "cases") {
+        // The compiler has these rules, but misses most merges, some writes to a whole, equal
+        // literals in a switch, and what a `[deinit]` access leaves behind.
+        let is_left_behind = error.rule == "memory-leak" && module.to_string().contains("[deinit]");
+        if is_left_behind
+            || matches!(error.rule, "scope-merge" | "memory-merge" | "immutable" | "cases")
+        {
             continue;
         }
         let outcomes = target.optimize(std::slice::from_ref(&module), &[]).unwrap();
