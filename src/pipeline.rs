@@ -209,7 +209,15 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        trials.iter_mut().for_each(|trial| self.conclude(trial, pipeline));
+        for (at, trial) in trials.iter_mut().enumerate() {
+            self.conclude(trial, pipeline);
+            if let (Conclusion::Failed(failure), Some(batch)) = (&trial.conclusion, &batch)
+                && let Some(message) = batch.late_refusal(at)
+            {
+                self.counts[failure.guilty.start].refused += 1;
+                trial.conclusion = Conclusion::Refused(message);
+            }
+        }
         Ok(trials.into_iter().map(|trial| trial.conclusion).collect())
     }
 
@@ -327,5 +335,35 @@ fn verify_output(input: &Module, output: &Module) -> Option<Symptom> {
         Err(message) => {
             Some(Symptom::Compiler(Verdict::InvalidIr, format!("the verifier {message}")))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compiler::Choice;
+    use outlive_gen::{Config, from_seed};
+    use outlive_ir::Form;
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn a_fault_in_a_large_batch_counts_only_if_its_program_keeps_the_rules() {
+        let crashing = |more: &str| {
+            let life = "call ptr @llvm.objc.initWeak(ptr %w, ptr %a)
+                call void @llvm.objc.destroyWeak(ptr %w)";
+            let text = format!(
+                "define void @test(ptr %a) {{ %w = alloca ptr {life} {life} {more} ret void }}"
+            );
+            outlive_targets::read_llvm(&text).unwrap()
+        };
+        let mut programs = vec![crashing(""), crashing("call ptr @llvm.objc.retain(ptr %a)")];
+        programs.extend((0..200).map(|seed| from_seed(seed, &Config::new(Form::Objc))));
+        let compiler =
+            Compiler::open(&Choice { target: "llvm".into(), ..Choice::default() }).unwrap();
+        let steps = compiler.pipeline(&["objc-arc".into()]).unwrap();
+        let mut checker = Checker::new(&compiler, None);
+        let conclusions = checker.check(&programs, &[&steps[0]]).unwrap();
+        assert!(matches!(conclusions[..2], [Conclusion::Failed(_), Conclusion::Refused(_)]));
+        assert_eq!(checker.counts[0].refused, 1);
     }
 }

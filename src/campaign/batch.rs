@@ -55,7 +55,9 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
         let (first, plan) = &together[0];
         let pipeline = schedule.menu.pipeline(plan);
         for (index, _) in together {
-            programs.push(source.program(*index, plan.form)?);
+            let program = source.program(*index, plan.form)?;
+            batch.tally.instructions += program.instruction_count() as u64;
+            programs.push(program);
         }
         pulse::at_program(*first);
         let conclusions = panics::catch(|| checker.check(&programs, &pipeline))
@@ -66,7 +68,7 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
         for (((index, _), program), conclusion) in
             together.iter().zip(programs.drain(..)).zip(conclusions)
         {
-            batch.count(*index, &program, &conclusion);
+            batch.count(*index, &conclusion);
             if index.is_multiple_of(COVERAGE_SAMPLE) {
                 batch.cover(checker, &program);
             }
@@ -109,10 +111,9 @@ impl Batch {
         }
     }
 
-    fn count(&mut self, index: u64, program: &Module, conclusion: &Conclusion) {
+    fn count(&mut self, index: u64, conclusion: &Conclusion) {
         let tally = &mut self.tally;
         tally.programs += 1;
-        tally.instructions += program.instruction_count() as u64;
         let (counter, label, reason) = match conclusion {
             Conclusion::Passed | Conclusion::Failed(_) => return,
             Conclusion::Refused(message) => {

@@ -56,12 +56,6 @@ impl Record {
             known: BTreeSet::new(),
         }
     }
-
-    /// How many programs there have been for each that stopped the compiler.
-    pub fn programs_per_stop(&self) -> u64 {
-        let stops = self.hits.iter().filter(|hits| !hits.look.group.cause.is_empty());
-        self.tally.programs.checked_div(stops.map(|hits| hits.count).sum()).unwrap_or(u64::MAX)
-    }
 }
 
 /// Counts, which add up across batches and shards.

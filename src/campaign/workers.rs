@@ -32,9 +32,6 @@ const WORK_PER_SAVE: u32 = 200;
 const BATCH_TIME: Duration = Duration::from_millis(20);
 /// The same for a real compiler, whose start is the cost that should vanish.
 const TOOL_BATCH_TIME: Duration = Duration::from_secs(3);
-/// A compiler that crashes loses its whole batch. Batches grow only while that happens to no more
-/// than one in this many.
-const BATCHES_PER_LOSS: u64 = 4;
 
 /// What stays fixed while a campaign runs.
 pub(super) struct Job {
@@ -225,12 +222,7 @@ impl Shared {
                     let started = Instant::now();
                     self.note(self.check(&mut checker, positions));
                     let growth = batch_time.div_duration_f64(started.elapsed()).min(2.0);
-                    stride = (stride as f64 * growth).ceil() as u64;
-                    if compiler.target().is_some() {
-                        let clear_run = lock(&self.agenda).record.programs_per_stop();
-                        stride = stride.min(clear_run / BATCHES_PER_LOSS);
-                    }
-                    stride = stride.clamp(least, most);
+                    stride = ((stride as f64 * growth).ceil() as u64).clamp(least, most);
                 }
             }
         }

@@ -1,8 +1,8 @@
 //! Programs that go through a tool together, once for each step of a pipeline.
 
 use crate::{Outcome, TargetError};
-use outlive_ir::{Definition, Module, text};
-use std::collections::BTreeSet;
+use outlive_ir::Module;
+use outlive_ir::text::code_digest;
 
 /// Programs that have been written in a tool's language, to be optimized more than once.
 pub trait Batch {
@@ -17,6 +17,12 @@ pub trait Batch {
         passes: &[&str],
         receive: &mut dyn FnMut(usize, Outcome),
     ) -> Result<(), TargetError>;
+
+    /// Why the program at `position` is not one that the tool need get right, although it was run.
+    /// That matters only if the program shows a fault, so a large batch does not look until asked.
+    fn late_refusal(&self, _position: usize) -> Option<String> {
+        None
+    }
 }
 
 impl Batch for Box<dyn Batch + '_> {
@@ -28,6 +34,10 @@ impl Batch for Box<dyn Batch + '_> {
     ) -> Result<(), TargetError> {
         self.as_mut().optimize(positions, passes, receive)
     }
+
+    fn late_refusal(&self, position: usize) -> Option<String> {
+        self.as_ref().late_refusal(position)
+    }
 }
 
 /// Whether the programs at `positions` are so many that a tool should skip verifying them on their
@@ -35,7 +45,11 @@ impl Batch for Box<dyn Batch + '_> {
 /// reducer, whose edits may break a rule that only the compiler's verifier knows.
 pub(crate) fn is_large(programs: &[Module], positions: &[usize]) -> bool {
     const INSTRUCTIONS: usize = 16_000;
-    positions.iter().map(|&at| programs[at].instruction_count()).sum::<usize>() >= INSTRUCTIONS
+    let mut total = 0;
+    positions.iter().any(|&at| {
+        total += programs[at].instruction_count();
+        total >= INSTRUCTIONS
+    })
 }
 
 /// One run of `batch` on all of its `programs`, as [`crate::Target::optimize`] gives it.
@@ -54,19 +68,11 @@ pub(crate) fn optimize_all(
             other => other,
         });
     })?;
-    Ok(outcomes)
+    let or_refused = |(at, outcome)| batch.late_refusal(at).map_or(outcome, Outcome::Refused);
+    Ok(outcomes.into_iter().enumerate().map(or_refused).collect())
 }
 
 /// Whether two modules define the same functions, whatever their order and numbering.
 pub(crate) fn same_code(old: &Module, new: &Module) -> bool {
-    fn code(module: &Module) -> BTreeSet<String> {
-        let functions = module.functions.iter();
-        let texts = functions.filter_map(|(id, function)| match &function.definition {
-            Definition::Body(_) => Some(text::print_function(module, id)),
-            Definition::Unsupported(it) => Some(format!("{} {}", function.name, it.digest)),
-            _ => None,
-        });
-        texts.collect()
-    }
-    old.instruction_count() == new.instruction_count() && code(old) == code(new)
+    old.instruction_count() == new.instruction_count() && code_digest(old) == code_digest(new)
 }

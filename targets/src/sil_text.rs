@@ -1,7 +1,8 @@
 //! Reading SIL, from a user's file or from a tool.
 
 use crate::batch::same_code;
-use crate::{ENTRY, Outcome, Source, TargetError, read_text};
+use crate::{ENTRY, Outcome, Source, Target, TargetError, read_text};
+use outlive_ir::verify::verify_module;
 use outlive_ir::{Module, text};
 use std::path::Path;
 
@@ -11,6 +12,19 @@ pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {
 
 pub(crate) fn parse_file(path: &Path, text: &str) -> Result<Module, TargetError> {
     text::parse(text).map_err(|error| TargetError::bad_input(path, Some(error.line), error.message))
+}
+
+/// Runs `passes` on a user's file in another language than the target's own, by lowering it.
+pub(crate) fn optimize_lowered(
+    target: &dyn Target,
+    path: &Path,
+    passes: &[&str],
+) -> Result<(Module, Outcome), TargetError> {
+    let program = crate::load(path)?;
+    verify_module(&program)
+        .map_err(|error| TargetError::bad_input(path, Some(error.line), error.message))?;
+    let outcome = target.optimize(std::slice::from_ref(&program), passes)?.remove(0);
+    Ok((program, outcome))
 }
 
 /// The outcome of a run that printed this for `input`.

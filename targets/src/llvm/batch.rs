@@ -4,13 +4,15 @@
 
 use super::lower::{Part, Shared};
 use super::printed::{self, Printed};
-use super::read::Reader;
+use super::read::{Common, Reader, Tokens};
 use super::toolchain::{Failure, Input, Toolchain};
 use super::{EXTENSION, assumptions};
 use crate::batch::{is_large, optimize_all};
 use crate::process::{Attempt, bisect, find_failure};
 use crate::{Batch, ENTRY, Outcome, Source, TargetError};
 use outlive_ir::Module;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 pub(super) struct LlvmBatch<'a> {
     toolchain: &'a Toolchain,
@@ -20,19 +22,23 @@ pub(super) struct LlvmBatch<'a> {
     /// For each program that a pass has changed, the code that its latest run gave.
     latest: Vec<Option<String>>,
     reader: Reader,
+    /// The programs have not been held against what ARC may assume.
+    is_unchecked: bool,
 }
 
 impl<'a> LlvmBatch<'a> {
     pub(super) fn new(toolchain: &'a Toolchain, programs: &'a [Module]) -> LlvmBatch<'a> {
+        let is_unchecked =
+            programs.len() > 1 && is_large(programs, &Vec::from_iter(0..programs.len()));
         let mut shared = Shared::default();
         let accept = |(position, program)| {
             let part = Part::new(program, &suffix(position, programs), Some(&mut shared));
             let part = part.map_err(|error| error.to_string())?;
-            assumptions::check(program).map(|()| part).map_err(|error| error.to_string())
+            if is_unchecked { Ok(part) } else { violation(program).map_or(Ok(part), Err) }
         };
         let parts = programs.iter().enumerate().map(accept).collect();
         let latest = vec![None; programs.len()];
-        LlvmBatch { toolchain, programs, parts, latest, reader: Reader::default() }
+        LlvmBatch { toolchain, programs, parts, latest, reader: Reader::default(), is_unchecked }
     }
 
     fn is_single(&self) -> bool {
@@ -49,7 +55,8 @@ impl<'a> LlvmBatch<'a> {
         passes: &[&str],
         wanted: &dyn Fn(&Outcome) -> bool,
     ) -> Result<Option<usize>, TargetError> {
-        let accepted = self.accepted(0..self.programs.len());
+        let accepted =
+            self.accepted((0..self.programs.len()).filter(|&at| self.late_refusal(at).is_none()));
         let attempt = |group: &[&_]| self.attempt(group, passes, Input::Unchecked);
         let is_wanted = |result: &Result<_, _>| result.as_ref().is_err_and(wanted);
         Ok(find_failure(&accepted, attempt, &is_wanted)?.map(|index| accepted[index].0))
@@ -86,6 +93,7 @@ impl<'a> LlvmBatch<'a> {
         &mut self,
         position: usize,
         printed: Printed,
+        common: &Common,
         passes: &[&str],
     ) -> Result<Outcome, TargetError> {
         let original = self.parts[position].as_ref().map_or("", |part| &part.code);
@@ -93,8 +101,8 @@ impl<'a> LlvmBatch<'a> {
         if !changed && !self.is_single() {
             return Ok(Outcome::Unchanged);
         }
-        let (program, text) = (&self.programs[position], printed.text());
-        let module = self.reader.read_version_of(program, &text, &suffix(position, self.programs));
+        let (program, suffix) = (&self.programs[position], suffix(position, self.programs));
+        let module = self.reader.read_version_of(program, common, &printed.own(), &suffix);
         let module = module.map_err(|problem| problem.to_string()).and_then(|module| {
             let lacks_entry = program.find(ENTRY).is_some() && module.find(ENTRY).is_none();
             if lacks_entry { Err(format!("it lacks @{ENTRY}")) } else { Ok(module) }
@@ -102,7 +110,7 @@ impl<'a> LlvmBatch<'a> {
         self.latest[position] = Some(printed.code);
         Ok(match module {
             Ok(module) => {
-                let output = self.is_single().then(|| Source::new(EXTENSION, text));
+                let output = printed.whole.map(|text| Source::new(EXTENSION, text));
                 Outcome::Optimized { module, changed, output }
             }
             Err(why) if self.is_single() => Outcome::unreadable(why),
@@ -128,20 +136,38 @@ impl Batch for LlvmBatch<'_> {
         // A program that fails is run again alone, which tells bad input from bad output.
         let input = |count| if is_large && count > 1 { Input::Verified } else { Input::Unchecked };
         let attempt = |group: &[&_]| self.attempt(group, passes, input(group.len()));
-        let mut results = bisect(&accepted, attempt)?.into_iter();
+        let results = match is_large {
+            true => self.toolchain.forecast.bisect(passes, &accepted, |it| it.1.called, attempt)?,
+            false => bisect(&accepted, attempt)?,
+        };
+        // What one run of the tool printed for all of its programs is read once.
+        let texts = results.iter().flatten().map(|printed| Rc::clone(&printed.common));
+        let texts: FxHashMap<_, Rc<str>> = texts.map(|text| (text.as_ptr(), text)).collect();
+        let tokens = Vec::from_iter(texts.iter().map(|(&key, text)| (key, Tokens::new(text))));
+        let commons = FxHashMap::from_iter(tokens.iter().map(|(key, it)| (*key, it.common())));
+        let mut results = results.into_iter();
         for &position in positions {
             let result = match &self.parts[position] {
                 Ok(_) => results.next().expect("a result for each accepted program"),
                 Err(refusal) => Err(Outcome::Refused(refusal.clone())),
             };
-            let outcome = match result {
-                Ok(printed) => self.read_back(position, printed, passes)?,
-                Err(failure) => failure,
+            let read = |printed: Printed| {
+                let common = &commons[&printed.common.as_ptr()];
+                self.read_back(position, printed, common, passes)
             };
-            receive(position, outcome);
+            receive(position, result.map_or_else(Ok, read)?);
         }
         Ok(())
     }
+
+    fn late_refusal(&self, position: usize) -> Option<String> {
+        let is_open = self.is_unchecked && self.parts[position].is_ok();
+        is_open.then(|| violation(&self.programs[position])).flatten()
+    }
+}
+
+fn violation(program: &Module) -> Option<String> {
+    assumptions::check(program).err().map(|violation| violation.to_string())
 }
 
 fn suffix(position: usize, programs: &[Module]) -> String {

@@ -25,7 +25,7 @@ use toolchain::{Input, Toolchain};
 
 const EXTENSION: &str = "ll";
 
-/// Starting `opt` takes as long as optimizing 60 programs does.
+/// Starting the tool is a ninth of the time that a batch of this size takes.
 const BATCH_SIZE: usize = 500;
 
 const OPTIMIZE: &str = "objc-arc";
@@ -97,7 +97,7 @@ impl Target for Llvm {
     }
 
     fn largest_batch(&self) -> usize {
-        3 * BATCH_SIZE
+        4 * BATCH_SIZE
     }
 
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
@@ -121,9 +121,7 @@ impl Target for Llvm {
     ) -> Result<(Module, Outcome), TargetError> {
         check_passes(&self.toolchain, passes)?;
         if extension(path).as_deref() != Some(EXTENSION) {
-            let program = crate::load(path)?;
-            let outcome = self.optimize(std::slice::from_ref(&program), passes)?.remove(0);
-            return Ok((program, outcome));
+            return crate::sil_text::optimize_lowered(self, path, passes);
         }
         let text = read_text(path)?;
         let program = read::read(&text).map_err(|problem| problem.in_file(path))?;

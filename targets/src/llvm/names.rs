@@ -1,6 +1,7 @@
 //! The names that LLVM IR and outlive's IR give to the same things.
 
 use outlive_ir::{IntOp, Runtime};
+use std::sync::LazyLock;
 
 /// What the name of each ARC intrinsic starts with.
 pub(super) const INTRINSIC: &str = "llvm.objc.";
@@ -28,7 +29,9 @@ pub(super) fn runtime(symbol: &str) -> Option<Runtime> {
     if name == "claimAutoreleasedReturnValue" {
         return Some(Runtime::RetainRv);
     }
-    Runtime::ALL.iter().copied().find(|&runtime| intrinsic(runtime) == name)
+    static INTRINSICS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| Runtime::ALL.iter().copied().map(intrinsic).collect());
+    Some(Runtime::ALL[INTRINSICS.iter().position(|&known| known == name)?])
 }
 
 /// Whether a global is a weak slot.

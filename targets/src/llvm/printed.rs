@@ -2,6 +2,7 @@
 //!
 //! That is several times cheaper than reading it, and tells which programs need no reading.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 /// What `opt` printed for one program.
@@ -12,16 +13,19 @@ pub(super) struct Printed {
     pub(super) code: String,
     declarations: String,
     /// What belongs to no one program, such as attribute groups.
-    common: Rc<str>,
+    pub(super) common: Rc<str>,
     /// All that was printed, if there is no other program.
-    whole: Option<String>,
+    pub(super) whole: Option<String>,
 }
 
 impl Printed {
-    /// A file that holds the program.
-    pub(super) fn text(&self) -> String {
-        let joined = || [&self.declarations, &self.code, &*self.common].concat();
-        self.whole.clone().unwrap_or_else(joined)
+    /// What makes a file of the program, together with the common part.
+    pub(super) fn own(&self) -> Cow<'_, str> {
+        match &self.whole {
+            Some(whole) => whole.into(),
+            None if self.declarations.is_empty() => self.code.as_str().into(),
+            None => [&*self.declarations, &self.code].concat().into(),
+        }
     }
 }
 
@@ -44,7 +48,7 @@ pub(super) fn split(text: &str, positions: &[usize]) -> Vec<Printed> {
 fn sort(text: &str, count: usize, owner: impl Fn(&str) -> Option<usize>) -> Vec<Printed> {
     let mut programs: Vec<Printed> = (0..count).map(|_| Printed::default()).collect();
     let (mut common, mut function) = (String::new(), String::new());
-    let mut lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with(';'));
+    let mut lines = lines(text).filter(|line| !line.is_empty() && !line.starts_with(';'));
     while let Some(line) = lines.next() {
         let is_definition = line.starts_with("define ");
         let has_name = is_definition || line.starts_with("declare ") || line.starts_with('@');
@@ -70,6 +74,13 @@ fn sort(text: &str, count: usize, owner: impl Fn(&str) -> Option<usize>) -> Vec<
     programs
 }
 
+/// Several times faster than [`str::lines`].
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
 /// The first global name on a line, without `@` and quotes.
 fn first_name(line: &str) -> Option<&str> {
     let (_, rest) = line.split_once('@')?;
@@ -81,24 +92,31 @@ fn first_name(line: &str) -> Option<&str> {
 
 /// Appends a line of a function without its comment, `tail` marker, attribute group and alignment.
 fn push_bare(code: &mut String, line: &str) {
-    let Some(mut rest) = line.strip_prefix("  ") else {
-        let label = line.split_once(':').filter(|_| !line.starts_with('"'));
-        return code.extend(label.map_or([line, "\n"], |(label, _)| [label, ":\n"]));
+    let first = |byte: u8| line.bytes().position(|other| other == byte);
+    let start = match line.as_bytes() {
+        [b' ', b' ', b'%', ..] => first(b'=').map_or(0, |at| at + "= ".len()),
+        [b' ', b' ', ..] => "  ".len(),
+        [b'"', ..] => line.len(),
+        _ => {
+            *code += first(b':').map_or(line, |colon| &line[..=colon]);
+            return code.push('\n');
+        }
     };
-    if rest.starts_with('%') {
-        let equals = rest.bytes().position(|byte| byte == b'=');
-        rest = equals.and_then(|at| rest.get(at + "= ".len()..)).unwrap_or(rest);
+    let (result, instruction) = line.split_at_checked(start).unwrap_or((line, ""));
+    let unmarked = instruction.strip_prefix("tail ").or(instruction.strip_prefix("notail "));
+    let mut rest = line;
+    if let Some(unmarked) = unmarked {
+        *code += result;
+        rest = unmarked;
     }
-    *code += &line[..line.len() - rest.len()];
-    rest = rest.strip_prefix("tail ").or_else(|| rest.strip_prefix("notail ")).unwrap_or(rest);
     let is_digit = |c: char| c.is_ascii_digit();
-    if !rest.starts_with("call ") {
+    if unmarked.is_none() && !instruction.starts_with("call ") {
         rest = rest.trim_end_matches(is_digit).strip_suffix(", align ").unwrap_or(rest);
-    } else if let Some((call, group)) = rest.split_once('#')
-        && call.ends_with(") ")
+    } else if let Some(hash) = memchr::memchr(b'#', rest.as_bytes())
+        && rest[..hash].ends_with(") ")
     {
-        *code += &call[..call.len() - 1];
-        rest = group.trim_start_matches(is_digit);
+        *code += &rest[..hash - 1];
+        rest = rest[hash + 1..].trim_start_matches(is_digit);
     }
     *code += rest;
     code.push('\n');
@@ -116,7 +134,8 @@ mod tests {
               %v0 = load ptr, ptr @g.7, align 8\n  %v1 = tail call ptr @f(ptr %v0) #12, !x !0\n\n  \
               notail call void @f() #1 [ \"b\"() ]\n  br label %bb0\n}\n\
             declare void @llvm.objc.release(ptr) #0\ndeclare ptr @f(ptr)\n!0 = !{}\n";
-        let texts: Vec<String> = split(text, &[2, 7]).iter().map(Printed::text).collect();
+        let file = |printed: &Printed| format!("{}{}", printed.own(), printed.common);
+        let texts: Vec<String> = split(text, &[2, 7]).iter().map(file).collect();
         let common = "declare ptr @f(ptr)\n!0 = !{}\n";
         assert_eq!(texts[0], format!("define void @test.2() {{\nbb0:\n  ret void\n}}\n\n{common}"));
         let second = "@g.7 = external global ptr\ndefine void @\"a b.7\"() {\nbb0:\n  \

@@ -1,12 +1,15 @@
 //! Finding LLVM's `opt`, asking it what it is, and running it.
 
 use super::lower::{self, Part};
-use crate::process::{Finished, Tool, anonymize};
+use crate::process::{Finished, Forecast, Tool, anonymize};
 use crate::{Outcome, TargetError};
 use std::path::Path;
 
 /// The first version with opaque pointers and attached-call bundles as they are written today.
 const OLDEST: u32 = 14;
+
+/// Starting `opt` takes as long as optimizing this many programs does.
+const START: u32 = 60;
 
 /// Debian and Ubuntu install each version under a name of its own.
 const NAMES: [&str; 10] = [
@@ -21,6 +24,7 @@ pub(super) struct Toolchain {
     pub(super) version: String,
     pub(super) major: u32,
     passes: Vec<String>,
+    pub(super) forecast: Forecast,
 }
 
 /// Whether `opt` need verify what it reads. It always verifies what it prints.
@@ -53,7 +57,7 @@ impl Toolchain {
         if passes.is_empty() {
             return Err(TargetError::Tool(format!("{path} lists no passes, so it is not `opt`")));
         }
-        Ok(Toolchain { version, major, passes, opt })
+        Ok(Toolchain { version, major, passes, opt, forecast: Forecast::new(START) })
     }
 
     /// Whether `name` is a pass, with or without `<parameters>`, or a standard pipeline.

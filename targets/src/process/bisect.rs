@@ -2,8 +2,8 @@
 
 use crate::TargetError;
 
-/// A batch this small is run again whole once its suspects are out. A larger one is halved too,
-/// so that many failures cost a few passes over it rather than one each.
+/// A batch is run again whole once its suspects are out. If that fails too, one larger than this is
+/// halved as well, so that many failures cost a few passes over it rather than one each.
 const SMALL_BATCH: usize = 64;
 
 /// The result of running a tool on some of a batch.
@@ -22,11 +22,21 @@ pub(crate) enum Attempt<T> {
 /// One result for each of `items`. A failure counts only if its item fails alone.
 pub(crate) fn bisect<'a, I, T>(
     items: &'a [I],
+    attempt: impl FnMut(&[&'a I]) -> Result<Attempt<T>, TargetError>,
+) -> Result<Vec<T>, TargetError> {
+    bisect_groups(items, vec![(0..items.len()).collect()], attempt)
+}
+
+/// [`bisect`], starting with one attempt on each of `groups`, which share out the positions.
+pub(super) fn bisect_groups<'a, I, T>(
+    items: &'a [I],
+    groups: Vec<Vec<usize>>,
     mut attempt: impl FnMut(&[&'a I]) -> Result<Attempt<T>, TargetError>,
 ) -> Result<Vec<T>, TargetError> {
     let mut results: Vec<Option<T>> = items.iter().map(|_| None).collect();
-    let mut work: Vec<Vec<usize>> = vec![(0..items.len()).collect()];
-    while let Some(group) = work.pop() {
+    // Each with whether it has been part of a run that failed.
+    let mut work: Vec<(Vec<usize>, bool)> = groups.into_iter().map(|it| (it, false)).collect();
+    while let Some((group, has_failed)) = work.pop() {
         if group.is_empty() {
             continue;
         }
@@ -41,15 +51,15 @@ pub(crate) fn bisect<'a, I, T>(
                 let mut rest = Vec::new();
                 for (position, &index) in group.iter().enumerate() {
                     if suspects.contains(&position) {
-                        work.push(vec![index]);
+                        work.push((vec![index], true));
                     } else {
                         rest.push(index);
                     }
                 }
-                if rest.len() == group.len() || rest.len() > SMALL_BATCH {
-                    work.push(rest.split_off(rest.len() / 2));
+                if rest.len() == group.len() || (has_failed && rest.len() > SMALL_BATCH) {
+                    work.push((rest.split_off(rest.len() / 2), true));
                 }
-                work.push(rest);
+                work.push((rest, true));
             }
         }
     }

@@ -2,12 +2,14 @@
 
 mod bisect;
 mod crash;
+mod forecast;
 #[cfg(test)]
 pub(crate) mod mock;
 mod run;
 
 pub(crate) use bisect::{Attempt, bisect, find_failure};
 pub(crate) use crash::anonymize;
+pub(crate) use forecast::{Forecast, Traits};
 pub(crate) use run::{Ending, Finished};
 pub use run::{interrupt, is_interrupted};
 
@@ -94,10 +96,7 @@ impl Tool {
         arguments: &[&str],
         label: &str,
     ) -> Result<Option<String>, TargetError> {
-        let answer = self.ask(arguments)?;
-        let banner = answer.printed() + answer.stderr.as_str();
-        let word = banner.split_once(label).and_then(|(_, rest)| rest.split_whitespace().next());
-        Ok(word.map(str::to_owned))
+        Ok(self.ask(arguments)?.word_after(label))
     }
 
     /// Runs `command` on `stdin` until it ends, hangs or prints too much.

@@ -77,6 +77,12 @@ impl Finished {
             .map_or_else(|_| String::from_utf8_lossy(&self.stdout), Cow::from)
     }
 
+    /// The word that follows `label`, on either stream.
+    pub(crate) fn word_after(&self, label: &str) -> Option<String> {
+        let both = self.printed() + self.stderr.as_str();
+        Some(both.split_once(label)?.1.split_whitespace().next()?.to_owned())
+    }
+
     /// [`Finished::printed`], without a copy.
     pub(crate) fn into_printed(self) -> String {
         String::from_utf8(self.stdout)
@@ -85,16 +91,26 @@ impl Finished {
 }
 
 pub(super) fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Finished, TargetError> {
+    let folder = std::env::temp_dir();
+    let no_files = io_error(format!("cannot write a temporary file in {}", folder.display()));
+    let streams = streams(stdin).map_err(no_files)?;
     let what = format!("cannot run {}", command.get_program().display());
-    supervise(command, stdin, limits).map_err(io_error(what))?.ok_or(TargetError::Interrupted)
+    supervise(command, streams, limits).map_err(io_error(what))?.ok_or(TargetError::Interrupted)
 }
 
-/// Gives none if interrupted.
-fn supervise(mut command: Command, stdin: &[u8], limits: Limits) -> io::Result<Option<Finished>> {
+fn streams(stdin: &[u8]) -> io::Result<[File; 3]> {
     let mut input = tempfile::tempfile()?;
     input.write_all(stdin)?;
     input.rewind()?;
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    Ok([input, tempfile::tempfile()?, tempfile::tempfile()?])
+}
+
+/// Gives none if interrupted.
+fn supervise(
+    mut command: Command,
+    [input, stdout, stderr]: [File; 3],
+    limits: Limits,
+) -> io::Result<Option<Finished>> {
     command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
 
     let started = Instant::now();

@@ -20,7 +20,6 @@ use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError, extension};
 use batch::SpirvBatch;
 use binary::Binary;
 use lower::Lowering;
-use outlive_ir::verify::verify_module;
 use outlive_ir::{Module, Type, TypeKind, Types};
 use passes::PASSES;
 use rspirv::binary::Assemble;
@@ -167,11 +166,7 @@ impl Target for SpirvOpt {
         passes: &[&str],
     ) -> Result<(Module, Outcome), TargetError> {
         if extension(path).as_deref() == Some("sil") {
-            let program = crate::load(path)?;
-            verify_module(&program)
-                .map_err(|error| TargetError::bad_input(path, Some(error.line), error.message))?;
-            let outcome = self.optimize(std::slice::from_ref(&program), passes)?.remove(0);
-            return Ok((program, outcome));
+            return crate::sil_text::optimize_lowered(self, path, passes);
         }
         let (input, environment) = files::read(path, Some(&self.optimizer))?;
         let program = lift::module(&input.binary);

@@ -10,6 +10,10 @@ use outlive_ir::text::Batch;
 use outlive_ir::{Body, Claim, Convention, Inst, Module, Op, Types, Value};
 use rustc_hash::FxHashSet;
 
+/// The dumps of one program take as long as starting the tool, and are 130 times its size. Those of a
+/// whole batch would be taken for a hang or a flood.
+const PROGRAMS_PER_RUN: usize = 25;
+
 pub(super) fn claims(
     toolchain: &Toolchain,
     programs: &[Module],
@@ -20,7 +24,11 @@ pub(super) fn claims(
         read_dumps(batch, &Vec::from_iter(positions.iter().map(|&at| &programs[at])), dumps)
     };
     let runner = Runner { toolchain, programs, flags: &flags, shortcuts: &[], read: &read };
-    runner.run(&Vec::from_iter(0..programs.len()))
+    let mut claims = Vec::with_capacity(programs.len());
+    for positions in Vec::from_iter(0..programs.len()).chunks(PROGRAMS_PER_RUN) {
+        claims.extend(runner.run(positions)?);
+    }
+    Ok(claims)
 }
 
 /// The passes that print the analyses' answers.

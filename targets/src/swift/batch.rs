@@ -8,11 +8,13 @@ use crate::process::{Attempt, find_failure};
 use crate::sil_text::read_output;
 use crate::{Outcome, Source, TargetError};
 use outlive_ir::Module;
+use outlive_ir::text::code_digest;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// Options that save time when several programs are optimized. A program that fails is run again
 /// alone and without them, which tells bad input from bad output.
-const SHORTCUTS: &[&str] =
-    &["dont-abort-on-memory-lifetime-errors", "sil-print-no-uses", "sil-disable-input-verify"];
+const SHORTCUTS: [&str; 2] = ["dont-abort-on-memory-lifetime-errors", "sil-print-no-uses"];
 
 pub(super) struct Programs<'a> {
     swift: &'a Swift,
@@ -20,11 +22,11 @@ pub(super) struct Programs<'a> {
     previous: Vec<Option<Previous>>,
 }
 
-/// What the tool gave for a program in its latest run.
-#[derive(Clone)]
+/// Digests of what the tool gave for a program in its latest run.
+#[derive(Clone, Copy)]
 struct Previous {
-    text: String,
-    instructions: usize,
+    text: u64,
+    code: u64,
 }
 
 impl<'a> Programs<'a> {
@@ -35,19 +37,28 @@ impl<'a> Programs<'a> {
     /// The outcome of a run that printed `text` for a program, or why that is unreadable.
     fn read_back(&mut self, position: usize, text: String) -> Result<Outcome, String> {
         let (program, previous) = (&self.programs[position], &mut self.previous[position]);
-        if self.programs.len() > 1 && previous.as_ref().is_some_and(|it| it.text == text) {
+        let text_digest = FxBuildHasher.hash_one(&text);
+        if self.programs.len() > 1 && previous.is_some_and(|it| it.text == text_digest) {
             return Ok(Outcome::Unchanged);
         }
         let module = read_output(&text, program)?;
-        let instructions = module.instruction_count();
-        let changed = match previous.replace(Previous { text: text.clone(), instructions }) {
+        let code = code_digest(&module);
+        let changed = match previous.replace(Previous { text: text_digest, code }) {
             None => !same_code(&module, program),
-            Some(previous) => {
-                previous.instructions != instructions
-                    || !same_code(&module, &read_output(&previous.text, program)?)
-            }
+            Some(previous) => previous.code != code,
         };
         Ok(Outcome::Optimized { module, changed, output: Some(Source::new("sil", text)) })
+    }
+
+    fn shortcuts(&self, positions: &[usize], passes: &[&str]) -> Vec<&'static str> {
+        let toolchain = &self.swift.toolchain;
+        let is_large = is_large(self.programs, positions) && !passes.is_empty();
+        let options = SHORTCUTS.into_iter().chain(is_large.then_some("sil-disable-input-verify"));
+        let mut shortcuts: Vec<&str> = options.filter(|it| toolchain.has_option(it)).collect();
+        if is_large && passes.iter().all(|pass| passes::is_verified_only_afterwards(pass)) {
+            shortcuts.extend(toolchain.flags_to_verify_once());
+        }
+        shortcuts
     }
 }
 
@@ -59,12 +70,11 @@ impl crate::Batch for Programs<'_> {
         receive: &mut dyn FnMut(usize, Outcome),
     ) -> Result<(), TargetError> {
         self.swift.check_names(passes)?;
-        let verifies_input = !is_large(self.programs, positions) || passes.is_empty();
         let runner = Runner {
             toolchain: &self.swift.toolchain,
             programs: self.programs,
             flags: &passes::flags(passes),
-            shortcuts: &SHORTCUTS[..SHORTCUTS.len() - usize::from(verifies_input)],
+            shortcuts: &self.shortcuts(positions, passes),
             read: &|batch, _, output| batch.split_text(output).map_err(|error| error.to_string()),
         };
         // Each is read just before it is judged, so that its module never leaves the cache.

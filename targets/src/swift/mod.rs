@@ -20,7 +20,7 @@ use passes::PASSES;
 use std::path::Path;
 use toolchain::Toolchain;
 
-/// Starting the tool is a seventh of the time that a batch of this size takes.
+/// Starting the tool is a sixth of the time that a batch of this size takes.
 const BATCH_SIZE: usize = 200;
 
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
@@ -74,7 +74,7 @@ impl Target for Swift {
     }
 
     fn largest_batch(&self) -> usize {
-        4 * BATCH_SIZE
+        8 * BATCH_SIZE
     }
 
     fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {

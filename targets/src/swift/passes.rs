@@ -71,6 +71,13 @@ pub(super) fn audit() -> PassInfo {
     }
 }
 
+/// Whether a pass is known to need no verifier but the one that follows it. `simplify-cfg` calls it
+/// between its own steps, and definite initialization is two passes.
+pub(super) fn is_verified_only_afterwards(pass: &str) -> bool {
+    let is_known = PASSES.known.iter().any(|(_, _, names)| names.contains(&pass));
+    is_known && !matches!(pass, "simplify-cfg" | DEFINITE_INIT)
+}
+
 /// The passes to give to `sil-opt`. Definite initialization only annotates each `assign`, so the
 /// pass that acts on the annotations always follows it, as it does in the compiler.
 pub(super) fn flags<'a>(passes: &[&'a str]) -> Vec<&'a str> {

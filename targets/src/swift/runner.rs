@@ -1,7 +1,8 @@
-//! Many programs through one run of `sil-opt`, which takes as long to start as to optimize thirty.
+//! Many programs through one run of `sil-opt`.
 
 use super::toolchain::Toolchain;
 use super::{assumptions, failure};
+use crate::batch::is_large;
 use crate::process::{Attempt, Finished, Tool, bisect};
 use crate::{Outcome, TargetError};
 use outlive_ir::Module;
@@ -20,7 +21,7 @@ pub(super) struct Runner<'a, T> {
     pub(super) toolchain: &'a Toolchain,
     pub(super) programs: &'a [Module],
     pub(super) flags: &'a [&'a str],
-    /// Further options for a run on several programs, if the tool has them.
+    /// Further options for a run on several programs.
     pub(super) shortcuts: &'a [&'a str],
     pub(super) read: &'a Reader<'a, T>,
 }
@@ -46,7 +47,11 @@ impl<T> Runner<'_, T> {
         let others = positions.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
         let others: Vec<usize> = others.map(|(&position, _)| position).collect();
         let attempt = |group: &[&usize]| self.attempt(&Vec::from_iter(group.iter().map(|&&at| at)));
-        let mut others = bisect(&others, attempt)?.into_iter();
+        let results = match is_large(self.programs, &others) {
+            true => self.toolchain.forecast.bisect(self.flags, &others, |_| 0, attempt)?,
+            false => bisect(&others, attempt)?,
+        };
+        let mut others = results.into_iter();
         let merged = refusals.into_iter().filter_map(|refusal| match refusal {
             Some(message) => Some(Err(Outcome::Refused(message))),
             None => others.next(),
@@ -57,8 +62,7 @@ impl<T> Runner<'_, T> {
     fn attempt(&self, positions: &[usize]) -> Result<Attempt<Result<T, Outcome>>, TargetError> {
         let Runner { toolchain, programs, .. } = self;
         let batch = toolchain.print(positions.iter().map(|&at| &programs[at]));
-        let applies = |option: &&&str| positions.len() > 1 && toolchain.has_option(option);
-        let flags = self.flags.iter().chain(self.shortcuts.iter().filter(applies));
+        let flags = self.flags.iter().chain(self.shortcuts.iter().filter(|_| positions.len() > 1));
         let command = toolchain.optimizer(&Vec::from_iter(flags.copied()));
         let run = if positions.len() > 1 { Tool::run_batch } else { Tool::run };
         let finished = run(&toolchain.tool, command, batch.text().as_bytes())?;

@@ -4,7 +4,7 @@
 //! its first argument. So either of them is all that is needed.
 
 use crate::TargetError;
-use crate::process::Tool;
+use crate::process::{Forecast, Tool};
 use outlive_ir::Module;
 use outlive_ir::text::{Batch, Syntax};
 use std::path::Path;
@@ -13,6 +13,9 @@ use std::process::Command;
 const ADVICE: &str = "install a Swift toolchain (https://www.swift.org/install, or \
     tools/install-compilers on Debian) and put its sil-opt or swift-frontend on PATH, \
     or name one with --tool";
+
+/// Starting the tool takes as long as optimizing this many programs does.
+const START: u32 = 40;
 
 /// The ways to ask for the optimizer: the tool is `sil-opt`, or it is `swift-frontend`.
 const ROLES: [&[&str]; 2] = [&[], &["-sil-opt"]];
@@ -24,6 +27,8 @@ pub(super) struct Toolchain {
     passes: Vec<String>,
     /// What `sil-opt --help` prints.
     help: String,
+    has_assertions: bool,
+    pub(super) forecast: Forecast,
 }
 
 impl Toolchain {
@@ -38,9 +43,19 @@ impl Toolchain {
             let help = answer.printed().into_owned();
             let passes = listed_passes(&help);
             if !passes.is_empty() {
-                let version = tool.version(&["-frontend", "-version"], "Swift version ")?;
-                let version = version.unwrap_or_else(|| "unknown".into());
-                return Ok(Toolchain { tool, version, role, passes, help });
+                let banner = tool.ask(&["-frontend", "-version"])?;
+                let version = banner.word_after("Swift version ").unwrap_or("unknown".into());
+                let has_assertions = banner.printed().contains("+assertions");
+                let forecast = Forecast::new(START);
+                return Ok(Toolchain {
+                    tool,
+                    version,
+                    role,
+                    passes,
+                    help,
+                    has_assertions,
+                    forecast,
+                });
             }
             if !answer.succeeded() {
                 complaint = format!(": {}", answer.complaint());
@@ -58,6 +73,19 @@ impl Toolchain {
 
     pub(super) fn has_option(&self, name: &str) -> bool {
         self.help.contains(&format!("--{name} "))
+    }
+
+    /// What makes the tool verify the module after the last pass alone. Left to itself, it also
+    /// verifies each function after each pass. Without assertions it would then verify nothing.
+    pub(super) fn flags_to_verify_once(&self) -> &'static [&'static str] {
+        // A pass on the whole module that does nothing here, but gives the option a name to follow.
+        const FLAGS: &[&str] = &[
+            "check-sil-skipping",
+            "sil-verify-after-pass=check-sil-skipping",
+            "enable-sil-verify-all=false",
+            "sil-verify-all=false",
+        ];
+        if self.has_assertions && self.has_pass(FLAGS[0]) { FLAGS } else { &[] }
     }
 
     /// The spelling of guaranteed block arguments that this version reads.

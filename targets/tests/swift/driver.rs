@@ -5,6 +5,8 @@ use outlive_gen::Config;
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Claim, Definition, Form, Module, Op, text};
 use outlive_targets::{Outcome, TargetError};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 const PRELUDE: &str =
     "sil_stage canonical\nimport Builtin\nimport Swift\nfinal class C { init() }\n";
@@ -43,7 +45,9 @@ fn our_verifier_accepts_what_the_passes_print() {
         let config = Config::new(pass.forms[0]);
         let programs: Vec<Module> = seeds(30).map(|s| outlive_gen::from_seed(s, &config)).collect();
         let (mut changes, mut unread) = (0, 0);
-        for (seed, outcome) in seeds(30).zip(target.optimize(&programs, &[&pass.name]).unwrap()) {
+        let batches = programs.chunks(target.batch_size());
+        let outcomes = batches.flat_map(|batch| target.optimize(batch, &[&pass.name]).unwrap());
+        for (seed, outcome) in seeds(30).zip(outcomes) {
             let Outcome::Optimized { module, changed, .. } = outcome else {
                 println!("{}, seed {seed}: {:.300}", pass.name, format!("{outcome:?}"));
                 continue;
@@ -103,6 +107,40 @@ fn output_that_fails_the_compilers_verifier_is_found_among_other_programs() {
         assert_eq!(target.find_failing(&programs, &passes, &is_invalid).unwrap(), Some(1));
         assert_eq!(target.find_failing(&programs, &passes, &|_| false).unwrap(), None);
     }
+}
+
+/// A large batch is verified only once, and that must miss nothing.
+#[test]
+#[ignore = "needs sil-opt"]
+fn invalid_output_is_found_in_a_large_batch_too() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/known/swift");
+    let mut cases: BTreeMap<String, Vec<Module>> = BTreeMap::new();
+    for entry in folder.read_dir().unwrap() {
+        let case = std::fs::read_to_string(entry.unwrap().path()).unwrap_or_default();
+        let passes = case.lines().find_map(|line| line.strip_prefix("// passes: "));
+        if let Some(passes) = passes.filter(|_| case.contains("// verdict: invalid-ir")) {
+            cases.entry(passes.into()).or_default().push(text::parse(&case).unwrap());
+        }
+    }
+    let (target, mut found) = (open(TOOLS[0]), 0);
+    let literals: String =
+        (0..16_000).map(|n| format!("%{n} = integer_literal $Builtin.Int1, 0\n")).collect();
+    let bulk = format!(
+        "{PRELUDE}sil @test : $@convention(thin) () -> () {{\nbb0:\n{literals}unreachable\n}}"
+    );
+    let bulk = text::parse(&bulk).unwrap();
+    for (passes, mut programs) in cases {
+        let passes = Vec::from_iter(passes.split(','));
+        let is_invalid = |programs: &[Module]| -> Vec<bool> {
+            let outcomes = target.optimize(programs, &passes).unwrap();
+            outcomes.iter().map(|outcome| matches!(outcome, Outcome::InvalidIr(_))).collect()
+        };
+        let alone = Vec::from_iter(programs.chunks(1).flat_map(is_invalid).chain([false]));
+        programs.push(bulk.clone());
+        assert_eq!(is_invalid(&programs), alone, "{passes:?}");
+        found += alone.iter().filter(|&&is_invalid| is_invalid).count();
+    }
+    assert!(found >= 10, "{found}");
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use super::layout::{Exit, Layout, is_silent};
 use super::symbols::Symbols;
-use super::text::{Condition, Defining, Piece, Text, Typed, put};
-use super::{Lowered, Part, Spelling, Unlowerable, names, separator, spell};
+use super::text::{Condition, Defining, Piece, Separator, Text, Typed, put};
+use super::{Lowered, Part, Spelling, Unlowerable, names, spell};
+use crate::process::Traits;
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{
     Block, Body, Cfg, FuncId, Inst, IntOp, LoadKind, Module, Op, Runtime, StoreKind, Type, Value,
@@ -33,7 +34,7 @@ pub(super) fn write(
 
 struct Writer<'a> {
     text: Text<'a>,
-    called: &'a mut [bool],
+    called: &'a mut Traits,
     program: &'a Module,
     symbols: &'a Symbols,
     body: &'a Body,
@@ -74,12 +75,13 @@ impl Writer<'_> {
     fn is_bundle(&self, call: Inst, claim: Inst, marker: Inst) -> bool {
         let body = self.body;
         let on_result = |inst: Inst| body[inst].args.get(1).copied() == body.result(call);
-        self.runtime(marker) == Some(Runtime::NoopUse)
+        body[marker].args.len() == 2
+            && on_result(marker)
+            && self.runtime(marker) == Some(Runtime::NoopUse)
             && matches!(self.runtime(claim), Some(Runtime::RetainRv | Runtime::UnsafeClaimRv))
             && body.callee(call).is_some()
             && self.runtime(call).is_none()
             && on_result(claim)
-            && on_result(marker)
     }
 
     fn runtime(&self, inst: Inst) -> Option<Runtime> {
@@ -111,7 +113,7 @@ impl Writer<'_> {
     fn list(&mut self, values: &[Value]) -> Lowered {
         put!(self.text, "(");
         for (index, &value) in values.iter().enumerate() {
-            put!(self.text, separator(index), Typed(value));
+            put!(self.text, Separator(index), Typed(value));
         }
         put!(self.text, ")");
         Ok(())
@@ -124,7 +126,7 @@ impl Writer<'_> {
             put!(self.text, Defining(param), "phi ", self.value_type(param)?, " ");
             for (index, &(from, branch)) in incoming.iter().enumerate() {
                 let value = self.body[branch].args[position];
-                put!(self.text, separator(index), "[ ", value, ", ", from, " ]");
+                put!(self.text, Separator(index), "[ ", value, ", ", from, " ]");
             }
             put!(self.text, "\n");
         }
@@ -256,7 +258,7 @@ impl Writer<'_> {
     }
 
     fn intrinsic(&mut self, runtime: Runtime) -> Lowered {
-        self.called[runtime as usize] = true;
+        *self.called |= 1 << runtime as u32;
         put!(self.text, "@", names::INTRINSIC, names::intrinsic(runtime));
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! empty arm is a plain edge, two empty arms to one join are a `select`, and an empty exit
 //! is a `ret` in each predecessor.
 
+use super::filled;
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Cfg, Inst, Op, Type, Value};
 use smallvec::SmallVec;
@@ -51,12 +52,12 @@ impl Layout {
     pub(super) fn new(body: &Body, cfg: &Cfg) -> Layout {
         let (graph, blocks) = (Graph { body, cfg }, body.block_slots());
         let mut layout = Layout {
-            exits: SecondaryMap::with_capacity(blocks),
-            heads: Vec::new(),
-            incoming: SecondaryMap::with_capacity(blocks),
+            exits: filled(blocks),
+            heads: Vec::with_capacity(blocks),
+            incoming: filled(blocks),
         };
         // The head of the LLVM block that holds each block; none for those that are omitted.
-        let mut homes: SecondaryMap<Block, Option<Block>> = SecondaryMap::with_capacity(blocks);
+        let mut homes: SecondaryMap<Block, Option<Block>> = filled(blocks);
         homes[body.entry()] = Some(body.entry());
         for &block in cfg.reverse_postorder() {
             let (Some(home), Some(last)) = (homes[block], body.terminator(block)) else {
@@ -86,9 +87,8 @@ impl Layout {
                 Exit::Edges(targets)
             };
         }
-        let blocks = body.blocks().iter().copied();
-        layout.heads = blocks.filter(|&block| homes[block] == Some(block)).collect();
-        let mut positions = SecondaryMap::with_capacity(body.block_slots());
+        layout.heads.extend(body.blocks().iter().filter(|&&block| homes[block] == Some(block)));
+        let mut positions: SecondaryMap<Block, usize> = filled(blocks);
         layout.heads.iter().enumerate().for_each(|(position, &head)| positions[head] = position);
         for edges in layout.incoming.values_mut() {
             edges.sort_by_key(|&(from, _)| positions[from]);

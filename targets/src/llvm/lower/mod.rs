@@ -8,6 +8,8 @@ mod text;
 pub(super) use symbols::Shared;
 
 use super::names;
+use crate::process::Traits;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use outlive_ir::{Definition, Dialect, Module, Runtime, Type, TypeKind, Types};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
@@ -32,8 +34,8 @@ pub(super) struct Part {
     pub(super) code: String,
     /// The lines that declare its globals and external functions.
     declarations: Vec<Rc<str>>,
-    /// By position in [`Runtime::ALL`].
-    called: [bool; Runtime::ALL.len()],
+    /// A bit for each of [`Runtime::ALL`] that it calls.
+    pub(super) called: Traits,
     /// Its straight-line functions with a pool.
     constructors: Vec<String>,
 }
@@ -74,7 +76,8 @@ pub(super) fn file(parts: &[&Part], lists_constructors: bool) -> String {
     let mut declared = FxHashSet::default();
     let declarations = parts.iter().flat_map(|part| &part.declarations);
     text.extend(declarations.map(|line| &**line).filter(|&line| declared.insert(line)));
-    let is_called = |runtime: Runtime| parts.iter().any(|part| part.called[runtime as usize]);
+    let called = parts.iter().fold(0, |called, part| called | part.called);
+    let is_called = |runtime: Runtime| called & 1 << runtime as u32 != 0;
     let imprecise = is_called(Runtime::ReleaseImprecise);
     let is_needed = |runtime: &Runtime| match runtime {
         Runtime::Release => imprecise || is_called(*runtime),
@@ -136,8 +139,9 @@ impl fmt::Display for Spelling {
 #[inline]
 pub(super) fn spell(types: &Types, ty: Type) -> Lowered<Spelling> {
     match types.kind(ty) {
-        _ if ty.is_address() || types.is_nullable_reference(ty) => Ok(Spelling::Pointer),
+        _ if ty.is_address() => Ok(Spelling::Pointer),
         _ if ty == Type::UNIT => Ok(Spelling::Void),
+        TypeKind::Optional(_) if types.is_nullable_reference(ty) => Ok(Spelling::Pointer),
         TypeKind::Int(bits) => Ok(Spelling::Int(*bits)),
         TypeKind::RawPointer | TypeKind::Class { .. } => Ok(Spelling::Pointer),
         _ => Err(no_spelling(types, ty)),
@@ -147,6 +151,13 @@ pub(super) fn spell(types: &Types, ty: Type) -> Lowered<Spelling> {
 #[cold]
 fn no_spelling(types: &Types, ty: Type) -> Unlowerable {
     Unlowerable(format!("the type `{}`", types.name(ty)))
+}
+
+/// A map that has `count` entries from the start, which costs less than growing them one by one.
+fn filled<K: EntityRef, V: Clone + Default>(count: usize) -> SecondaryMap<K, V> {
+    let mut map = SecondaryMap::new();
+    map.resize(count);
+    map
 }
 
 fn separator(index: usize) -> &'static str {

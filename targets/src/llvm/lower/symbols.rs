@@ -1,12 +1,13 @@
 //! The names and declarations of a program's globals and functions.
 
-use super::{Lowered, names, separator, spell};
+use super::{Lowered, Spelling, filled, names, separator, spell};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use outlive_ir::{
-    Definition, Effects, FuncId, Function, GlobalEffects, GlobalId, Module, Op, Type, Types,
+    Decls, Definition, Effects, FuncId, Function, GlobalEffects, GlobalId, Module, Op, Types,
 };
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// What a name is declared as.
 #[derive(Clone)]
@@ -16,27 +17,57 @@ struct Declaration {
     line: Rc<str>,
 }
 
+/// What has been declared.
+enum Subject {
+    Global(Spelling),
+    /// With the table that its types are from.
+    Function(Arc<Function>, Arc<Decls>),
+}
+
 /// The declarations that the programs of a batch share, by name. The first of each name counts.
 #[derive(Default)]
-pub(in crate::llvm) struct Shared(FxHashMap<String, Declaration>);
+pub(in crate::llvm) struct Shared(FxHashMap<String, (Subject, Declaration)>);
 
-/// The declaration that `write` makes of a symbol. It gets `suffix` unless it can be shared.
+/// The declaration of a symbol. It gets `suffix` unless it can be shared.
 fn declare(
     shared: Option<&mut Shared>,
     name: &str,
     suffix: &str,
-    write: impl Fn(&str) -> Lowered<String>,
+    subject: Subject,
 ) -> Lowered<Declaration> {
+    let write = |symbol: &str| match &subject {
+        Subject::Global(ty) => Ok([symbol, " = external global ", &ty.name(), "\n"].concat()),
+        Subject::Function(function, decls) => declare_function(&decls.types, function, symbol),
+    };
     let own = |suffix| {
         let symbol = names::symbol(name, suffix);
         Ok(Declaration { line: write(&symbol)?.into(), symbol: symbol.into() })
     };
-    // What follows a dot would be taken for a suffix.
-    let Some(Shared(shared)) = shared.filter(|_| !name.contains('.')) else { return own(suffix) };
+    let Some(Shared(shared)) = shared else { return own(suffix) };
     match shared.get(name) {
-        Some(known) if write(&known.symbol)? == *known.line => Ok(known.clone()),
-        Some(_) => own(suffix),
-        None => Ok(shared.entry(name.into()).or_insert(own("")?).clone()),
+        Some((first, known)) if first.is(&subject) || write(&known.symbol)? == *known.line => {
+            Ok(known.clone())
+        }
+        // What follows a dot would be taken for a suffix.
+        None if !name.contains('.') => {
+            let declaration = own("")?;
+            shared.insert(name.into(), (subject, declaration.clone()));
+            Ok(declaration)
+        }
+        _ => own(suffix),
+    }
+}
+
+impl Subject {
+    /// A quick test, which generated programs pass.
+    fn is(&self, other: &Subject) -> bool {
+        match (self, other) {
+            (Subject::Global(a), Subject::Global(b)) => a == b,
+            (Subject::Function(a, x), Subject::Function(b, y)) => {
+                Arc::ptr_eq(a, b) && Arc::ptr_eq(x, y)
+            }
+            _ => false,
+        }
     }
 }
 
@@ -55,7 +86,8 @@ impl Symbols {
         suffix: &str,
         mut shared: Option<&mut Shared>,
     ) -> Lowered<Symbols> {
-        let (mut called, mut accessed) = (EntitySet::new(), EntitySet::new());
+        let (mut called, mut accessed) =
+            (EntitySet::with_capacity(program.functions.len()), EntitySet::new());
         for (_, body) in program.bodies() {
             body.all_insts().for_each(|inst| match body[inst].op {
                 Op::FunctionRef(id) => _ = called.insert(id),
@@ -67,13 +99,13 @@ impl Symbols {
         let mut symbols = Symbols {
             is_batched: !suffix.is_empty(),
             declarations: Vec::with_capacity(globals.len() + program.functions.len()),
-            globals: SecondaryMap::with_capacity(globals.len()),
-            functions: SecondaryMap::with_capacity(program.functions.len()),
+            globals: filled(globals.len()),
+            functions: filled(program.functions.len()),
         };
         for (id, global) in globals.iter().filter(|&(id, _)| accessed.contains(id)) {
-            let write = |symbol: &str| declare_global(types, global.ty, symbol);
+            let subject = Subject::Global(spell(types, global.ty)?);
             let Declaration { symbol, line } =
-                declare(shared.as_deref_mut(), &global.name, suffix, write)?;
+                declare(shared.as_deref_mut(), &global.name, suffix, subject)?;
             symbols.globals[id] = Some(symbol);
             symbols.declarations.push(line);
         }
@@ -81,9 +113,9 @@ impl Symbols {
             if function.body().is_some() {
                 symbols.functions[id] = Some(names::symbol(&function.name, suffix).into());
             } else if matches!(function.definition, Definition::External) && called.contains(id) {
-                let write = |symbol: &str| declare_function(types, function, symbol);
+                let subject = Subject::Function(Arc::clone(function), Arc::clone(&program.decls));
                 let Declaration { symbol, line } =
-                    declare(shared.as_deref_mut(), &function.name, suffix, write)?;
+                    declare(shared.as_deref_mut(), &function.name, suffix, subject)?;
                 symbols.functions[id] = Some(symbol);
                 symbols.declarations.push(line);
             }
@@ -98,10 +130,6 @@ impl Symbols {
     pub(super) fn function(&self, id: FuncId) -> &str {
         self.functions[id].as_deref().unwrap_or_default()
     }
-}
-
-fn declare_global(types: &Types, ty: Type, symbol: &str) -> Lowered<String> {
-    Ok([symbol, " = external global ", &spell(types, ty)?.name(), "\n"].concat())
 }
 
 fn declare_function(types: &Types, function: &Function, symbol: &str) -> Lowered<String> {

@@ -1,5 +1,6 @@
 //! The text of one function, with the names of its values and blocks.
 
+use super::filled;
 use super::symbols::Symbols;
 use super::{Lowered, Spelling, Unlowerable, spell};
 use cranelift_entity::SecondaryMap;
@@ -43,6 +44,9 @@ pub(super) trait Piece {
 #[derive(Clone, Copy)]
 pub(super) struct Typed(pub Value);
 
+/// What goes before the item at this position of a list.
+pub(super) struct Separator(pub usize);
+
 /// The start of the line that defines a value.
 pub(super) struct Defining(pub Value);
 
@@ -63,9 +67,9 @@ impl<'a> Text<'a> {
             types,
             body,
             symbols,
-            aliases: SecondaryMap::with_capacity(body.value_slots()),
-            values: SecondaryMap::with_capacity(body.value_slots()),
-            blocks: SecondaryMap::with_capacity(body.block_slots()),
+            aliases: filled(body.value_slots()),
+            values: filled(body.value_slots()),
+            blocks: filled(body.block_slots()),
             next_value: 0,
             next_block: 0,
             gaps: Vec::with_capacity(2 * body.block_slots()),
@@ -100,10 +104,12 @@ impl<'a> Text<'a> {
         value
     }
 
+    #[inline]
     pub(super) fn ty(&self, value: Value) -> Lowered<Spelling> {
         spell(self.types, self.body.ty(value))
     }
 
+    #[inline]
     pub(super) fn define(&mut self, value: Value) {
         self.values[value] = Some(self.temporary());
     }
@@ -121,19 +127,24 @@ impl<'a> Text<'a> {
         self.blocks[block] = Some(number);
         // `opt` prints no label for an entry block without a name.
         if !(is_first && self.symbols.is_batched) {
-            self.written += &self.prefix("%bb")["%".len()..];
+            self.stem("bb");
             push_number(&mut self.written, number.into());
             self.written += ":\n";
         }
     }
 
     /// Names are for people. Bare numbers save `opt` a tenth of its time.
-    fn prefix(&self, named: &'static str) -> &'static str {
-        if self.symbols.is_batched { "%" } else { named }
+    #[inline]
+    fn stem(&mut self, stem: &str) {
+        if !self.symbols.is_batched {
+            self.written += stem;
+        }
     }
 
-    fn local(&mut self, named: &'static str, number: Option<u32>, forward: Forward) {
-        self.written += self.prefix(named);
+    #[inline]
+    fn local(&mut self, stem: &str, number: Option<u32>, forward: Forward) {
+        self.written.push('%');
+        self.stem(stem);
         match number {
             Some(number) => push_number(&mut self.written, number.into()),
             None => self.gaps.push((self.written.len(), forward)),
@@ -141,17 +152,36 @@ impl<'a> Text<'a> {
     }
 }
 
+#[inline]
 fn push_number(text: &mut String, number: u64) {
-    if number >= 10 {
-        push_number(text, number / 10);
+    let digit = |number: u64| char::from(b'0' + (number % 10) as u8);
+    match number {
+        0..10 => {}
+        10..100 => text.push(digit(number / 10)),
+        _ => push_long_number(text, number / 10),
     }
-    text.push(char::from(b'0' + (number % 10) as u8));
+    text.push(digit(number));
+}
+
+#[inline(never)]
+fn push_long_number(text: &mut String, number: u64) {
+    push_number(text, number);
 }
 
 impl Piece for &str {
     #[inline]
     fn put(self, text: &mut Text) -> Lowered {
         text.written += self;
+        Ok(())
+    }
+}
+
+impl Piece for Separator {
+    #[inline]
+    fn put(self, text: &mut Text) -> Lowered {
+        if self.0 > 0 {
+            text.written += ", ";
+        }
         Ok(())
     }
 }
@@ -185,7 +215,7 @@ impl Piece for Value {
             }
             (_, Some(&Op::GlobalAddr(id))) => text.written += text.symbols.global(id),
             (_, Some(Op::Enum(_))) => text.written += "null",
-            _ => text.local("%v", text.values[value], Forward::Value(value)),
+            _ => text.local("v", text.values[value], Forward::Value(value)),
         }
         Ok(())
     }
@@ -210,11 +240,13 @@ impl Piece for Defining {
 }
 
 impl Piece for Condition {
+    #[inline]
     fn put(self, text: &mut Text) -> Lowered {
         match self {
             Condition::Value(value) => put!(*text, value),
             Condition::Temporary(number) => {
-                text.written += text.prefix("%v");
+                text.written.push('%');
+                text.stem("v");
                 push_number(&mut text.written, number.into());
             }
         }
@@ -224,7 +256,7 @@ impl Piece for Condition {
 
 impl Piece for Block {
     fn put(self, text: &mut Text) -> Lowered {
-        text.local("%bb", text.blocks[self], Forward::Block(self));
+        text.local("bb", text.blocks[self], Forward::Block(self));
         Ok(())
     }
 }

@@ -3,11 +3,11 @@
 use super::cursor::Cursor;
 use super::function::FunctionLifter;
 use super::items::{Header, ItemKind};
-use super::lexer::Kind;
+use super::lexer::{Kind, Token};
 use super::{Problem, Read, Symbol, words};
-use crate::llvm::lower::Spelling;
+use crate::llvm::lower::{Spelling, spell};
 use crate::llvm::names;
-use outlive_ir::{FuncId, Op, Param, Runtime, Type, Value};
+use outlive_ir::{FuncId, Op, Runtime, Type, Value};
 use smallvec::SmallVec;
 
 /// What the names of intrinsics start with that only inform the optimizer or a debugger.
@@ -18,11 +18,18 @@ const MARKER_COMMENT: &str = "marker for objc_retainAutorelease";
 type Arguments = SmallVec<[Value; 4]>;
 
 /// A call, as far as it can be read without knowing the callee.
-struct Call<'t, 's> {
-    result: Spelling,
-    arguments: Cursor<'t, 's>,
-    attached: Option<Runtime>,
-    is_imprecise: bool,
+pub(super) struct Call<'t, 's> {
+    pub result: Spelling,
+    pub arguments: Written<'t, 's>,
+    pub attached: Option<Runtime>,
+    pub is_imprecise: bool,
+}
+
+/// What stands between a call's brackets.
+#[derive(Clone, Copy)]
+pub(super) enum Written<'t, 's> {
+    Tokens(Cursor<'t, 's>),
+    Plain(&'s str),
 }
 
 impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
@@ -43,42 +50,45 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
             (Kind::Local | Kind::Word, _) => return Err(self.unsupported("an indirect call")),
             _ => return Err(Problem::syntax(callee.line, "expected a callee")),
         }
-        let (call, name) = (self.rest_of_call(result)?, callee.name());
-        let intrinsic = name.strip_prefix("llvm.");
-        if intrinsic.is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
+        let call = self.rest_of_call(result)?;
+        self.call_to(callee, &call)
+    }
+
+    pub(super) fn call_to(&mut self, callee: Token, call: &Call<'t, 's>) -> Read<Option<Value>> {
+        let name = callee.name();
+        let (intrinsic, runtime) = (name.strip_prefix("llvm."), names::runtime(&name));
+        let is_hint = |name: &str| HINTS.iter().any(|hint| name.starts_with(hint));
+        if runtime.is_none() && intrinsic.is_some_and(is_hint) {
             return Ok(None);
         }
         // Since LLVM 20, an intrinsic needs no declaration.
         let item = if intrinsic.is_some() { None } else { Some(self.item(callee)?) };
         let items = self.lifter.items;
-        let value =
-            match (item.map(|index| (index, &items.list[index].kind)), names::runtime(&name)) {
-                (None | Some((_, ItemKind::Function { body: None, .. })), Some(runtime)) => {
-                    self.call_runtime(runtime, &call)?
+        let value = match (item.map(|index| (index, &items.list[index].kind)), runtime) {
+            (None | Some((_, ItemKind::Function { body: None, .. })), Some(runtime)) => {
+                self.call_runtime(runtime, call)?
+            }
+            (Some((index, ItemKind::Function { header, body })), _)
+                if body.is_some() || !counts_references(&name) =>
+            {
+                let header = header.as_ref().map_err(|problem| self.at_use(problem.clone()))?;
+                if header.returns_argument && body.is_none() {
+                    return Err(self.unsupported("an external function that returns its argument"));
                 }
-                (Some((index, ItemKind::Function { header, body })), _)
-                    if body.is_some() || !counts_references(&name) =>
-                {
-                    let header = header.as_ref().map_err(|problem| self.at_use(problem.clone()))?;
-                    if header.returns_argument && body.is_none() {
-                        return Err(
-                            self.unsupported("an external function that returns its argument")
-                        );
-                    }
-                    self.call_function(index, header, &call)?
-                }
-                (Some((_, ItemKind::Variable(_))), _) => {
-                    return Err(self.unsupported("an indirect call"));
-                }
-                _ => return Err(self.unsupported(format!("`@{name}`"))),
-            };
+                self.call_function(index, header, call)?
+            }
+            (Some((_, ItemKind::Variable(_))), _) => {
+                return Err(self.unsupported("an indirect call"));
+            }
+            _ => return Err(self.unsupported(format!("`@{name}`"))),
+        };
         if let Some(attached) = call.attached {
             match value.filter(|&value| self.body.ty(value) == self.lifter.object) {
-                Some(object) => self.apply_runtime(attached, &[object])?,
+                Some(object) => self.apply_runtime(attached, object),
                 None => return Err(self.unsupported("an attached call without an object")),
             };
         }
-        Ok(value.filter(|_| result != Spelling::Void))
+        Ok(value.filter(|_| call.result != Spelling::Void))
     }
 
     /// Skips the no-op that contraction puts behind a call on some processors.
@@ -95,7 +105,7 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
     }
 
     fn rest_of_call(&mut self, result: Spelling) -> Read<Call<'t, 's>> {
-        let arguments = self.cursor.bracket("(")?;
+        let arguments = Written::Tokens(self.cursor.bracket("(")?);
         loop {
             let token = self.cursor.peek();
             let is_attribute = match token.kind {
@@ -134,29 +144,58 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
         Ok(attached)
     }
 
-    /// Reads arguments for these parameters, or any number of objects.
-    fn arguments(&mut self, call: &Call<'t, 's>, params: Option<&[Param]>) -> Read<Arguments> {
-        let after = std::mem::replace(&mut self.cursor, call.arguments);
-        let mut values = Arguments::new();
-        while self.cursor.list_continues(values.is_empty())? {
-            let written = self.cursor.value_type()?;
-            self.cursor.attributes();
-            let param = |params: &[Param]| Some(params.get(values.len())?.ty);
-            let ty = params.map_or(Some(self.lifter.object), param);
-            match ty.filter(|&ty| self.spells(written, ty)) {
-                Some(ty) => values.push(self.operand(ty)?),
-                None => return Err(self.mismatch()),
+    /// Appends a call's arguments to `values`. They are for `callee`, or any number of objects.
+    fn arguments(
+        &mut self,
+        call: &Call<'t, 's>,
+        callee: Option<FuncId>,
+        values: &mut Arguments,
+    ) -> Read {
+        let (mut written, mut count) = (call.arguments, 0);
+        loop {
+            let param = |id| Some(self.lifter.module.functions[id].signature.params.get(count)?.ty);
+            let ty = callee.map_or(Some(self.lifter.object), param);
+            let value = match (&mut written, ty) {
+                (Written::Plain(""), _) => None,
+                (Written::Plain(text), Some(ty)) => Some(self.plain_argument(text, ty)?),
+                (Written::Plain(_), None) => return Err(self.mismatch()),
+                (Written::Tokens(list), _) => self.argument(list, count == 0, ty)?,
+            };
+            match value {
+                Some(value) => values.push(value),
+                None if callee.is_some() && ty.is_some() => return Err(self.mismatch()),
+                None => return Ok(()),
             }
-        }
-        self.cursor = after;
-        match params {
-            Some(params) if params.len() != values.len() => Err(self.mismatch()),
-            _ => Ok(values),
+            count += 1;
         }
     }
 
-    fn spells(&self, written: Spelling, ty: Type) -> bool {
-        crate::llvm::lower::spell(&self.lifter.decls.types, ty).is_ok_and(|ty| ty == written)
+    /// The next argument of `list`, if it has one, which needs a parameter of type `ty`.
+    fn argument(
+        &mut self,
+        list: &mut Cursor<'t, 's>,
+        is_first: bool,
+        ty: Option<Type>,
+    ) -> Read<Option<Value>> {
+        if !list.list_continues(is_first)? {
+            return Ok(None);
+        }
+        let written = list.value_type()?;
+        list.attributes();
+        let ty = ty.filter(|&ty| self.spells(written, ty)).ok_or_else(|| self.mismatch())?;
+        std::mem::swap(&mut self.cursor, list);
+        let value = self.operand(ty);
+        std::mem::swap(&mut self.cursor, list);
+        value.map(Some)
+    }
+
+    #[inline]
+    pub(super) fn spells(&self, written: Spelling, ty: Type) -> bool {
+        match ty {
+            _ if ty == self.lifter.object => written == Spelling::Pointer,
+            Type::UNIT => written == Spelling::Void,
+            _ => spell(&self.lifter.decls.types, ty).is_ok_and(|ty| ty == written),
+        }
     }
 
     /// With opaque pointers such a call is well formed, and undefined.
@@ -164,46 +203,46 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
         self.unsupported("a call whose types differ from the callee's")
     }
 
-    fn apply(&mut self, (callee, ty): (FuncId, Type), arguments: &[Value]) -> Read<Value> {
-        let mut operands = Arguments::from_slice(arguments);
-        operands.insert(0, self.constant(Op::FunctionRef(callee), ty));
-        // The arguments have been checked against the parameters.
+    /// Calls `operands[0]`, which is `callee`. The others have been checked against its parameters.
+    fn apply(&mut self, callee: FuncId, operands: &[Value]) -> Value {
         let result = self.lifter.module.functions[callee].signature.result;
-        let inst = self.append(Op::Apply, &operands, &[result]);
-        Ok(self.body.result(inst).expect("it was created with one"))
+        let inst = self.append(Op::Apply, operands, &[result]);
+        self.body.result(inst).expect("it was created with one")
     }
 
-    fn apply_runtime(&mut self, runtime: Runtime, arguments: &[Value]) -> Read<Value> {
-        let callee = self.lifter.runtime(runtime);
-        self.apply(callee, arguments)
+    fn apply_runtime(&mut self, runtime: Runtime, object: Value) {
+        let (callee, ty) = self.lifter.runtime(runtime);
+        let reference = self.reference(callee, ty);
+        self.apply(callee, &[reference, object]);
     }
 
-    /// The arguments of a call to a function of type `ty`.
-    fn checked_arguments(&mut self, ty: Type, call: &Call<'t, 's>) -> Read<Arguments> {
-        let signature = self.lifter.decls.types.signature(ty).expect("a function type");
-        let params = SmallVec::<[Param; 4]>::from_slice(&signature.params);
-        if !self.spells(call.result, signature.result) {
+    /// A reference to `callee`, which has type `ty`, and then the call's arguments.
+    #[inline]
+    fn operands(&mut self, (callee, ty): (FuncId, Type), call: &Call<'t, 's>) -> Read<Arguments> {
+        if !self.spells(call.result, self.lifter.module.functions[callee].signature.result) {
             return Err(self.mismatch());
         }
-        self.arguments(call, Some(&params))
+        let mut operands = Arguments::new();
+        operands.push(self.reference(callee, ty));
+        self.arguments(call, Some(callee), &mut operands).map(|()| operands)
     }
 
     fn call_runtime(&mut self, runtime: Runtime, call: &Call<'t, 's>) -> Read<Option<Value>> {
         use Runtime::*;
         if matches!(runtime, Use | NoopUse) {
-            for object in self.arguments(call, None)? {
-                self.apply_runtime(runtime, &[object])?;
-            }
+            let mut objects = Arguments::new();
+            self.arguments(call, None, &mut objects)?;
+            objects.into_iter().for_each(|object| self.apply_runtime(runtime, object));
             return Ok(None);
         }
         let runtime =
             if runtime == Release && call.is_imprecise { ReleaseImprecise } else { runtime };
         let callee = self.lifter.runtime(runtime);
-        let arguments = self.checked_arguments(callee.1, call)?;
-        if let Some(&slot) = arguments.first().filter(|&&first| self.body.ty(first).is_address()) {
+        let operands = self.operands(callee, call)?;
+        if let Some(&slot) = operands.get(1).filter(|&&first| self.body.ty(first).is_address()) {
             self.require_strength(slot, runtime != StoreStrong)?;
         }
-        self.apply(callee, &arguments).map(Some)
+        Ok(Some(self.apply(callee.0, &operands)))
     }
 
     fn call_function(
@@ -216,8 +255,8 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
             return Err(self.unsupported("a call to a variadic function"));
         };
         let ty = self.lifter.type_of(id);
-        let arguments = self.checked_arguments(ty, call)?;
-        self.apply((id, ty), &arguments).map(Some)
+        let operands = self.operands((id, ty), call)?;
+        Ok(Some(self.apply(id, &operands)))
     }
 }
 

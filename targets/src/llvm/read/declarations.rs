@@ -41,7 +41,10 @@ impl Declarations {
         };
         let function_types = types.iter().filter_map(function_type).collect();
         let globals = decls.globals.iter().map(|(id, global)| (global.name.clone(), id)).collect();
-        let (source, decls) = (Arc::clone(source), Arc::new(decls));
+        // The oracle is faster on modules that share their declarations.
+        let is_same = is_usable && decls.types.iter().len() == source.types.iter().len();
+        let decls = if is_same { Arc::clone(source) } else { Arc::new(decls) };
+        let source = Arc::clone(source);
         Declarations { source, decls, object, globals, function_types, runtime }
     }
 }

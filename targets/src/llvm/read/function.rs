@@ -3,13 +3,16 @@
 use super::cursor::Cursor;
 use super::items::Header;
 use super::lexer::{Kind, Name, Token};
+use super::locals::Locals;
 use super::{Lifter, Problem, Read, Symbol};
 use crate::llvm::lower::Spelling;
 use cranelift_entity::SecondaryMap;
-use outlive_ir::{Block, Body, Inst, Op, Ownership, Type, Value, result_types, sign_extend};
+use outlive_ir::{
+    Block, Body, FuncId, Inst, Op, Ownership, Type, Value, result_types, sign_extend,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
-use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 /// How many instructions a function may be lifted to, for each of its tokens.
 const MAX_GROWTH: usize = 16;
@@ -23,7 +26,10 @@ pub(super) fn lift<'t, 's>(
         return Err(cursor.unsupported("a variadic function"));
     }
     let tokens = cursor.rest.len();
-    let body = Body::with_capacity(false, tokens / 4);
+    let lines = cursor.rest.last().map_or(0, |last| last.line - cursor.line + 1);
+    let lines = tokens.min(lines as usize);
+    // Constants have no lines of their own.
+    let body = Body::with_capacity(false, lines + lines / 4 + 8);
     let mut function = FunctionLifter {
         lifter,
         cursor,
@@ -33,16 +39,19 @@ pub(super) fn lift<'t, 's>(
         block: body.entry(),
         body,
         most_instructions: tokens * MAX_GROWTH,
-        order: Vec::with_capacity(tokens / 24),
-        values: FxHashMap::with_capacity_and_hasher(tokens / 10, FxBuildHasher),
-        labels: FxHashMap::with_capacity_and_hasher(tokens / 24, FxBuildHasher),
+        order: Vec::with_capacity(lines / 4),
+        values: Locals::new(lines + header.params.len()),
+        labels: Locals::new(lines + header.params.len()),
+        mentions: Vec::with_capacity(lines / 4),
         next_number: 0,
         forward: Vec::new(),
-        constants: FxHashMap::with_capacity_and_hasher(24, FxBuildHasher),
+        constants: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
+        callees: SecondaryMap::with_capacity(32),
         hoisted: Vec::with_capacity(64),
         slots: Vec::new(),
-        phis: Vec::new(),
-        exits: Vec::with_capacity(tokens / 24),
+        phis: Vec::with_capacity(lines / 4),
+        incoming: Vec::with_capacity(lines / 2),
+        exits: Vec::with_capacity(lines / 4),
         diamond: None,
     };
     for &(ty, name) in &header.params {
@@ -54,10 +63,11 @@ pub(super) fn lift<'t, 's>(
     function.finish()
 }
 
-pub(super) struct Phi {
-    pub line: u32,
-    pub block: Block,
-    pub incoming: Vec<(Block, Value)>,
+struct Phi {
+    line: u32,
+    block: Block,
+    /// Its part of the function's list of incoming values.
+    entries: Range<usize>,
 }
 
 /// A use of a name whose definition comes later in the text.
@@ -79,16 +89,21 @@ pub(super) struct FunctionLifter<'f, 'a, 't, 's> {
     pub block: Block,
     pub most_instructions: usize,
     order: Vec<Block>,
-    values: FxHashMap<Name<'s>, Value>,
-    /// Each label's block, and the first mention of one that is not defined yet.
-    labels: FxHashMap<Name<'s>, (Block, Option<Token<'s>>)>,
+    values: Locals<'s, Value>,
+    /// Each label's block, and whether it has been defined.
+    labels: Locals<'s, (Block, bool)>,
+    /// The first mention of each label that was not defined by then.
+    mentions: Vec<Token<'s>>,
     /// The number that LLVM gives to the next value or block without a name.
     next_number: u64,
     forward: Vec<Forward<'s>>,
     constants: FxHashMap<(Op, Type), Value>,
+    /// Apart from the other constants, since each call needs one.
+    callees: SecondaryMap<FuncId, Option<Value>>,
     hoisted: Vec<Inst>,
     pub slots: Vec<Value>,
-    pub phis: Vec<Phi>,
+    phis: Vec<Phi>,
+    incoming: Vec<(Block, Value)>,
     /// Each LLVM block with its terminator.
     exits: Vec<(Block, Inst)>,
     /// The condition of the last `select` of objects, and the branches that pass its operands.
@@ -109,6 +124,7 @@ impl FunctionLifter<'_, '_, '_, '_> {
     }
 
     /// [`Self::emit`], for operands that are known to fit.
+    #[inline(always)]
     pub(super) fn append(&mut self, op: Op, args: &[Value], results: &[Type]) -> Inst {
         let inst = self.body.create(op, args, results);
         self.body[inst].line = self.line;
@@ -128,12 +144,48 @@ impl FunctionLifter<'_, '_, '_, '_> {
 
     /// The result of an operand-free instruction at the top of the entry block.
     pub(super) fn constant(&mut self, op: Op, ty: Type) -> Value {
-        *self.constants.entry((op, ty)).or_insert_with_key(|(op, _)| {
-            let inst = self.body.create(op.clone(), &[], &[ty]);
-            self.body[inst].line = self.line;
-            self.hoisted.push(inst);
-            self.body.result(inst).expect("it was created with one")
+        let key = (op, ty);
+        self.constants.get(&key).copied().unwrap_or_else(|| {
+            let value = self.hoist(key.0.clone(), ty);
+            self.constants.insert(key, value);
+            value
         })
+    }
+
+    /// [`Self::constant`], for a function.
+    #[inline]
+    pub(super) fn reference(&mut self, callee: FuncId, ty: Type) -> Value {
+        self.callees[callee].unwrap_or_else(|| {
+            let value = self.hoist(Op::FunctionRef(callee), ty);
+            *self.callees[callee].insert(value)
+        })
+    }
+
+    fn hoist(&mut self, op: Op, ty: Type) -> Value {
+        let inst = self.body.create(op, &[], &[ty]);
+        self.body[inst].line = self.line;
+        self.hoisted.push(inst);
+        self.body.result(inst).expect("it was created with one")
+    }
+
+    pub(super) fn begin_phi(&mut self) -> Read {
+        let is_first = self.block == self.label && self.body.insts(self.block).is_empty();
+        if !is_first || self.block == self.body.entry() {
+            let message = "a phi must be at the top of a block that has predecessors";
+            return Err(Problem::invalid(self.line, message));
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_incoming(&mut self, from: Block, value: Value) {
+        self.incoming.push((from, value));
+    }
+
+    /// The phi of the values that were added since the last one.
+    pub(super) fn end_phi(&mut self, ty: Type) -> Value {
+        let entries = self.phis.last().map_or(0, |phi| phi.entries.end)..self.incoming.len();
+        self.phis.push(Phi { line: self.line, block: self.block, entries });
+        self.body.add_param(self.block, ty, Ownership::None)
     }
 
     /// Continues in `block`, which follows the current one in the layout.
@@ -155,38 +207,29 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
 
     pub(super) fn define(&mut self, token: Option<Token<'s>>, value: Value) -> Read {
         let name = self.name_or_number(token);
-        match self.values.entry(name) {
-            Entry::Vacant(vacant) => _ = vacant.insert(value),
-            Entry::Occupied(taken) => {
-                return Err(Problem::syntax(
-                    self.line,
-                    format!("`%{}` is defined twice", taken.key()),
-                ));
-            }
+        match self.values.slot(&name).replace(value) {
+            None => Ok(()),
+            Some(_) => Err(Problem::syntax(self.line, format!("`%{name}` is defined twice"))),
         }
-        Ok(())
     }
 
     /// A mention of a block, after `label`.
     pub(super) fn block_name(&mut self) -> Read<Block> {
         let token = self.cursor.expect_kind(Kind::Local, "the name of a block")?;
-        let entry = self.labels.entry(Name::of(token));
-        Ok(entry.or_insert_with(|| (self.body.add_block(), Some(token))).0)
+        Ok(self.block_named(token))
+    }
+
+    pub(super) fn block_named(&mut self, token: Token<'s>) -> Block {
+        let mention = || {
+            self.mentions.push(token);
+            (self.body.add_block(), false)
+        };
+        self.labels.slot(&Name::of(token)).get_or_insert_with(mention).0
     }
 
     /// An operand that must have type `ty`.
     pub(super) fn operand(&mut self, ty: Type) -> Read<Value> {
-        let token = self.cursor.peek();
-        let value = match token.kind {
-            Kind::Local => {
-                self.cursor.take();
-                self.local(token, ty)
-            }
-            _ => self.any_operand(ty)?,
-        };
-        if self.body.ty(value) == ty {
-            return Ok(value);
-        }
+        let (token, value) = (self.cursor.peek(), self.any_operand(ty)?);
         self.require_type(token, value, ty).map(|()| value)
     }
 
@@ -200,44 +243,54 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
                 return Err(self.unsupported("a constant `bitcast`"));
             }
         }
-        let value = self.plain_operand(ty);
+        let value = self.uncast_operand(ty);
         self.cursor = casts.first().copied().unwrap_or(self.cursor);
         value
     }
 
-    fn plain_operand(&mut self, ty: Type) -> Read<Value> {
-        let (before, bits) = (self.cursor, self.lifter.decls.types.int_bits(ty));
-        let token = self.cursor.take();
-        let number = match (token.kind, token.text) {
-            (Kind::Local, _) => return Ok(self.local(token, ty)),
-            (Kind::Global, _) => {
-                let index = self.item(token)?;
-                let Symbol::Slot(id) = self.lifter.symbol(index).map_err(|p| self.at_use(p))?
-                else {
-                    return Err(self.unsupported("the address of a function"));
-                };
-                let ty = self.lifter.decls.globals[id].ty.address();
-                return Ok(self.constant(Op::GlobalAddr(id), ty));
+    fn uncast_operand(&mut self, ty: Type) -> Read<Value> {
+        let (before, token) = (self.cursor, self.cursor.take());
+        self.single_token(token, ty)?.ok_or_else(|| match self.lifter.decls.types.int_bits(ty) {
+            _ if token.kind == Kind::Word && self.at_constant_expression(token.text) => {
+                self.unsupported(format!("a constant `{}`", token.text))
             }
-            (_, "undef" | "poison") => return Ok(self.body.undef(ty)),
-            (_, "null" | "zeroinitializer") if bits.is_none() => {
-                return Ok(self.constant(Op::Enum(0), self.lifter.object));
-            }
-            (_, "zeroinitializer") => Some(0),
-            (_, "true" | "false") if ty == Type::I1 => Some(i128::from(token.text == "true")),
-            (Kind::Integer, digits) => digits.parse().ok(),
-            (Kind::Word, word) if self.at_constant_expression(word) => {
-                return Err(self.unsupported(format!("a constant `{word}`")));
-            }
-            _ => None,
-        };
-        match (number, bits) {
-            (Some(number), Some(bits)) => {
-                Ok(self.constant(Op::IntegerLiteral(sign_extend(number as u64, bits)), ty))
-            }
-            (_, Some(bits)) => Err(before.expected(&format!("a value of type `i{bits}`"))),
-            _ => Err(before.expected("a pointer")),
+            Some(bits) => before.expected(&format!("a value of type `i{bits}`")),
+            None => before.expected("a pointer"),
+        })
+    }
+
+    /// [`Self::any_operand`], if `token` is a whole one.
+    #[inline]
+    pub(super) fn single_token(&mut self, token: Token<'s>, ty: Type) -> Read<Option<Value>> {
+        match token.kind {
+            Kind::Local => Ok(Some(self.local(token, ty))),
+            Kind::Global => self.global_slot(token).map(Some),
+            _ => Ok(self.literal(token, ty)),
         }
+    }
+
+    fn global_slot(&mut self, token: Token) -> Read<Value> {
+        let index = self.item(token)?;
+        let Symbol::Slot(id) = self.lifter.symbol(index).map_err(|p| self.at_use(p))? else {
+            return Err(self.unsupported("the address of a function"));
+        };
+        let ty = self.lifter.decls.globals[id].ty.address();
+        Ok(self.constant(Op::GlobalAddr(id), ty))
+    }
+
+    fn literal(&mut self, token: Token, ty: Type) -> Option<Value> {
+        let bits = self.lifter.decls.types.int_bits(ty);
+        let number: i128 = match (token.kind, token.text) {
+            (_, "undef" | "poison") => return Some(self.body.undef(ty)),
+            (_, "null" | "zeroinitializer") if bits.is_none() => {
+                return Some(self.constant(Op::Enum(0), self.lifter.object));
+            }
+            (_, "zeroinitializer") => 0,
+            (_, "true" | "false") if ty == Type::I1 => (token.text == "true").into(),
+            (Kind::Integer, digits) => digits.parse().ok()?,
+            _ => return None,
+        };
+        Some(self.constant(Op::IntegerLiteral(sign_extend(number as u64, bits?)), ty))
     }
 
     fn at_constant_expression(&self, word: &str) -> bool {
@@ -263,7 +316,7 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
     }
 
     fn local(&mut self, token: Token<'s>, ty: Type) -> Value {
-        self.values.get(&Name::of(token)).copied().unwrap_or_else(|| {
+        self.values.slot(&Name::of(token)).unwrap_or_else(|| {
             let detached = self.body.create(Op::Unreachable, &[], &[ty]);
             let placeholder = self.body.result(detached).expect("it was created with one");
             self.forward.push(Forward { token, placeholder });
@@ -271,8 +324,16 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
         })
     }
 
+    #[inline]
     pub(super) fn require_type(&self, token: Token, value: Value, wanted: Type) -> Read {
-        let found = self.body.ty(value);
+        match self.body.ty(value) {
+            found if found == wanted => Ok(()),
+            found => Err(self.wrong_type(token, found, wanted)),
+        }
+    }
+
+    #[cold]
+    fn wrong_type(&self, token: Token, found: Type, wanted: Type) -> Problem {
         let role = |ty: Type| match ty {
             _ if ty.is_address() => Some("an address"),
             _ if ty == self.lifter.object => Some("an object"),
@@ -280,20 +341,19 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
             _ => None,
         };
         let construct = match (role(found), role(wanted)) {
-            _ if found == wanted => return Ok(()),
             (Some(found), Some(wanted)) if found != wanted => format!("{found} used as {wanted}"),
             (Some(_), Some(_)) => "memory accessed as another type".into(),
             _ => {
                 let message = format!("`{}` does not have the type that is expected", token.text);
-                return Err(Problem::syntax(token.line, message));
+                return Problem::syntax(token.line, message);
             }
         };
-        Err(Problem::unsupported(token.line, construct))
+        Problem::unsupported(token.line, construct)
     }
 }
 
 /// Blocks.
-impl FunctionLifter<'_, '_, '_, '_> {
+impl<'s> FunctionLifter<'_, '_, '_, 's> {
     fn blocks(&mut self) -> Read {
         while self.order.is_empty() || !self.cursor.rest.is_empty() {
             self.start_block()?;
@@ -311,8 +371,8 @@ impl FunctionLifter<'_, '_, '_, '_> {
     fn start_block(&mut self) -> Read {
         let token = (self.cursor.peek().kind == Kind::Label).then(|| self.cursor.take());
         let name = self.name_or_number(token);
-        self.label = match self.labels.get(&name) {
-            Some(&(block, Some(_))) => block,
+        self.label = match *self.labels.slot(&name) {
+            Some((block, false)) => block,
             Some(_) => {
                 let message = format!("the block `{name}` is defined twice");
                 return Err(Problem::syntax(self.cursor.line, message));
@@ -320,20 +380,21 @@ impl FunctionLifter<'_, '_, '_, '_> {
             None if self.order.is_empty() => self.body.entry(),
             None => self.body.add_block(),
         };
-        self.labels.insert(name, (self.label, None));
+        *self.labels.slot(&name) = Some((self.label, true));
         self.enter(self.label);
         Ok(())
     }
 
     fn finish(mut self) -> Read<Body> {
-        let undefined = self.labels.values().filter_map(|label| label.1);
-        if let Some(token) = undefined.min_by_key(|token| (token.line, token.text)) {
+        let is_undefined =
+            |&&token: &&Token<'s>| matches!(self.labels.slot(&Name::of(token)), Some((_, false)));
+        if let Some(token) = self.mentions.iter().find(is_undefined) {
             return Err(Problem::syntax(token.line, format!("there is no block `{}`", token.text)));
         }
         self.pass_phi_arguments()?;
         let mut definitions: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
         for &Forward { token, placeholder } in &self.forward {
-            let Some(&value) = self.values.get(&Name::of(token)) else {
+            let Some(value) = *self.values.slot(&Name::of(token)) else {
                 return Err(Problem::syntax(
                     token.line,
                     format!("`{}` is not defined", token.text),
@@ -357,39 +418,44 @@ impl FunctionLifter<'_, '_, '_, '_> {
         if self.phis.is_empty() {
             return Ok(());
         }
-        let mut predecessors: SecondaryMap<Block, SmallVec<[Block; 2]>> =
-            SecondaryMap::with_capacity(self.body.block_slots());
+        // Each edge by its ends, in order, with its terminator and its position there.
+        let mut edges: Vec<(Block, Block, Inst, usize)> = Vec::with_capacity(2 * self.exits.len());
         for &(label, last) in &self.exits {
-            self.body[last].op.successors().iter().for_each(|&to| predecessors[to].push(label));
-        }
-        let mut arguments: FxHashMap<(Block, Block), SmallVec<[Value; 4]>> = FxHashMap::default();
-        for phi in &mut self.phis {
-            phi.incoming.sort_by_key(|&(from, _)| from);
-            predecessors[phi.block].sort();
-            if !phi.incoming.iter().map(|(from, _)| from).eq(&predecessors[phi.block]) {
-                let message = "the phi's entries differ from its block's predecessors";
-                return Err(Problem::invalid(phi.line, message));
-            }
-            phi.incoming.dedup_by_key(|&mut (from, _)| from);
-            for &(from, value) in &phi.incoming {
-                arguments.entry((from, phi.block)).or_default().push(value);
-            }
-        }
-        for (label, last) in std::mem::take(&mut self.exits) {
-            self.line = self.body[last].line;
-            for position in 0..self.body[last].op.successors().len() {
-                let target = self.body[last].op.successors()[position];
-                let Some(values) = arguments.get(&(label, target)) else { continue };
-                if let Op::Br(_) = self.body[last].op {
-                    self.body[last].args = values.clone();
-                } else {
-                    let edge = self.body.add_block();
-                    self.body[last].op.successors_mut()[position] = edge;
-                    self.enter(edge);
-                    self.emit(Op::Br(target), values, None)?;
+            for (position, &to) in self.body[last].op.successors().iter().enumerate() {
+                if !self.body.params(to).is_empty() {
+                    edges.push((to, label, last, position));
                 }
             }
         }
+        edges.sort_unstable();
+        let mut branches: Vec<Option<Inst>> = vec![None; edges.len()];
+        for Phi { line, block, entries } in std::mem::take(&mut self.phis) {
+            let first = edges.partition_point(|edge| edge.0 < block);
+            let predecessors = edges[first..].iter().take_while(|edge| edge.0 == block);
+            let incoming = &mut self.incoming[entries.clone()];
+            incoming.sort_by_key(|&(from, _)| from);
+            if !incoming.iter().map(|entry| entry.0).eq(predecessors.map(|edge| edge.1)) {
+                let message = "the phi's entries differ from its block's predecessors";
+                return Err(Problem::invalid(line, message));
+            }
+            for (edge, entry) in (first..).zip(entries) {
+                let (_, _, last, position) = edges[edge];
+                let branch = *branches[edge].get_or_insert_with(|| self.branch_of(last, position));
+                self.body[branch].args.push(self.incoming[entry].1);
+            }
+        }
         Ok(())
+    }
+
+    /// The `br` that takes the edge at `position` of the terminator `last`.
+    fn branch_of(&mut self, last: Inst, position: usize) -> Inst {
+        if let Op::Br(_) = self.body[last].op {
+            return last;
+        }
+        let edge = self.body.add_block();
+        let target = std::mem::replace(&mut self.body[last].op.successors_mut()[position], edge);
+        self.line = self.body[last].line;
+        self.enter(edge);
+        self.append(Op::Br(target), &[], &[])
     }
 }

@@ -1,7 +1,7 @@
 //! Lifting the instructions other than calls.
 
-use super::function::{FunctionLifter, Phi};
-use super::lexer::Kind;
+use super::function::FunctionLifter;
+use super::lexer::{Kind, Token};
 use super::{Problem, Read, words};
 use crate::llvm::lower::Spelling;
 use crate::llvm::names;
@@ -21,6 +21,21 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
         if name.is_some() {
             self.cursor.expect("=")?;
         }
+        let result = match self.cursor.peek() {
+            Token { kind: Kind::Plain, text, .. } => {
+                self.cursor.take();
+                self.plain(text)?
+            }
+            _ => self.operation()?,
+        };
+        match (name, result) {
+            (_, Some(value)) => self.define(name, value),
+            (Some(_), None) => Err(Problem::syntax(self.line, "the instruction has no result")),
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn operation(&mut self) -> Read<Option<Value>> {
         let opcode = self.cursor.expect_kind(Kind::Word, "an instruction")?.text;
         let result = match opcode {
             "call" | "tail" | "notail" | "musttail" => self.call(opcode)?,
@@ -39,12 +54,7 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
             }
             _ => Some(self.arithmetic(opcode)?),
         };
-        self.trailer()?;
-        match (name, result) {
-            (_, Some(value)) => self.define(name, value),
-            (Some(_), None) => Err(Problem::syntax(self.line, "the instruction has no result")),
-            (None, None) => Ok(()),
-        }
+        self.trailer().map(|_| result)
     }
 
     /// Skips alignment and metadata, and says whether that makes a release imprecise.
@@ -119,25 +129,20 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
     }
 
     fn phi(&mut self) -> Read<Value> {
-        let is_first = self.block == self.label && self.body.insts(self.block).is_empty();
-        if !is_first || self.block == self.body.entry() {
-            let message = "a phi must be at the top of a block that has predecessors";
-            return Err(Problem::invalid(self.line, message));
-        }
+        self.begin_phi()?;
         self.cursor.attributes();
         let ty = self.value_type()?;
-        let mut incoming = Vec::new();
         while self.cursor.eat("[") {
             let value = self.operand(ty)?;
             self.cursor.expect(",")?;
-            incoming.push((self.block_name()?, value));
+            let from = self.block_name()?;
+            self.add_incoming(from, value);
             self.cursor.expect("]")?;
             if self.cursor.peek_at(1).text == "[" {
                 self.cursor.expect(",")?;
             }
         }
-        self.phis.push(Phi { line: self.line, block: self.block, incoming });
-        Ok(self.body.add_param(self.block, ty, Ownership::None))
+        Ok(self.end_phi(ty))
     }
 
     fn select(&mut self) -> Read<Value> {

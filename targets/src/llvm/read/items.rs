@@ -4,9 +4,12 @@ use super::cursor::Cursor;
 use super::lexer::{Kind, Token};
 use super::{Problem, Read};
 use crate::llvm::lower::Spelling;
-use outlive_ir::{Effects, GlobalEffects, ParamEffects, Reach};
+use outlive_ir::{Decls, Effects, Function, GlobalEffects, ParamEffects, Reach};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// The module flag that names the no-op which marks a call for the runtime.
 const MARKER_FLAG: &str = "\"clang.arc.retainAutoreleasedReturnValueMarker\"";
@@ -16,6 +19,8 @@ pub(super) struct Item<'t, 's> {
     pub name: Cow<'s, str>,
     pub line: u32,
     pub kind: ItemKind<'t, 's>,
+    /// What an external function was lifted to with these types, for the file's other programs.
+    pub lifted: OnceCell<(Arc<Decls>, Arc<Function>)>,
 }
 
 pub(super) enum ItemKind<'t, 's> {
@@ -36,9 +41,9 @@ pub(super) struct Header<'t, 's> {
     attributes: Cursor<'t, 's>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Items<'t, 's> {
-    pub list: Vec<Item<'t, 's>>,
+    pub list: Vec<Rc<Item<'t, 's>>>,
     pub by_name: FxHashMap<Cow<'s, str>, usize>,
     /// The text of the return-value marker, as a string token.
     pub marker: Option<&'s str>,
@@ -46,10 +51,8 @@ pub(super) struct Items<'t, 's> {
 }
 
 impl<'t, 's> Items<'t, 's> {
-    pub(super) fn new(tokens: &'t [Token<'s>]) -> Read<Self> {
-        let mut items = Items::default();
-        items.list.reserve(16);
-        items.by_name.reserve(16);
+    /// These items, and those of `tokens`.
+    pub(super) fn with(mut self, tokens: &'t [Token<'s>]) -> Read<Self> {
         let mut cursor = Cursor::new(tokens);
         while !cursor.rest.is_empty() {
             if !starts_item(&cursor) {
@@ -68,9 +71,9 @@ impl<'t, 's> Items<'t, 's> {
                 cursor.group();
                 previous = token;
             }
-            items.add(Cursor::new(&start[..start.len() - cursor.rest.len()]))?;
+            self.add(Cursor::new(&start[..start.len() - cursor.rest.len()]))?;
         }
-        Ok(items)
+        Ok(self)
     }
 
     fn add(&mut self, mut cursor: Cursor<'t, 's>) -> Read {
@@ -94,7 +97,8 @@ impl<'t, 's> Items<'t, 's> {
         if self.by_name.insert(name.name(), self.list.len()).is_some() {
             return Err(Problem::syntax(name.line, format!("`{}` is declared twice", name.text)));
         }
-        self.list.push(Item { name: name.name(), line: first.line, kind });
+        let lifted = OnceCell::new();
+        self.list.push(Rc::new(Item { name: name.name(), line: first.line, kind, lifted }));
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The tokens of LLVM IR text.
 
-use super::{Problem, Read};
+use super::{Problem, Read, plain};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -37,8 +37,17 @@ pub(super) enum Kind {
     Open,
     Close,
     Punctuation,
+    /// A whole instruction, apart from the name of its result.
+    Plain,
     /// What a cursor sees behind its last token.
     End,
+}
+
+/// Whether there are [`Kind::Plain`] tokens, which are quick but fail on some well-formed text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lexing {
+    Exact,
+    Plain,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,18 +79,22 @@ impl<'s> Token<'s> {
 }
 
 /// What a value or a block is called.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Name<'s> {
     Number(u64),
     Text(Cow<'s, str>),
 }
 
 impl<'s> Name<'s> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(token: Token<'s>) -> Name<'s> {
         // In quotes, digits are a name like any other.
-        let number = token.written().parse::<u32>();
-        number.map_or_else(|_| Name::Text(token.name()), |number| Name::Number(number.into()))
+        let digits = token.written().as_bytes();
+        let append = |number: u32, byte: &u8| {
+            number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?)
+        };
+        let number = digits.iter().try_fold(0, append).filter(|_| !digits.is_empty());
+        number.map_or_else(|| Name::Text(token.name()), |number| Name::Number(number.into()))
     }
 }
 
@@ -110,8 +123,8 @@ fn unescape(quoted: &str) -> String {
 }
 
 /// The tokens of `text`, whose brackets all match.
-pub(super) fn tokenize(text: &str) -> Read<Vec<Token<'_>>> {
-    let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 4).min(1 << 16));
+pub(super) fn tokenize(text: &str, lexing: Lexing) -> Read<Vec<Token<'_>>> {
+    let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 8).min(1 << 16));
     let mut open: Vec<Token> = Vec::new();
     let (mut at, mut line, mut line_start) = (0, 1, 0);
     let lines_in = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count() as u32;
@@ -127,6 +140,13 @@ pub(super) fn tokenize(text: &str) -> Read<Vec<Token<'_>>> {
             b'(' | b'[' | b'{' | b'<' => Kind::Open,
             b')' | b']' | b'}' | b'>' => Kind::Close,
             b',' | b'=' | b'*' | b'|' | b':' => Kind::Punctuation,
+            b'b' | b'c' | b'p'
+                if lexing == Lexing::Plain
+                    && let Some(length) = plain::length(&text.as_bytes()[start..]) =>
+            {
+                at = start + length;
+                Kind::Plain
+            }
             _ => match name_or_number(&text.as_bytes()[start..]) {
                 Some((kind, length)) => {
                     at = start + length;

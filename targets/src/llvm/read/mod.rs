@@ -11,6 +11,8 @@ mod function;
 mod instructions;
 mod items;
 mod lexer;
+mod locals;
+mod plain;
 mod poison;
 mod words;
 
@@ -19,6 +21,7 @@ use crate::TargetError;
 use cranelift_entity::SecondaryMap;
 use declarations::Declarations;
 use items::{Header, ItemKind, Items};
+use lexer::{Lexing, Token};
 use outlive_ir::{
     Convention, Decls, Definition, Dialect, FuncId, Function, Global, GlobalId, Module, Param,
     ResultConvention, Runtime, Signature, Type, Unsupported,
@@ -68,7 +71,36 @@ impl Problem {
 
 /// The program in a file's text.
 pub(crate) fn read(text: &str) -> Read<Module> {
-    Reader::default().read_version_of(&Module::default(), text, "")
+    lift(Items::default(), text, Lexing::Exact, "", &Declarations::new(&Arc::default()))
+}
+
+/// The program in `text`, in a file that has `items` too.
+fn lift(
+    items: Items,
+    text: &str,
+    lexing: Lexing,
+    suffix: &str,
+    known: &Declarations,
+) -> Read<Module> {
+    let tokens = lexer::tokenize(text, lexing)?;
+    Lifter::new(&items.with(&tokens)?, suffix, known).lift()
+}
+
+/// The text of a [`Common`], on its way there.
+pub(super) struct Tokens<'s>(Read<Vec<Token<'s>>>);
+
+/// The part of a file that all of its programs have.
+pub(super) struct Common<'t, 's>(Read<Items<'t, 's>>);
+
+impl<'s> Tokens<'s> {
+    pub(super) fn new(text: &'s str) -> Tokens<'s> {
+        Tokens(lexer::tokenize(text, Lexing::Exact))
+    }
+
+    pub(super) fn common(&self) -> Common<'_, 's> {
+        let tokens = self.0.as_ref().map_err(Problem::clone);
+        Common(tokens.and_then(|tokens| Items::default().with(tokens)))
+    }
 }
 
 /// Reads what has become of programs that were lowered.
@@ -78,25 +110,42 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    /// The program in `text`, whose names lose `suffix`. It has the globals of `original` in their
-    /// order, the unused ones included, which are not written out.
+    /// The program in `common` and `text`, whose names lose `suffix`. It has the globals of
+    /// `original` in their order, the unused ones included, which are not written out.
     pub(super) fn read_version_of(
         &mut self,
         original: &Module,
+        common: &Common,
         text: &str,
         suffix: &str,
     ) -> Read<Module> {
-        let tokens = lexer::tokenize(text)?;
-        let items = Items::new(&tokens)?;
+        let hasty = self.read_as(Lexing::Plain, original, common, text, suffix);
+        let is_unsupported =
+            |it: &Arc<Function>| matches!(it.definition, Definition::Unsupported(_));
+        match hasty {
+            Ok(module) if !module.functions.values().any(is_unsupported) => Ok(module),
+            _ => self.read_as(Lexing::Exact, original, common, text, suffix),
+        }
+    }
+
+    fn read_as(
+        &mut self,
+        lexing: Lexing,
+        original: &Module,
+        Common(items): &Common,
+        text: &str,
+        suffix: &str,
+    ) -> Read<Module> {
         self.latest.take_if(|latest| !Arc::ptr_eq(&latest.source, &original.decls));
         let known = self.latest.get_or_insert_with(|| Declarations::new(&original.decls));
-        Lifter::new(&items, suffix, known).lift()
+        lift(items.clone()?, text, lexing, suffix, known)
     }
 }
 
 /// Whether a file is written with `ptr`, which LLVM 14 reads only on request.
 pub(super) fn has_opaque_pointers(text: &str) -> bool {
-    lexer::tokenize(text).is_ok_and(|tokens| tokens.iter().any(|token| token.text == "ptr"))
+    let tokens = lexer::tokenize(text, Lexing::Exact);
+    tokens.is_ok_and(|tokens| tokens.iter().any(|token| token.text == "ptr"))
 }
 
 /// What a global name stands for.
@@ -224,8 +273,23 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
         })
     }
 
-    /// Adds a function without a body. One whose header is unsupported gets no parameters.
+    /// Adds a function without a body.
     fn declare(&mut self, index: usize, header: Option<&Header>) -> FuncId {
+        let item = &self.items.list[index];
+        let lifted = item.lifted.get().filter(|(decls, _)| Arc::ptr_eq(decls, &self.decls));
+        let lifted = lifted.map(|(_, function)| Arc::clone(function));
+        let function = lifted.unwrap_or_else(|| Arc::new(self.declaration(index, header)));
+        let is_external = matches!(item.kind, ItemKind::Function { body: None, .. });
+        if is_external && Arc::ptr_eq(&self.decls, &self.known.decls) {
+            item.lifted.get_or_init(|| (Arc::clone(&self.decls), Arc::clone(&function)));
+        }
+        let id = self.module.add(function);
+        self.symbols[index] = Some(Symbol::Function(id));
+        id
+    }
+
+    /// A function whose header is unsupported gets no parameters.
+    fn declaration(&mut self, index: usize, header: Option<&Header>) -> Function {
         let (name, item) = (self.name(index), &self.items.list[index]);
         let is_defined = matches!(item.kind, ItemKind::Function { body: Some(_), .. });
         let convention = match (name, is_defined) {
@@ -250,9 +314,7 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
         if let Some(header) = header.filter(|_| !is_defined) {
             function.effects = self.items.effects(header);
         }
-        let id = self.module.add(function);
-        self.symbols[index] = Some(Symbol::Function(id));
-        id
+        function
     }
 
     fn runtime(&mut self, runtime: Runtime) -> (FuncId, Type) {
@@ -264,7 +326,7 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
 }
 
 /// A hash of code that leaves out what printing renumbers or adds.
-fn digest(tokens: &[lexer::Token]) -> u64 {
+fn digest(tokens: &[Token]) -> u64 {
     use lexer::Kind::{Global, Word};
     let mut hasher = FxHasher::default();
     let kept = tokens.iter().filter(|token| matches!(token.kind, Word | Global));

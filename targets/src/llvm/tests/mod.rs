@@ -18,11 +18,11 @@ fn scaled(count: u64) -> u64 {
     count * programs / 1000
 }
 
-fn programs(seeds: Range<u64>, size: usize) -> Vec<Module> {
+pub(super) fn programs(seeds: Range<u64>, size: usize) -> Vec<Module> {
     seeds.map(|seed| from_seed(seed, &Config::new(Form::Objc).size(size))).collect()
 }
 
-fn lower(program: &Module) -> String {
+pub(super) fn lower(program: &Module) -> String {
     file(&[&Part::alone(program).unwrap()], false)
 }
 

@@ -185,3 +185,16 @@ fn programs_that_declare_one_name_differently_share_a_batch() {
         assert_eq!(module.decls.globals.len(), 1);
     }
 }
+
+#[test]
+fn a_large_batch_refuses_what_a_small_one_does() {
+    let leaks = "declare ptr @new()\ndefine void @test() {\n  call ptr @new()\n  ret void\n}";
+    let mock = mock("22.1.8", "cat");
+    for count in [2, 200] {
+        let mut batch = programs(0..count, 120);
+        batch.insert(1, read(leaks).unwrap());
+        let outcomes = target(&mock).unwrap().optimize(&batch, &["objc-arc"]).unwrap();
+        let refused = (0..batch.len()).filter(|&at| matches!(outcomes[at], Outcome::Refused(_)));
+        assert_eq!(Vec::from_iter(refused), [1]);
+    }
+}
