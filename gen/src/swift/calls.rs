@@ -59,11 +59,8 @@ impl Generator<'_, '_> {
         let callee = self.linker.declare(self.prelude, external);
         let mut operands: SmallVec<[Value; 2]> = smallvec![self.function_ref(callee)];
         operands.extend_from_slice(arguments);
-        self.emit_typed(
-            Op::Apply,
-            &operands,
-            self.prelude.externals.all[external].0.signature.result,
-        )
+        let (function, _) = &self.prelude.externals.all[external];
+        self.emit_typed(Op::Apply, &operands, function.signature.result)
     }
 
     /// A value at +1 from the outside world.

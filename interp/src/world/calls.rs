@@ -162,11 +162,6 @@ impl World<'_> {
         if self.setup.dialect() == Dialect::Objc {
             return self.call_objc(call, arguments).map(|()| false);
         }
-        self.play(call, arguments)
-    }
-
-    #[inline(always)]
-    fn play(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
         let event = is_event(call.effects);
         let mut lens = if event {
             self.skip_folded_checks()?;

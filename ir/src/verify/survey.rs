@@ -105,25 +105,17 @@ impl Survey {
         data: &InstData,
         operands: &[Type],
     ) {
-        let body = cx.body;
+        let (body, block) = (cx.body, here.block);
         if body.is_approximate {
-            return data
-                .results()
-                .for_each(|result| _ = self.values.define(cx, result, here.subtree));
+            data.results().for_each(|result| _ = self.values.define(cx, result, here.subtree));
+            return;
         }
         let mut takes_address = false;
         for (index, (&value, &ty)) in (0..).zip(data.args.iter().zip(operands)) {
             takes_address |= ty.is_address();
             if ty.has_lifetime() & body.has_ownership {
                 let role = use_in_function(cx, data, index as usize);
-                self.add_operand(Operand {
-                    value,
-                    block: here.block,
-                    inst,
-                    index,
-                    role,
-                    next: END,
-                });
+                self.add_operand(Operand { value, block, inst, index, role, next: END });
             }
         }
         if takes_address & here.is_reachable {
@@ -139,7 +131,7 @@ impl Survey {
             } else if ty.has_lifetime() & body.has_ownership {
                 self.values[result].ownership =
                     of_results(cx.types, body, data, |arg| self.values[arg].ownership);
-                self.definitions.push((result, here.block));
+                self.definitions.push((result, block));
             }
         }
         if concerns_scopes(data) & here.is_reachable {
