@@ -243,7 +243,11 @@ impl Heap {
 
     #[inline(always)]
     pub fn release_all(&mut self, value: &[Scalar]) -> Step {
-        if let &[Scalar::Ref(only)] = value { self.release(only) } else { self.release_each(value) }
+        match *value {
+            [Scalar::Ref(only)] => self.release(only),
+            [_] => Ok(()),
+            _ => self.release_each(value),
+        }
     }
 
     #[inline(never)]

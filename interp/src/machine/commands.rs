@@ -23,6 +23,7 @@ pub(super) enum Command {
     CopyValue { to: u32, from: u32, len: u32 },
     Retain { from: u32, len: u32 },
     Release { from: u32, len: u32 },
+    PreciseRelease { from: u32 },
     // An operation on two operands, with one result.
     Int { op: IntOp, to: u32, a: u32, b: u32, bits: u8, result_bits: u8 },
 
@@ -250,6 +251,7 @@ impl Translator<'_> {
         Some(match self.module.functions[callee].runtime() {
             Some(Runtime::Retain | Runtime::RetainRv) => Command::CopyValue { to, from, len: 1 },
             Some(Runtime::ReleaseImprecise) => Command::Release { from, len: 1 },
+            Some(Runtime::Release) => Command::PreciseRelease { from },
             Some(runtime) => {
                 let last = self.at(*args.last()?);
                 Command::CallRuntime { runtime, first: from, last, to, has_result: result.size > 0 }

@@ -9,7 +9,7 @@ use crate::heap::Kind;
 use crate::log::{Action, Site};
 use crate::scalar::{Address, Scalar};
 use crate::stop::Step;
-use outlive_ir::{Inst, IntResult, Value, truncate};
+use outlive_ir::{Inst, IntResult, Runtime, Value, truncate};
 use std::rc::Rc;
 
 impl<'a> Machine<'a> {
@@ -43,6 +43,10 @@ impl<'a> Machine<'a> {
                 }
                 Command::Retain { from, len } => heap.retain_all(&registers[range(from, len)])?,
                 Command::Release { from, len } => heap.release_all(&registers[range(from, len)])?,
+                Command::PreciseRelease { from } => {
+                    let object = registers[at(from)];
+                    self.call_runtime(Runtime::Release, object, object)?;
+                }
                 Command::Int { op, to, a, b, bits, result_bits } => {
                     if let (&Scalar::Int(a), &Scalar::Int(b)) =
                         (&registers[at(a)], &registers[at(b)])

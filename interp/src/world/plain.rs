@@ -87,7 +87,8 @@ impl World<'_> {
     #[inline(never)]
     fn call_plain_objc(&mut self, call: &PlainCall, role: Role, argument: &[Scalar]) -> Step {
         self.begin_event(EventKind::Call(call.name_hash));
-        self.look_at(&mut Lens::Event, argument, Place::Argument(0), false)?;
+        // Nothing here looks into the queued objects, but only this look is a fast one.
+        self.look_at(&mut Lens::Event, argument, Place::Argument(0), true)?;
         self.finish_objc_event(role, argument, call.result)
     }
 }
