@@ -100,6 +100,8 @@ impl std::ops::AddAssign for PassCounts {
 /// One program on its way through the pipeline.
 struct Trial<'a> {
     original: &'a Module,
+    /// Tried before the usual ones.
+    first_input: Option<Input>,
     /// The latest output that differed from its input, and was compared with it.
     current: Option<Module>,
     /// What a tool gave back, when a pass had changed nothing.
@@ -166,8 +168,19 @@ impl<'a> Checker<'a> {
 
     /// Checks verified programs, and gives one conclusion for each.
     pub fn check(&mut self, programs: &[Module], pipeline: &[&Step]) -> Result<Vec<Conclusion>> {
-        let start = |original| Trial {
+        self.check_from(programs, std::iter::repeat(self.first_input), pipeline)
+    }
+
+    /// [`Checker::check`], with an input for each program to try first.
+    pub fn check_from(
+        &mut self,
+        programs: &[Module],
+        first_inputs: impl Iterator<Item = Option<Input>>,
+        pipeline: &[&Step],
+    ) -> Result<Vec<Conclusion>> {
+        let start = |(original, first_input)| Trial {
             original,
+            first_input,
             current: None,
             read_back: None,
             output: None,
@@ -176,7 +189,7 @@ impl<'a> Checker<'a> {
             is_concluded: false,
             conclusion: Conclusion::Passed,
         };
-        let mut trials: Vec<Trial> = programs.iter().map(start).collect();
+        let mut trials: Vec<Trial> = programs.iter().zip(first_inputs).map(start).collect();
         self.counts.clear();
         self.counts.resize(pipeline.len(), PassCounts::default());
         let compiler = self.compiler;
@@ -257,7 +270,8 @@ impl<'a> Checker<'a> {
             trial.read_back = Some(module);
             return;
         }
-        let judgement = self.compare(trial.current(), &module, contract);
+        let options = self.options(contract, trial.first_input);
+        let judgement = self.compare_with(trial.current(), &module, &options);
         trial.comparisons += 1;
         match trial.note(judgement) {
             Some(fault) => trial.fail(Symptom::Execution(fault), index, contract, Some(module)),
@@ -276,7 +290,7 @@ impl<'a> Checker<'a> {
             }
         };
         self.counts[index].changed += u64::from(!claims.is_empty());
-        let options = self.options(step.contract);
+        let options = self.options(step.contract, trial.first_input);
         let judgement = pulse::during(Activity::Judging, || {
             self.oracle.audit(trial.current(), ENTRY, &claims, &options)
         });
@@ -294,11 +308,11 @@ impl<'a> Checker<'a> {
         }
         let (contract, last) = (self.contract(pipeline), trial.current.take());
         let after = last.or(trial.read_back.take());
+        let options = self.options(contract, trial.first_input);
         let judgement = match &after {
-            Some(after) => self.compare(trial.original, after, contract),
+            Some(after) => self.compare_with(trial.original, after, &options),
             None => {
-                let options = self.options(contract).effort(Effort::Least);
-                self.compare_with(trial.original, trial.original, &options)
+                self.compare_with(trial.original, trial.original, &options.effort(Effort::Least))
             }
         };
         let Some(fault) = trial.note(judgement) else {
@@ -315,16 +329,16 @@ impl<'a> Checker<'a> {
     }
 
     pub fn compare(&mut self, before: &Module, after: &Module, contract: Contract) -> Judgement {
-        self.compare_with(before, after, &self.options(contract))
+        self.compare_with(before, after, &self.options(contract, self.first_input))
     }
 
     fn compare_with(&mut self, before: &Module, after: &Module, options: &Options) -> Judgement {
         pulse::during(Activity::Judging, || self.oracle.compare(before, after, ENTRY, options))
     }
 
-    fn options(&self, contract: Contract) -> Options {
+    fn options(&self, contract: Contract, first_input: Option<Input>) -> Options {
         let options = Options::new(contract).effort(self.effort);
-        self.first_input.map_or(options, |input| options.first_input(input))
+        first_input.map_or(options, |input| options.first_input(input))
     }
 }
 

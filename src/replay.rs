@@ -41,7 +41,7 @@ pub(crate) fn replay<'a>(compiler: &'a Compiler, case: &Case) -> Result<Replayed
         Conclusion::Refused(message) => Replayed::Unjudged(format!("refused: {message}")),
         Conclusion::Failed(failure) => {
             let mut failing = Failing::new(case.program.clone(), &pipeline, *failure);
-            failing.blame(&mut checker)?;
+            Failing::blame(std::slice::from_mut(&mut failing), &mut checker)?;
             checker.effort = compiler.effort();
             Replayed::Fails(Box::new((checker, failing)))
         }

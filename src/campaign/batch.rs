@@ -65,6 +65,7 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
         for (&step, &step_counts) in plan.steps.iter().zip(&checker.counts) {
             counts[step] += step_counts;
         }
+        let (mut failed, mut cases) = (Vec::new(), Vec::new());
         for (((index, _), program), conclusion) in
             together.iter().zip(programs.drain(..)).zip(conclusions)
         {
@@ -73,17 +74,12 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
                 batch.cover(checker, &program);
             }
             if let Some(failure) = conclusion.failure() {
-                let mut failing = Failing::new(program, &pipeline, failure);
-                failing.blame(checker)?;
-                let kind = failing.failure.symptom.kind().to_owned();
-                let look =
-                    Look { group: failing.group(checker), kind, edit: Edit::of(&failing.failure) };
-                match batch.hits.iter_mut().find(|hit| hit.look == look) {
-                    Some(same) => same.count += 1,
-                    None => batch.hits.push(Hit { index: *index, look, count: 1, failing }),
-                }
+                failed.push(*index);
+                cases.push(Failing::new(program, &pipeline, failure));
             }
         }
+        Failing::blame(&mut cases, checker)?;
+        failed.into_iter().zip(cases).for_each(|(index, case)| batch.add_hit(checker, index, case));
     }
     for (step, counts) in schedule.menu.steps.iter().zip(counts) {
         *batch.tally.passes.entry(step.name.clone()).or_default() += counts;
@@ -92,6 +88,15 @@ pub(super) fn run(checker: &mut Checker, source: &Source, positions: Range<u64>)
 }
 
 impl Batch {
+    fn add_hit(&mut self, checker: &Checker, index: u64, failing: Failing) {
+        let kind = failing.failure.symptom.kind().to_owned();
+        let look = Look { group: failing.group(checker), kind, edit: Edit::of(&failing.failure) };
+        match self.hits.iter_mut().find(|hit| hit.look == look) {
+            Some(same) => same.count += 1,
+            None => self.hits.push(Hit { index, look, count: 1, failing }),
+        }
+    }
+
     fn cover(&mut self, checker: &mut Checker, program: &Module) {
         let Some(body) = program.find(ENTRY).and_then(|id| program.functions[id].body()) else {
             return;

@@ -45,67 +45,58 @@ impl Failing {
         self.failure.guilty.len() > 1
     }
 
-    /// Drops the passes that a fault which shows only end to end can do without. Until then it is
-    /// not known which passes are guilty.
-    pub fn blame(&mut self, checker: &mut Checker) -> Result<()> {
-        if self.is_end_to_end() {
-            self.on_its_input(checker, Failing::drop_passes)?;
-        }
-        Ok(())
+    /// Drops the passes that each fault which shows only end to end can do without. Until then it is
+    /// not known which passes are guilty. The cases share the runs of a real compiler.
+    pub fn blame(cases: &mut [Failing], checker: &mut Checker) -> Result<()> {
+        let unclear = cases.iter_mut().filter(|case| case.is_end_to_end());
+        drop_passes(unclear.map(|case| (case.failure.symptom.input(), case)).collect(), checker)
     }
 
     /// Shrinks all there is to shrink. The effort is bounded by a count of candidates, so as a rule
     /// the result does not depend on the machine. Once `stop` says so, the smallest program so far
     /// must do.
     pub fn shrink(&mut self, checker: &mut Checker, stop: &dyn Fn() -> bool) -> Result<()> {
-        self.on_its_input(checker, |failing, checker| {
-            failing.drop_passes(checker)?;
-            failing.skip_to_guilty_pass(checker)?;
-            failing.shrink_program(checker, stop)?;
-            failing.drop_passes(checker)
-        })?;
-        self.simplify_input(checker)
-    }
-
-    fn on_its_input(
-        &mut self,
-        checker: &mut Checker,
-        work: impl FnOnce(&mut Self, &mut Checker) -> Result<()>,
-    ) -> Result<()> {
         let input = self.failure.symptom.input();
         let usual = std::mem::replace(&mut checker.first_input, input);
-        let result = work(self, checker);
+        let result = self.shrink_on(input, checker, stop);
         checker.first_input = usual;
-        result
+        result.and_then(|()| self.simplify_input(checker))
+    }
+
+    fn shrink_on(
+        &mut self,
+        input: Option<Input>,
+        checker: &mut Checker,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<()> {
+        drop_passes(vec![(input, self)], checker)?;
+        self.skip_to_guilty_pass(checker)?;
+        self.shrink_program(checker, stop)?;
+        drop_passes(vec![(input, self)], checker)
     }
 
     /// Moves to `program` and `pipeline` if they show the same fault.
-    fn adopt(&mut self, checker: &mut Checker, program: Module, steps: Vec<Step>) -> Result<bool> {
+    fn adopt(&mut self, checker: &mut Checker, program: Module, steps: Vec<Step>) -> Result<()> {
         let pipeline: Vec<&Step> = steps.iter().collect();
-        let Some(failure) = checker.check_one(&program, &pipeline)?.failure() else {
-            return Ok(false);
-        };
-        let candidate = Failing { program, steps, failure };
-        let (old, new) = (self.group(checker), candidate.group(checker));
-        let fewer_to_blame = self.is_end_to_end() && new.passes.len() < old.passes.len();
-        let same = old == new || (fewer_to_blame && old.verdict == new.verdict);
-        if same {
-            *self = candidate;
-        }
-        Ok(same)
-    }
-
-    fn drop_passes(&mut self, checker: &mut Checker) -> Result<()> {
-        self.steps.truncate(self.failure.guilty.end);
-        for index in (0..self.steps.len()).rev() {
-            let is_the_guilty_one = self.failure.guilty == (index..index + 1);
-            if self.steps.len() > 1 && index < self.steps.len() && !is_the_guilty_one {
-                let mut shorter = self.steps.clone();
-                shorter.remove(index);
-                self.adopt(checker, self.program.clone(), shorter)?;
-            }
+        if let Some(failure) = checker.check_one(&program, &pipeline)?.failure() {
+            self.replace_if_same(checker, Failing { program, steps, failure });
         }
         Ok(())
+    }
+
+    fn replace_if_same(&mut self, checker: &Checker, candidate: Failing) {
+        let (old, new) = (self.group(checker), candidate.group(checker));
+        let fewer_to_blame = self.is_end_to_end() && new.passes.len() < old.passes.len();
+        if old == new || (fewer_to_blame && old.verdict == new.verdict) {
+            *self = candidate;
+        }
+    }
+
+    /// The pipeline without the step at `index`, if that has one which is not known to be needed.
+    fn without_step(&self, index: usize) -> Option<Vec<Step>> {
+        let is_the_guilty_one = self.failure.guilty == (index..index + 1);
+        (self.steps.len() > 1 && index < self.steps.len() && !is_the_guilty_one)
+            .then(|| [&self.steps[..index], &self.steps[index + 1..]].concat())
     }
 
     /// Starts from what the earlier passes made. A real compiler's intermediate program may break
@@ -124,7 +115,7 @@ impl Failing {
             reduce(&self.program, ENTRY, limits, &mut SameFault::new(self, checker, stop))?;
         // What is saved is text, so the fault is confirmed on what that text reads back as.
         let saved = text::parse(&text::print(&smallest)).unwrap_or(smallest);
-        self.adopt(checker, saved, self.steps.clone()).map(drop)
+        self.adopt(checker, saved, self.steps.clone())
     }
 
     /// Low numbers are the plainest inputs.
@@ -139,6 +130,30 @@ impl Failing {
     }
 }
 
+/// Leaves out each step that a case can do without, last first. Each has an input to try first.
+fn drop_passes(mut cases: Vec<(Option<Input>, &mut Failing)>, checker: &mut Checker) -> Result<()> {
+    cases.iter_mut().for_each(|(_, case)| case.steps.truncate(case.failure.guilty.end));
+    let longest = cases.iter().map(|(_, case)| case.steps.len()).max().unwrap_or(0);
+    for index in (0..longest).rev() {
+        let shorter = |at: usize| Some((at, cases[at].1.without_step(index)?));
+        let mut tries: Vec<(usize, Vec<Step>)> = (0..cases.len()).filter_map(shorter).collect();
+        let names = |steps: &[Step]| Vec::from_iter(steps.iter().map(|step| step.name.clone()));
+        tries.sort_by_cached_key(|(_, steps)| names(steps));
+        for alike in tries.chunk_by(|a, b| names(&a.1) == names(&b.1)) {
+            let pipeline: Vec<&Step> = alike[0].1.iter().collect();
+            let programs = Vec::from_iter(alike.iter().map(|&(at, _)| cases[at].1.program.clone()));
+            let inputs = alike.iter().map(|&(at, _)| cases[at].0);
+            let conclusions = checker.check_from(&programs, inputs, &pipeline)?;
+            for ((&(at, _), program), conclusion) in alike.iter().zip(programs).zip(conclusions) {
+                if let Some(failure) = conclusion.failure() {
+                    cases[at].1.replace_if_same(checker, Failing::new(program, &pipeline, failure));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
 fn limits(checker: &Checker, failure: &Failure) -> Limits {
     let (batch_instructions, max_candidates) = match failure.symptom.verdict() {
         // Each candidate that still hangs takes the whole time limit.
@@ -148,4 +163,34 @@ fn limits(checker: &Checker, failure: &Failure) -> Limits {
         _ => (BATCH_INSTRUCTIONS, 3_000),
     };
     Limits { batch_instructions, max_candidates }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compiler::{Choice, Compiler, names};
+    use crate::replay;
+
+    #[test]
+    #[ignore = "needs sil-opt"]
+    fn cases_that_are_blamed_together_each_keep_their_own_passes() {
+        let choice = Choice { target: "swift".into(), ..Choice::default() };
+        let compiler = Compiler::open(&choice).unwrap();
+        let mut checker = Checker::new(&compiler, None);
+        let (mut cases, mut guilty) = (Vec::new(), Vec::new());
+        for name in ["tuple-copy", "inout-copy", "tuple-copy"] {
+            let root = env!("CARGO_MANIFEST_DIR");
+            let path = format!("{root}/corpus/known/swift/lexical-value-given-up-for-{name}.sil");
+            let Case { header, program, .. } = replay::read(path.as_ref()).unwrap();
+            let padded = [&["dead-store-elimination".into()], &header.passes[..]].concat();
+            let steps = compiler.pipeline(&padded).unwrap();
+            let pipeline = Vec::from_iter(&steps);
+            let failure = checker.check_one(&program, &pipeline).unwrap().failure().unwrap();
+            assert_eq!(failure.guilty, 0..3);
+            cases.push(Failing::new(program, &pipeline, failure));
+            guilty.push(header.passes);
+        }
+        Failing::blame(&mut cases, &mut checker).unwrap();
+        assert_eq!(Vec::from_iter(cases.iter().map(|case| names(&case.pipeline()))), guilty);
+    }
 }

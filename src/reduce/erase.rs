@@ -224,7 +224,7 @@ impl<'a> Doomed<'a> {
 
     /// The branches that pass something to the block argument `phi`, and what they pass.
     fn incoming(&self, phi: Value) -> Vec<(Inst, Value)> {
-        values::incoming(self.body, &self.cfg, phi)
+        values::incoming(self.body, self.cfg, phi)
     }
 
     fn convention(&self, inst: Inst, operand: usize) -> Option<Convention> {

@@ -92,7 +92,7 @@ impl<'a> Substitutes<'a> {
         };
         let mut found: Vec<Value> = match def {
             Some(def) => body[def].args.to_vec(),
-            None => incoming(body, &self.cfg, value).iter().map(|edge| edge.1).collect(),
+            None => incoming(body, self.cfg, value).iter().map(|edge| edge.1).collect(),
         };
         let is_duplicate = |&other: &Value| {
             def.zip(body.def_inst(other))

@@ -117,7 +117,8 @@ impl FunctionLifter<'_, '_, '_, '_> {
     }
 
     pub(super) fn emit(&mut self, op: Op, args: &[Value], declared: Option<Type>) -> Read<Inst> {
-        let operands: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.body.ty(arg)).collect();
+        let mut operands = SmallVec::<[Type; 4]>::new();
+        args.iter().for_each(|&arg| operands.push(self.body.ty(arg)));
         let results = result_types(&self.lifter.decls, &op, &operands, declared)
             .map_err(|error| Problem::syntax(self.line, error.to_string()))?;
         Ok(self.append(op, args, &results))

@@ -232,6 +232,10 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
         self.require_plain_access()?;
         let content = self.value_type()?;
         let slot = self.address(content)?;
+        self.load_from(slot)
+    }
+
+    pub(super) fn load_from(&mut self, slot: Value) -> Read<Value> {
         self.require_strength(slot, false)?;
         self.compute(Op::Load(LoadKind::Plain), &[slot], None)
     }

@@ -140,7 +140,7 @@ pub(super) fn tokenize(text: &str, lexing: Lexing) -> Read<Vec<Token<'_>>> {
             b'(' | b'[' | b'{' | b'<' => Kind::Open,
             b')' | b']' | b'}' | b'>' => Kind::Close,
             b',' | b'=' | b'*' | b'|' | b':' => Kind::Punctuation,
-            b'b' | b'c' | b'p'
+            b'b' | b'c' | b'l' | b'p'
                 if lexing == Lexing::Plain
                     && let Some(length) = plain::length(&text.as_bytes()[start..]) =>
             {

@@ -1,4 +1,4 @@
-//! A short cut through the calls, branches and phis that make up most of a batch's output.
+//! A short cut through the calls, branches, phis and loads that make up most of a batch's output.
 //!
 //! Such an instruction is one token, and is taken apart by its exact spacing. What does not fit is
 //! an error, after which the text is read the usual way.
@@ -16,7 +16,9 @@ use outlive_ir::{Block, Op, Type, Value};
 pub(super) fn length(text: &[u8]) -> Option<usize> {
     let is_plain = match text.strip_prefix(b"call ") {
         Some(call) => [&b"void @"[..], b"ptr @", b"i64 @"].iter().any(|it| call.starts_with(it)),
-        None => text.starts_with(b"br ") || text.starts_with(b"phi ptr ["),
+        None => {
+            [&b"br "[..], b"phi ptr [", b"load ptr, ptr "].iter().any(|it| text.starts_with(it))
+        }
     };
     if !is_plain {
         return None;
@@ -48,6 +50,9 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
             self.plain_call(call)
         } else if let Some(entries) = text.strip_prefix("phi ptr") {
             self.plain_phi(entries).map(Some)
+        } else if let Some(slot) = text.strip_prefix("load ptr, ptr ") {
+            let slot = self.plain_value(slot, self.lifter.object.address())?;
+            self.load_from(slot).map(Some)
         } else if let Some(label) = text.strip_prefix("br label ") {
             let target = self.plain_block(label);
             self.append(Op::Br(target), &[], &[]);
@@ -177,6 +182,7 @@ mod tests {
             (", label %", ", label  %"),
             ("br i1 %", "br i1 -"),
             ("ptr null", "ptr undef"),
+            ("load ptr, ptr @g", "load ptr, ptr @w"),
             ("@llvm.objc.retain(", "@llvm.objc.retainBlock("),
             ("[ null, %bb", "[ null, %bb1"),
         ];
