@@ -5,8 +5,8 @@
 
 use super::used_types;
 use crate::{Body, Definition, Function, Module, Op, ResultConvention, Type, Value, ValueDef};
-use rustc_hash::FxHasher;
-use std::hash::{Hash, Hasher};
+use rustc_hash::FxBuildHasher;
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 
 /// A hash of a module's defined functions, whatever their order.
 #[doc(hidden)]
@@ -16,7 +16,7 @@ pub fn code_digest(module: &Module) -> u64 {
     };
     let defined = module.functions.values().map(|function| &**function).filter(is_defined);
     let digests = defined.map(|function| {
-        let mut digest = Digest { module, hasher: FxHasher::default() };
+        let mut digest = Digest { module, hasher: DefaultHasher::new() };
         digest.function(function);
         digest.hasher.finish()
     });
@@ -26,7 +26,7 @@ pub fn code_digest(module: &Module) -> u64 {
 /// A hash of all of a module's text.
 #[doc(hidden)]
 pub fn digest(module: &Module) -> u64 {
-    let (types, mut digest) = (module.types(), Digest { module, hasher: FxHasher::default() });
+    let (types, mut digest) = (module.types(), Digest { module, hasher: DefaultHasher::new() });
     digest.add((module.stage, module.dialect));
     for ty in used_types(types, std::iter::once(module)) {
         types.lineage(ty).for_each(|ancestor| digest.ty(ancestor));
@@ -41,7 +41,8 @@ pub fn digest(module: &Module) -> u64 {
 
 struct Digest<'m> {
     module: &'m Module,
-    hasher: FxHasher,
+    /// A weaker one would not do: equal digests are taken for equal code.
+    hasher: DefaultHasher,
 }
 
 impl Digest<'_> {
@@ -50,7 +51,7 @@ impl Digest<'_> {
     }
 
     fn ty(&mut self, ty: Type) {
-        self.add((self.module.types().name(ty), ty.is_address()));
+        self.add(FxBuildHasher.hash_one((ty.is_address(), self.module.types().name(ty))));
     }
 
     fn function(&mut self, function: &Function) {
