@@ -356,6 +356,7 @@ fn verify_output(input: &Module, output: &Module) -> Option<Symptom> {
 mod tests {
     use super::*;
     use crate::compiler::Choice;
+    use crate::replay;
     use outlive_gen::{Config, from_seed};
     use outlive_ir::Form;
 
@@ -379,5 +380,32 @@ mod tests {
         let conclusions = checker.check(&programs, &[&steps[0]]).unwrap();
         assert!(matches!(conclusions[..2], [Conclusion::Failed(_), Conclusion::Refused(_)]));
         assert_eq!(checker.counts[0].refused, 1);
+    }
+
+    #[test]
+    #[ignore = "needs sil-opt"]
+    fn the_shortcuts_of_a_large_batch_hide_no_complaint_of_swift_s_verifier() {
+        let compiler =
+            Compiler::open(&Choice { target: "swift".into(), ..Choice::default() }).unwrap();
+        let mut checker = Checker::new(&compiler, None);
+        let known = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/known/swift");
+        let mut tried = 0;
+        for path in replay::find(&[known.into()]).unwrap() {
+            let case = replay::read(&path).unwrap();
+            if case.header.verdict != Verdict::InvalidIr {
+                continue;
+            }
+            let steps = compiler.pipeline(&case.header.passes).unwrap();
+            let config = Config::new(steps[0].forms[0]);
+            let mut programs = vec![case.program];
+            programs.extend((0..200).map(|seed| from_seed(seed, &config)));
+            let [alone, together] = [&programs[..1], &programs].map(|programs| {
+                let first = checker.check(programs, &Vec::from_iter(&steps)).unwrap().remove(0);
+                first.failure().map(|failure| failure.symptom.kind().to_owned())
+            });
+            assert_eq!(alone, together, "{}", path.display());
+            tried += usize::from(alone.is_some());
+        }
+        assert!(tried > 0, "this compiler has none of the faults");
     }
 }
