@@ -4,6 +4,7 @@
 use crate::compiler::panics;
 use crate::pipeline::{Checker, ENTRY};
 use outlive_interp::Input;
+use outlive_ir::verify::verify_dead_ends_too;
 use outlive_ir::{Dialect, Module, Stage};
 
 /// In instructions. No generated program comes near it.
@@ -16,6 +17,8 @@ const OTHER_INPUTS: u64 = 6;
 pub(super) struct Virtues {
     /// Cutting a loop's exit often keeps the fault, but nobody could run that case to see it.
     ends: bool,
+    /// No dead end needs a value after its end. That runs well while something else holds the object.
+    keeps_ownership: bool,
     /// No input shows undefined behaviour, on which a compiler may fail as it likes.
     is_defined: bool,
     /// No input leaks, as one does that initializes memory which holds a value.
@@ -26,8 +29,8 @@ pub(super) struct Virtues {
 }
 
 impl Virtues {
-    /// Only Swift's compiler is given all of them: our own passes must take any verified program,
-    /// and the other targets check what their compilers assume.
+    /// Only Swift's compiler is given all of them: our own passes must take what a run shows to be
+    /// flawed, and the other targets check what their compilers assume.
     pub fn of(checker: &mut Checker, program: &Module, failing: Input) -> Virtues {
         let is_for_tool = checker.compiler.target().is_some();
         let is_for_swift = is_for_tool && program.dialect == Dialect::Swift;
@@ -40,11 +43,14 @@ impl Virtues {
             }
             runs.push(run);
         }
+        let keeps_ownership = (program.bodies().filter(|(_, body)| body.has_ownership))
+            .all(|(id, _)| verify_dead_ends_too(program, id).is_ok());
         if !is_for_swift {
-            return Virtues { ends: true, ..Virtues::default() };
+            return Virtues { ends: true, keeps_ownership, ..Virtues::default() };
         }
         Virtues {
             ends: true,
+            keeps_ownership,
             is_defined: runs.iter().all(|run| run.clean),
             frees_all: runs.iter().all(|run| run.leaks.is_empty()),
             initializes: program.stage == Stage::Raw && initializes_before_use(program),
@@ -53,6 +59,7 @@ impl Virtues {
 
     pub fn include(self, other: Virtues) -> bool {
         self.ends >= other.ends
+            && self.keeps_ownership >= other.keeps_ownership
             && self.is_defined >= other.is_defined
             && self.frees_all >= other.frees_all
             && self.initializes >= other.initializes
@@ -96,6 +103,18 @@ mod tests {
             let flawed = virtues("canonical", error);
             assert!(sound.include(flawed) && !flawed.include(sound), "{error}");
         }
+    }
+
+    #[test]
+    fn a_dead_end_may_not_come_to_use_a_consumed_value() {
+        let program = |used: &str| {
+            let code = format!(
+                "%1 = load [copy] %0; %2 = move_value %1; br bb1; \
+                 bb1:; fix_lifetime {used}; unreachable; bb2:"
+            );
+            virtues("canonical", &code)
+        };
+        assert!(!program("%1").include(program("%2")) && program("%2").include(program("%1")));
     }
 
     #[test]

@@ -46,7 +46,8 @@ fn programs(form: Form, size: usize, count: u64) -> impl Iterator<Item = Module>
 #[test]
 fn programs_verify() {
     fn property(recipe: Recipe) -> Result<(), verify::VerifyError> {
-        verify::verify_module(&recipe.program())
+        let program = recipe.program();
+        program.functions.keys().try_for_each(|id| verify::verify_dead_ends_too(&program, id))
     }
     check(3000, property as fn(_) -> _);
 }

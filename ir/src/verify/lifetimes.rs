@@ -4,10 +4,11 @@
 //! Each such value is checked alone, by walking back from its ends to its definition, so the cost
 //! is the total size of the live ranges.
 
+use super::dead_ends::{Paths, Point};
 use super::operands::{self, Reborrows};
 use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, slot};
-use crate::{Block, Inst, InstData, Op, OperandUse, Ownership, Value};
+use crate::{Block, Inst, InstData, Op, OperandUse, Ownership, Value, ValueDef};
 use rustc_hash::FxHashSet;
 
 pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
@@ -24,6 +25,7 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
         ends: Vec::with_capacity(16),
         users: Vec::with_capacity(16),
         dependents: Vec::with_capacity(16),
+        inner_scopes: Vec::new(),
         live: Vec::with_capacity(16),
         handed_over: Vec::new(),
     };
@@ -45,9 +47,6 @@ struct BlockMarks {
     end_position: usize,
 }
 
-/// An instruction, after its block.
-type Point = (Block, Inst);
-
 struct Checker<'a> {
     cx: &'a Context<'a>,
     reborrows: Reborrows,
@@ -62,6 +61,8 @@ struct Checker<'a> {
     users: Vec<Point>,
     /// Values that need it alive, and whose users are still to be collected.
     dependents: Vec<Value>,
+    /// The borrow scopes among its dependents, if dead ends are checked.
+    inner_scopes: Vec<Value>,
     /// The blocks in which it is alive.
     live: Vec<Block>,
     /// Two arguments of a block, of which the first must outlive the second because a branch
@@ -121,17 +122,20 @@ impl Checker<'_> {
         self.collect(value, dependent, home);
         self.mark_live_blocks(value, home)?;
         self.check_leaks(value, home)?;
-        self.check_users(value)
+        self.check_users(value)?;
+        if self.cx.checks_dead_ends { self.check_dead_ends(value, home) } else { Ok(()) }
     }
 
     /// Fills `ends` and `users`.
     fn collect(&mut self, value: Value, dependent: Option<Value>, home: Block) {
         self.ends.clear();
         self.users.clear();
+        self.inner_scopes.clear();
         dependent.into_iter().for_each(|dependent| self.dependents.push(dependent));
         let mut next = Some(value);
         while let Some(current) = next {
             let opens_scope = current != value && self.reborrows.opens_scope(self.cx, current);
+            self.inner_scopes.extend((opens_scope & self.cx.checks_dead_ends).then_some(current));
             for operand in self.survey.uses(current) {
                 let ends = self.ends_lifetime(operand);
                 if current == value && ends {
@@ -289,14 +293,44 @@ impl Checker<'_> {
                 marks.live == self.round || cx.cfg.is_dead_end(block)
             };
             if !inside {
-                let (rule, message) = match self.survey.ownership(value) {
-                    Ownership::Owned => ("use-after-consume", "a consumed value is still needed"),
-                    _ => ("use-after-borrow", "a borrow that has ended is still needed"),
-                };
-                return Err(Violation::about(value, user, rule, message));
+                return Err(self.still_needed(value, user));
             }
         }
         Ok(())
+    }
+
+    /// No user may follow an end, and no end may come while an inner scope is open.
+    #[cold]
+    fn check_dead_ends(&self, value: Value, home: Block) -> Checked {
+        let (body, paths) = (self.cx.body, Paths { cx: self.cx, home });
+        let late_user =
+            |&(block, end): &Point| paths.first_reached((block, Some(end)), &self.users, &[]);
+        let early_end = |&scope: &Value| {
+            let start = match body.def(scope) {
+                ValueDef::Result(inst) => (body.block_of(inst)?, Some(inst)),
+                ValueDef::Param(block) => (block, None),
+                _ => return None,
+            };
+            // A branch that takes the value along hands the scope over, even if nothing ends it.
+            let closers = self.survey.uses(scope).filter(|operand| {
+                self.ends_lifetime(operand)
+                    || (operand.role == OperandUse::GuaranteedPhi
+                        && self.ends.contains(&(operand.block, operand.inst)))
+            });
+            let closers = Vec::from_iter(closers.map(|operand| (operand.block, operand.inst)));
+            paths.first_reached(start, &self.ends, &closers)
+        };
+        let guilty = self.ends.iter().find_map(late_user);
+        let guilty = guilty.or_else(|| self.inner_scopes.iter().find_map(early_end));
+        guilty.map_or(Ok(()), |inst| Err(self.still_needed(value, inst)))
+    }
+
+    fn still_needed(&self, value: Value, at: Inst) -> Box<Violation> {
+        let (rule, message) = match self.survey.ownership(value) {
+            Ownership::Owned => ("use-after-consume", "a consumed value is still needed"),
+            _ => ("use-after-borrow", "a borrow that has ended is still needed"),
+        };
+        Violation::about(value, at, rule, message)
     }
 
     fn ended_twice(&self, value: Value, end: Inst) -> Box<Violation> {

@@ -14,9 +14,10 @@
 //! An [approximate](Body::is_approximate) body is checked for blocks and dominance only.
 //!
 //! A *dead end* is a block from which no path returns. As in Swift, values may leak there, scopes
-//! may stay open and memory is hardly checked. Unreachable blocks answer to the rules
-//! of types and ownership, but not to those of dominance, scopes and memory.
+//! may stay open, a value may be used after its end and memory is hardly checked. Unreachable blocks
+//! answer to the rules of types and ownership, but not to those of dominance, scopes and memory.
 
+mod dead_ends;
 mod instructions;
 mod lifetimes;
 mod memory;
@@ -69,6 +70,13 @@ pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
     module.functions.keys().try_for_each(|id| verify_function(module, id))
 }
 
+/// [`verify_function`], which also refuses a dead end that needs a value after its end. No pass can be
+/// asked to keep such a program's meaning, but Swift's verifier accepts it.
+#[doc(hidden)]
+pub fn verify_dead_ends_too(module: &Module, id: FuncId) -> Result<(), VerifyError> {
+    verify(module, id, true)
+}
+
 /// Verifies what a pass made of `verified`: the functions that the two do not share, or all if
 /// the pass changed something that others depend on.
 #[doc(hidden)]
@@ -90,17 +98,30 @@ pub fn verify_changes(verified: &Module, module: &Module) -> Result<(), VerifyEr
 
 /// Verifies one function. A function without a body passes.
 pub fn verify_function(module: &Module, id: FuncId) -> Result<(), VerifyError> {
+    verify(module, id, false)
+}
+
+fn verify(module: &Module, id: FuncId, checks_dead_ends: bool) -> Result<(), VerifyError> {
     let function = &*module.functions[id];
     let Some(body) = function.body() else {
         return Ok(());
     };
-    check(module, function, body).map_err(|violation| violation.describe(function, body))
+    let checked = check(module, function, body, checks_dead_ends);
+    checked.map_err(|violation| violation.describe(function, body))
 }
 
-fn check(module: &Module, function: &Function, body: &Body) -> Checked {
+fn check(module: &Module, function: &Function, body: &Body, checks_dead_ends: bool) -> Checked {
     structure::check_blocks(body)?;
     let (cfg, dominators) = (body.cfg(), body.dominators());
-    let cx = Context { module, types: module.types(), function, body, cfg, dominators };
+    let cx = Context {
+        module,
+        types: module.types(),
+        function,
+        body,
+        cfg,
+        dominators,
+        checks_dead_ends,
+    };
     let mut survey = Survey::new(&cx);
     if body.is_approximate {
         return check_instructions(&cx, &mut survey);
@@ -177,6 +198,7 @@ struct Context<'a> {
     body: &'a Body,
     cfg: &'a Cfg,
     dominators: &'a Dominators,
+    checks_dead_ends: bool,
 }
 
 impl Context<'_> {

@@ -3,19 +3,25 @@
 //! A line that ends in `// error: RULE` is where its function must be rejected, under that rule.
 //! Every other function must pass.
 
-use outlive_ir::verify::{verify_function, verify_module};
-use outlive_ir::{Body, Function, Module, Op, Signature, Type, text};
+use outlive_ir::verify::{VerifyError, verify_dead_ends_too, verify_function, verify_module};
+use outlive_ir::{Body, FuncId, Function, Module, Op, Signature, Type, text};
 
 const PRELUDE: &str = include_str!("prelude.sil");
 
+type Verifier = fn(&Module, FuncId) -> Result<(), VerifyError>;
+
 fn check(header: &str, functions: &str) {
+    check_with(verify_function, header, functions);
+}
+
+fn check_with(verify: Verifier, header: &str, functions: &str) {
     let source = format!("{header}\n{PRELUDE}{functions}");
     let module = text::parse(&source).unwrap();
     assert_eq!(module.bodies().count(), functions.matches("\n}").count(), "some are unsupported");
     let marked = (1..)
         .zip(source.lines())
         .filter_map(|(number, line)| line.split_once("// error: ").map(|(_, rule)| (number, rule)));
-    let errors = module.functions.keys().filter_map(|id| verify_function(&module, id).err());
+    let errors = module.functions.keys().filter_map(|id| verify(&module, id).err());
     let mut errors: Vec<_> = errors.collect();
     errors.sort_by_key(|error| error.line);
     let found: Vec<_> = errors.iter().map(|error| (error.line, error.rule)).collect();
@@ -30,6 +36,13 @@ fn structure_and_types() {
 #[test]
 fn lifetimes() {
     check("sil_stage canonical", include_str!("lifetimes.sil"));
+}
+
+#[test]
+fn dead_ends_are_looked_into_on_request() {
+    let functions = include_str!("dead_ends.sil");
+    check_with(verify_dead_ends_too, "sil_stage canonical", functions);
+    check("sil_stage canonical", &functions.replace("error: ", ""));
 }
 
 #[test]
