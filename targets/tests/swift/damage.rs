@@ -1,8 +1,8 @@
 //! Our verifier against the compiler's, on programs damaged by one edit.
 
 use super::{TOOLS, open, program, seeds};
-use outlive_ir::verify::verify_module;
-use outlive_ir::{Module, text};
+use outlive_ir::verify::{VerifyError, verify_module};
+use outlive_ir::{Body, Inst, Module, Op, Value, text};
 use outlive_targets::Outcome;
 
 const QUALIFIERS: &[&[&str]] = &[
@@ -98,6 +98,39 @@ fn we_reject_all_that_the_compiler_rejects() {
     assert_eq!(missed, 0);
 }
 
+/// Whether the compiler has the rule that `error` breaks, but is known to miss such a breach.
+fn is_enforced_only_in_part(module: &Module, error: &VerifyError) -> bool {
+    let body = module.find(&error.function).and_then(|id| module.functions[id].body());
+    let Some((body, inst)) = body.zip(error.inst) else { return false };
+    match error.rule {
+        "scope-merge" | "memory-merge" | "immutable" | "cases" => true,
+        "memory-leak" => {
+            module.to_string().contains("[deinit]") || follows_trivial_case(module, body, inst)
+        }
+        "use-after-consume" => body[inst].args.iter().any(|&arg| is_in_box(body, arg)),
+        _ => false,
+    }
+}
+
+/// There the compiler takes any memory for an enum that holds nothing.
+fn follows_trivial_case(module: &Module, body: &Body, inst: Inst) -> bool {
+    let is_trivial = |&param: &Value| module.types().is_trivial(body.ty(param));
+    let switches = body.all_insts().filter(|&other| matches!(body[other].op, Op::SwitchEnum(_)));
+    let mut cases = switches.flat_map(|switch| body[switch].op.successors());
+    cases.any(|&case| {
+        body.params(case).iter().all(is_trivial)
+            && body.block_of(inst).is_some_and(|block| body.dominators().dominates(case, block))
+    })
+}
+
+/// The compiler does not follow the address out of a `project_box`.
+fn is_in_box(body: &Body, address: Value) -> bool {
+    body.def_inst(address).is_some_and(|def| match body[def].op {
+        Op::ElementAddr(_) | Op::BeginAccess { .. } => is_in_box(body, body[def].args[0]),
+        ref op => *op == Op::ProjectBox,
+    })
+}
+
 /// A rule that the compiler lacks would raise false alarms. Each program here takes a process.
 #[test]
 #[ignore = "needs sil-opt"]
@@ -107,12 +140,7 @@ fn the_compiler_rejects_what_we_reject() {
     for seed in seeds(100) {
         let module = damaged(seed);
         let Err(error) = verify_module(&module) else { continue };
-        // The compiler has these rules, but misses most merges, some writes to a whole, equal
-        // literals in a switch, and what a `[deinit]` access leaves behind.
-        let is_left_behind = error.rule == "memory-leak" && module.to_string().contains("[deinit]");
-        if is_left_behind
-            || matches!(error.rule, "scope-merge" | "memory-merge" | "immutable" | "cases")
-        {
+        if is_enforced_only_in_part(&module, &error) {
             continue;
         }
         let outcomes = target.optimize(std::slice::from_ref(&module), &[]).unwrap();
