@@ -54,6 +54,13 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    /// Whether definite initialization knows which of its fields are set. An external initializer
+    /// would have set those of an object that it was given.
+    #[inline]
+    pub fn is_tracked(&self) -> bool {
+        self.marked && (self.kind != Kind::Instance || self.walk == 0)
+    }
+
     #[inline]
     pub fn is_alive(&self) -> bool {
         self.died_at == NEVER
@@ -282,7 +289,7 @@ impl Heap {
         self.free(first)?;
         let mut next = Some(first);
         while let Some(id) = next {
-            let Object { start, len, marked, .. } = self[id];
+            let Object { start, len, .. } = self[id];
             for offset in 0..len {
                 let scalar = self.scalars[(start + offset) as usize];
                 match scalar {
@@ -290,8 +297,10 @@ impl Heap {
                         self.free(field)?;
                         self.dying.push(field);
                     }
-                    Scalar::Taken if !marked => return Err(MemoryError::TakenRead.at(id)),
-                    Scalar::Unset if !marked => {
+                    Scalar::Taken if !self[id].is_tracked() => {
+                        return Err(MemoryError::TakenRead.at(id));
+                    }
+                    Scalar::Unset if !self[id].is_tracked() => {
                         self.unset_destroyed.push(Address::new(id, offset));
                     }
                     _ => {}

@@ -57,10 +57,7 @@ pub(super) fn disqualify(run: &State, setup: &Setup, optimized: &Module) -> Opti
         Stop::Memory(MemoryError::UnsetRead | MemoryError::TakenRead, Some(id))
             if setup.original.stage == Stage::Raw && optimized.stage != Stage::Raw =>
         {
-            // An external initializer would have set the fields of an object that it was given.
-            let object = &run.heap[id];
-            let tracked = object.marked && (object.kind != Kind::Instance || object.walk == 0);
-            Some(match tracked {
+            Some(match run.heap[id].is_tracked() {
                 true => Refinement::Fails(Defect::AcceptedUnsetRead(id)),
                 false => Refinement::Unknown(stop),
             })
