@@ -23,6 +23,8 @@ pub(super) struct Virtues {
     is_defined: bool,
     /// No input leaks, as one does that initializes memory which holds a value.
     frees_all: bool,
+    /// No input stops with a field emptied. A pass may free an object that a dead end leaks.
+    refills: bool,
     /// Our definite initialization accepts it. The real one takes much on trust, such as that
     /// nothing reads a variable after its value was taken.
     initializes: bool,
@@ -53,6 +55,7 @@ impl Virtues {
             keeps_ownership,
             is_defined: runs.iter().all(|run| run.clean),
             frees_all: runs.iter().all(|run| run.leaks.is_empty()),
+            refills: runs.iter().all(|run| !run.leaves_hole),
             initializes: program.stage == Stage::Raw && initializes_before_use(program),
         }
     }
@@ -62,6 +65,7 @@ impl Virtues {
             && self.keeps_ownership >= other.keeps_ownership
             && self.is_defined >= other.is_defined
             && self.frees_all >= other.frees_all
+            && self.refills >= other.refills
             && self.initializes >= other.initializes
     }
 }
@@ -99,6 +103,8 @@ mod tests {
             "%1 = alloc_box ${ var C }; destroy_value %1",
             "%1 = alloc_ref $C; store %1 to [init] %0",
             "br bb1; bb1:; br bb1; bb2:",
+            "%1 = alloc_box ${ var C }; %2 = project_box %1, 0; copy_addr %0 to [init] %2; \
+             destroy_addr %2; unreachable; bb1:",
         ] {
             let flawed = virtues("canonical", error);
             assert!(sound.include(flawed) && !flawed.include(sound), "{error}");

@@ -7,7 +7,7 @@ use super::runner::Job;
 use super::{Judgement, Options, Oracle, Pair};
 use crate::Input;
 use crate::log::{Action, Site};
-use crate::scalar::{ObjectId, Span};
+use crate::scalar::{ObjectId, Scalar, Span};
 use crate::state::EventKind;
 use crate::stop::{MemoryError, Stop};
 use outlive_ir::{Contract, Module};
@@ -32,6 +32,9 @@ pub struct Run {
     pub returned: bool,
     /// The objects that are alive after teardown.
     pub leaks: Vec<String>,
+    /// Whether it ends with a living object or box from which a value has been taken.
+    #[doc(hidden)]
+    pub leaves_hole: bool,
     /// About how many instructions it executed.
     pub steps: u64,
 }
@@ -102,6 +105,8 @@ fn outcome(narrator: Narrator) -> Run {
         clean: !matches!(stop, Some(Stop::Memory(..) | Stop::Undefined(_) | Stop::Unsupported(_))),
         returned: stop.is_none(),
         leaks: leaks.collect(),
+        leaves_hole: survivors(run)
+            .any(|(id, _)| run.heap.peek(run.heap.whole(id)).contains(&Scalar::Taken)),
         steps: run.trace.steps,
     }
 }
