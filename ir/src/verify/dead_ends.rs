@@ -35,18 +35,16 @@ impl Paths<'_> {
                     points.iter().filter(|&&(at, inst)| at == block && position(inst) >= first);
                 here.map(|&(_, inst)| inst).min_by_key(|&inst| position(inst))
             };
-            match (earliest(targets), earliest(stops)) {
-                (Some(target), None) => return Some(target),
-                (Some(target), Some(stop)) if position(target) < position(stop) => {
-                    return Some(target);
-                }
-                (_, Some(_)) => {}
-                (None, None) => {
-                    let next = self.cx.cfg.successors(block).iter();
-                    let open =
-                        next.filter(|&&to| !std::mem::replace(&mut is_closed[slot(to)], true));
-                    work.extend(open.map(|&to| (to, 0)));
-                }
+            let stop = earliest(stops);
+            if let Some(target) = earliest(targets)
+                && stop.is_none_or(|stop| position(target) < position(stop))
+            {
+                return Some(target);
+            }
+            if stop.is_none() {
+                let next = self.cx.cfg.successors(block).iter();
+                let open = next.filter(|&&to| !std::mem::replace(&mut is_closed[slot(to)], true));
+                work.extend(open.map(|&to| (to, 0)));
             }
         }
         None
