@@ -67,11 +67,7 @@ Examples:
   outlive check app.swift --target swift --passes copy-propagation,mem2reg")]
     Check(Check),
     /// Interpret one function on one input
-    #[command(after_help = "\
-Examples:
-  outlive run program.sil
-  outlive run program.sil --function setter --seed 3 --trace")]
-    Run(Run),
+    Run(super::run::Run),
     /// Print generated programs as one module
     #[command(after_help = "\
 Examples:
@@ -229,21 +225,6 @@ pub(super) struct Check {
     pub function: Option<String>,
     #[command(flatten)]
     pub jobs: Jobs,
-}
-
-#[derive(Args)]
-pub(super) struct Run {
-    /// The program
-    pub file: PathBuf,
-    /// The function to run [default: @test, or the only one]
-    #[arg(long, value_name = "NAME")]
-    pub function: Option<String>,
-    /// The input, as a case's header numbers it
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// Show every allocation, count change and death
-    #[arg(long)]
-    pub trace: bool,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod campaign;
 mod cases;
 mod check;
 mod programs;
+mod run;
 mod targets;
 
 use crate::compiler::{Choice, Compiler};
@@ -72,7 +73,7 @@ pub fn main() -> ExitCode {
         Command::Fuzz(args) => campaign::fuzz(args, &context),
         Command::Report(args) => campaign::report(args, &context),
         Command::Check(args) => check::check(args, &context),
-        Command::Run(args) => programs::run(args, &context),
+        Command::Run(args) => run::run(args, &context),
         Command::Gen(args) => programs::generate(args, &context),
         Command::Opt(args) => programs::optimize(args, &context),
         Command::Reduce(args) => cases::reduce(args, &context),

@@ -25,7 +25,7 @@ use std::path::Path;
 use user_file::extension;
 
 /// The name of a program's entry point.
-const ENTRY: &str = "test";
+pub const ENTRY: &str = "test";
 
 /// The names that [`open`] takes.
 pub const NAMES: &[&str] = &["swift", "llvm", "spirv", "command"];
