@@ -137,7 +137,12 @@ impl Batch for LlvmBatch<'_> {
         let input = |count| if is_large && count > 1 { Input::Verified } else { Input::Unchecked };
         let attempt = |group: &[&_]| self.attempt(group, passes, input(group.len()));
         let results = match is_large {
-            true => self.toolchain.forecast.bisect(passes, &accepted, |it| it.1.called, attempt)?,
+            true => self.toolchain.crash_grouping.bisect(
+                passes,
+                &accepted,
+                |it| it.1.called,
+                attempt,
+            )?,
             false => bisect(&accepted, attempt)?,
         };
         // What one run of the tool printed for all of its programs is read once.

@@ -1,7 +1,7 @@
 //! Finding LLVM's `opt`, asking it what it is, and running it.
 
 use super::lower::{self, Part};
-use crate::process::{Finished, Forecast, Tool, anonymize};
+use crate::process::{CrashGrouping, Finished, Tool, anonymize};
 use crate::{Outcome, TargetError};
 use std::path::Path;
 
@@ -24,7 +24,7 @@ pub(super) struct Toolchain {
     pub(super) version: String,
     pub(super) major: u32,
     passes: Vec<String>,
-    pub(super) forecast: Forecast,
+    pub(super) crash_grouping: CrashGrouping,
 }
 
 /// Whether `opt` need verify what it reads. It always verifies what it prints.
@@ -57,7 +57,7 @@ impl Toolchain {
         if passes.is_empty() {
             return Err(TargetError::Tool(format!("{path} lists no passes, so it is not `opt`")));
         }
-        Ok(Toolchain { version, major, passes, opt, forecast: Forecast::new(START) })
+        Ok(Toolchain { version, major, passes, opt, crash_grouping: CrashGrouping::new(START) })
     }
 
     /// Whether `name` is a pass, with or without `<parameters>`, or a standard pipeline.

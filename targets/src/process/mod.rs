@@ -2,14 +2,14 @@
 
 mod bisect;
 mod crash;
-mod forecast;
+mod crash_grouping;
 #[cfg(test)]
 pub(crate) mod mock;
 mod run;
 
 pub(crate) use bisect::{Attempt, bisect, find_failure};
 pub(crate) use crash::anonymize;
-pub(crate) use forecast::{Forecast, Traits};
+pub(crate) use crash_grouping::{CrashGrouping, Traits};
 pub(crate) use run::{Ending, Finished};
 pub use run::{interrupt, is_interrupted};
 

@@ -48,7 +48,7 @@ impl<T> Runner<'_, T> {
         let others: Vec<usize> = others.map(|(&position, _)| position).collect();
         let attempt = |group: &[&usize]| self.attempt(&Vec::from_iter(group.iter().map(|&&at| at)));
         let results = match is_large(self.programs, &others) {
-            true => self.toolchain.forecast.bisect(self.flags, &others, |_| 0, attempt)?,
+            true => self.toolchain.crash_grouping.bisect(self.flags, &others, |_| 0, attempt)?,
             false => bisect(&others, attempt)?,
         };
         let mut others = results.into_iter();

@@ -4,7 +4,7 @@
 //! its first argument. So either of them is all that is needed.
 
 use crate::TargetError;
-use crate::process::{Forecast, Tool};
+use crate::process::{CrashGrouping, Tool};
 use outlive_ir::Module;
 use outlive_ir::text::{Batch, Syntax};
 use std::path::Path;
@@ -28,7 +28,7 @@ pub(super) struct Toolchain {
     /// What `sil-opt --help` prints.
     help: String,
     has_assertions: bool,
-    pub(super) forecast: Forecast,
+    pub(super) crash_grouping: CrashGrouping,
 }
 
 impl Toolchain {
@@ -46,7 +46,7 @@ impl Toolchain {
                 let banner = tool.ask(&["-frontend", "-version"])?;
                 let version = banner.word_after("Swift version ").unwrap_or("unknown".into());
                 let has_assertions = banner.printed().contains("+assertions");
-                let forecast = Forecast::new(START);
+                let crash_grouping = CrashGrouping::new(START);
                 return Ok(Toolchain {
                     tool,
                     version,
@@ -54,7 +54,7 @@ impl Toolchain {
                     passes,
                     help,
                     has_assertions,
-                    forecast,
+                    crash_grouping,
                 });
             }
             if !answer.succeeded() {

@@ -17,7 +17,7 @@ const LOST_WORK: f64 = 0.6;
 pub(crate) type Traits = u64;
 
 /// What has stopped a tool, for each list of passes.
-pub(crate) struct Forecast {
+pub(crate) struct CrashGrouping {
     /// How many programs take as long as starting the tool.
     start: f64,
     histories: Mutex<FxHashMap<String, History>>,
@@ -31,10 +31,10 @@ struct History {
     common: Traits,
 }
 
-impl Forecast {
+impl CrashGrouping {
     /// For a tool that takes as long to start as to optimize `start` programs.
-    pub(crate) fn new(start: u32) -> Forecast {
-        Forecast { start: start.into(), histories: Mutex::default() }
+    pub(crate) fn new(start: u32) -> CrashGrouping {
+        CrashGrouping { start: start.into(), histories: Mutex::default() }
     }
 
     /// [`super::bisect`], for programs that are a fair sample of those to come.
@@ -101,10 +101,10 @@ mod tests {
     use super::*;
 
     /// Runs 0..2000, where one number in 500 fails, and gives the size of each run that was lost.
-    fn losses(forecast: &Forecast, pass: &str, traits: fn(&usize) -> Traits) -> Vec<usize> {
+    fn losses(grouping: &CrashGrouping, pass: &str, traits: fn(&usize) -> Traits) -> Vec<usize> {
         let (items, mut lost) = (Vec::from_iter(0..2000), Vec::new());
         let is_bad = |item: usize| item % 500 == 70;
-        let results = forecast.bisect(&[pass], &items, traits, |group| {
+        let results = grouping.bisect(&[pass], &items, traits, |group| {
             let Some(position) = group.iter().position(|&&item| is_bad(item)) else {
                 return Ok(Attempt::Done(group.iter().map(|&&item| Some(item)).collect()));
             };
@@ -120,17 +120,17 @@ mod tests {
     #[test]
     fn programs_like_those_that_stopped_the_tool_are_run_apart() {
         let traits = |item: &usize| u64::from(item.is_multiple_of(10)) | 2 << (item / 500);
-        let forecast = Forecast::new(60);
-        assert_eq!(losses(&forecast, "a", traits)[0], 2000);
-        let second = losses(&forecast, "a", traits);
+        let grouping = CrashGrouping::new(60);
+        assert_eq!(losses(&grouping, "a", traits)[0], 2000);
+        let second = losses(&grouping, "a", traits);
         assert!(second.len() == 4 && second.iter().all(|&size| size <= 100), "{second:?}");
-        assert_eq!(losses(&forecast, "b", traits)[0], 2000, "another pass has its own history");
+        assert_eq!(losses(&grouping, "b", traits)[0], 2000, "another pass has its own history");
     }
 
     #[test]
     fn stops_with_nothing_in_common_make_all_runs_smaller() {
-        let forecast = Forecast::new(60);
-        losses(&forecast, "a", |_| 0);
-        assert!(losses(&forecast, "a", |_| 0).iter().all(|size| (100..300).contains(size)));
+        let grouping = CrashGrouping::new(60);
+        losses(&grouping, "a", |_| 0);
+        assert!(losses(&grouping, "a", |_| 0).iter().all(|size| (100..300).contains(size)));
     }
 }
