@@ -45,10 +45,9 @@ fn ctrl_c_ends_with_a_report_and_no_child() {
 #[test]
 fn after_kill_9_the_folder_can_be_read_and_resumed() {
     let scratch = Scratch::new();
-    let (mut campaign, tool) = stalled_campaign(&scratch);
+    let (mut campaign, _) = stalled_campaign(&scratch);
     campaign.kill().unwrap();
     campaign.wait().unwrap();
-    scratch.shell(&format!("kill {tool}"));
     scratch.run("replay out").exits(1);
     let report = scratch.run("report out --out out --json").exits(1).json();
     assert_eq!(report["complete"], false);

@@ -12,3 +12,4 @@ mod planted;
 mod programs;
 mod reports;
 mod support;
+mod tools;

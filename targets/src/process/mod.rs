@@ -3,15 +3,22 @@
 mod bisect;
 mod crash;
 mod crash_grouping;
+mod fingerprint;
+mod message;
 #[cfg(test)]
 pub(crate) mod mock;
 mod run;
+mod script;
+mod temporary;
+mod unusable;
+mod watchdog;
 
 pub(crate) use bisect::{Attempt, bisect, find_failure};
 pub(crate) use crash::anonymize;
 pub(crate) use crash_grouping::{CrashGrouping, Traits};
 pub(crate) use run::{Ending, Finished};
 pub use run::{interrupt, is_interrupted};
+pub(crate) use temporary::{scratch_folder, take_output};
 
 use crate::TargetError;
 use std::path::{Path, PathBuf};
@@ -56,6 +63,9 @@ impl Tool {
     ) -> Result<Tool, TargetError> {
         let names = named.map_or_else(|| defaults.iter().map(Path::new).collect(), |n| vec![n]);
         let Some(path) = names.iter().find_map(|name| which::which(name).ok()) else {
+            if let Some(reason) = names.iter().find_map(|name| unusable::why_not_found(name)) {
+                return Err(TargetError::Tool(reason));
+            }
             let tool = names.first().map(|name| name.display().to_string()).unwrap_or_default();
             return Err(TargetError::MissingTool { tool, advice: advice.into() });
         };
@@ -146,11 +156,6 @@ fn patience() -> Result<Duration, TargetError> {
 /// Wraps an I/O error in what was being done, for `map_err`.
 pub(crate) fn io_error(what: impl Into<String>) -> impl FnOnce(std::io::Error) -> TargetError {
     move |source| TargetError::Io { what: what.into(), source }
-}
-
-/// A folder for a tool's files, which is deleted with the value.
-pub(crate) fn scratch_folder() -> Result<tempfile::TempDir, TargetError> {
-    tempfile::tempdir().map_err(io_error("cannot create a temporary folder"))
 }
 
 /// A shell command made of `words`, each quoted as needed.

@@ -3,14 +3,14 @@
 //! The standard streams are unnamed temporary files. Unlike pipes they need no threads, and a
 //! grandchild that keeps them open blocks nothing.
 
-use super::io_error;
+use super::{io_error, temporary, unusable, watchdog};
 use crate::TargetError;
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
@@ -63,6 +63,8 @@ pub(crate) struct Finished {
     /// Empty after a flood.
     pub(crate) stdout: Vec<u8>,
     pub(crate) stderr: String,
+    /// The standard input of a run that failed, whose names its message may quote.
+    pub(super) input: Vec<u8>,
 }
 
 impl Finished {
@@ -90,31 +92,35 @@ impl Finished {
     }
 }
 
-pub(super) fn run(command: Command, stdin: &[u8], limits: Limits) -> Result<Finished, TargetError> {
-    let folder = std::env::temp_dir();
-    let no_files = io_error(format!("cannot write a temporary file in {}", folder.display()));
-    let streams = streams(stdin).map_err(no_files)?;
+pub(super) fn run(
+    mut command: Command,
+    stdin: &[u8],
+    limits: Limits,
+) -> Result<Finished, TargetError> {
+    watchdog::start().map_err(io_error("cannot run /bin/sh"))?;
     let what = format!("cannot run {}", command.get_program().display());
-    supervise(command, streams, limits).map_err(io_error(what))?.ok_or(TargetError::Interrupted)
-}
-
-fn streams(stdin: &[u8]) -> io::Result<[File; 3]> {
-    let mut input = tempfile::tempfile()?;
-    input.write_all(stdin)?;
-    input.rewind()?;
-    Ok([input, tempfile::tempfile()?, tempfile::tempfile()?])
+    let mut finished = temporary::with_streams(stdin, limits.output, |streams| {
+        let finished = supervise(&mut command, streams, limits);
+        // The command holds the files open, and with them their space.
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        finished.map_err(io_error(&what))?.ok_or(TargetError::Interrupted)
+    })?;
+    if !finished.succeeded() {
+        finished.input = stdin.to_vec();
+    }
+    Ok(finished)
 }
 
 /// Gives none if interrupted.
 fn supervise(
-    mut command: Command,
-    [input, stdout, stderr]: [File; 3],
+    command: &mut Command,
+    [input, stdout, stderr]: &[File; 3],
     limits: Limits,
 ) -> io::Result<Option<Finished>> {
-    command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    command.stdin(input.try_clone()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
 
     let started = Instant::now();
-    let mut group = Group(command.spawn()?);
+    let mut group = Group::start(command)?;
     let ending = loop {
         if is_interrupted() {
             return Ok(None);
@@ -138,20 +144,28 @@ fn supervise(
     drop(group);
     let stdout = read(stdout, if ending == Ending::Flooded { 0 } else { limits.output })?;
     let stderr = String::from_utf8_lossy(&read(stderr, MAX_STDERR)?).into_owned();
-    Ok(Some(Finished { ending, stdout, stderr }))
+    Ok(Some(Finished { ending, stdout, stderr, input: Vec::new() }))
 }
 
-fn read(mut file: File, limit: u64) -> io::Result<Vec<u8>> {
+fn read(mut file: &File, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
     file.rewind()?;
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// A child that leads a process group, which does not outlive this value.
+/// A child that leads a process group, which outlives neither this value nor this process.
 struct Group(Child);
 
 impl Group {
+    fn start(command: &mut Command) -> io::Result<Group> {
+        let spawned = command.process_group(0).spawn();
+        let child = spawned
+            .map_err(|error| unusable::why_not_started(command.get_program().as_ref(), error))?;
+        watchdog::watch(child.id());
+        Ok(Group(child))
+    }
+
     fn signal(&self, signal: Signal) {
         // This fails only if the group is empty already.
         _ = kill_process_group(Pid::from_child(&self.0), signal);
@@ -161,6 +175,7 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         self.signal(Signal::KILL);
+        watchdog::forget(self.0.id());
         _ = self.0.wait();
     }
 }

@@ -1,7 +1,7 @@
 //! Running the programs of SPIRV-Tools.
 
 use super::passes;
-use crate::process::{Ending, Finished, Tool, anonymize, scratch_folder};
+use crate::process::{Ending, Finished, Tool, anonymize, scratch_folder, take_output};
 use crate::{Outcome, TargetError};
 use rspirv::spirv::{Capability, MAGIC_NUMBER, Op};
 use std::path::Path;
@@ -13,6 +13,9 @@ pub(super) const ENVIRONMENT: &str = "vulkan1.1";
 
 /// Accepts every buffer layout that a Vulkan device can be made to accept.
 const ANY_LAYOUT: &str = "--scalar-block-layout";
+
+/// The file that the optimizer writes, in a scratch folder.
+const OUTPUT: &str = "optimized.spv";
 
 /// `spirv-opt`, as the user names it or from `PATH`.
 pub(super) fn optimizer(named: Option<&Path>) -> Result<Tool, TargetError> {
@@ -77,16 +80,19 @@ pub(super) fn optimize(
 ) -> Result<Result<Vec<u8>, Outcome>, TargetError> {
     // Warnings go to standard output, so the module cannot.
     let folder = scratch_folder()?;
-    let output = folder.path().join("optimized.spv");
+    let output = folder.path().join(OUTPUT);
     let mut command = optimizer.command();
     command.arg(format!("--target-env={environment}")).arg(ANY_LAYOUT);
     command.args(passes.iter().map(|pass| passes::flag(pass))).args(["-", "-o"]).arg(&output);
     let finished = optimizer.run(command, module)?;
+    let written = take_output(folder, OUTPUT)?;
+    // Status 1 alone does not make a refusal: the tool must give a reason, and be in good order.
+    let declines = || {
+        finished.stderr.lines().any(|line| line.starts_with("error: ")) && !finished.broke_down()
+    };
     Ok(match finished.ending {
-        Ending::Exited(0) => {
-            std::fs::read(output).map_err(|_| Outcome::Crash("wrote no module".into()))
-        }
-        Ending::Exited(1) => Err(Outcome::Refused(diagnostic(&finished))),
+        Ending::Exited(0) => written.ok_or_else(|| Outcome::Crash("wrote no module".into())),
+        Ending::Exited(1) if declines() => Err(Outcome::Refused(diagnostic(&finished))),
         _ => Err(finished.failure()),
     })
 }
@@ -172,7 +178,14 @@ mod tests {
             |script| optimize(&Mock::new(script).tool, b"", ENVIRONMENT, &["ccp"]).unwrap();
         let refusal = outcome("echo 'error: line 7: ID 12 is odd' >&2; exit 1");
         assert!(matches!(refusal, Err(Outcome::Refused(why)) if why.starts_with("ID _ is odd\n")));
-        assert!(matches!(outcome("kill -SEGV $$"), Err(Outcome::Crash(_))));
-        assert!(matches!(outcome("exit 0"), Err(Outcome::Crash(_))));
+        for broken in [
+            "kill -SEGV $$",
+            "exit 0",
+            "exit 1",
+            "echo 'out of ids' >&2; exit 1",
+            "echo 'error: line 7: odd\n==1==ERROR: AddressSanitizer: SEGV' >&2; exit 1",
+        ] {
+            assert!(matches!(outcome(broken), Err(Outcome::Crash(_))), "{broken}");
+        }
     }
 }

@@ -30,7 +30,9 @@ pub(super) struct Diagnostic {
 
 /// The errors of a run that ended by reporting some. Line 0 stands for no position.
 pub(super) fn diagnostics(finished: &Finished) -> Vec<Diagnostic> {
-    if finished.ending != Ending::Exited(1) {
+    // An error that comes with a crash or a verifier's complaint does not excuse it.
+    let fails_verifier = VERIFIER_MARKERS.iter().any(|marker| finished.stderr.contains(marker));
+    if finished.ending != Ending::Exited(1) || finished.broke_down() || fails_verifier {
         return Vec::new();
     }
     let diagnostic = |line: &str| {

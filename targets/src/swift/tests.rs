@@ -72,6 +72,11 @@ fn a_failure_costs_only_the_guilty_program() {
             r#"echo "<stdin>:$(echo "$input" | grep -n 666 | cut -d: -f1):3: error: no" >&2; exit 1"#,
             "refused: no",
         ),
+        (
+            "echo '<stdin>:9:3: error: no\nAssertion failed: x' >&2; exit 1",
+            "crash: Assertion failed: x",
+        ),
+        ("echo '<stdin>:9:3: error: no\nSIL verification failed: odd' >&2; exit 1", "invalid: odd"),
     ] {
         assert_eq!(first_line(guilty_outcome(misbehaviour)), expected, "{misbehaviour}");
     }
