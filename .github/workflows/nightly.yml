@@ -25,29 +25,37 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [builtin, swift, llvm, spirv]
+        # `spirv` is the SPIRV-Tools of Debian bookworm, and `spirv-new` that of sid.
+        compiler: [builtin, swift, llvm, spirv, spirv-new]
         shard: [1, 2, 3, 4]
     env:
-      TARGET: ${{ matrix.target }}
+      COMPILER: ${{ matrix.compiler }}
       SHARD: ${{ matrix.shard }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Install the compilers
-        if: matrix.target != 'builtin'
+        if: matrix.compiler != 'builtin'
         run: |
           tools/install-compilers /opt/compilers
           echo /opt/compilers/bin >> "$GITHUB_PATH"
       - run: cargo install --locked --path .
-      # Status 1 is a fault, which the report job weighs against the previous night.
+      # Status 1 is a fault, which the report job weighs against the previous night. Any other
+      # failure, such as 3 for too few programs judged, fails this job.
       - name: Fuzz
         run: |
-          outlive fuzz --target "$TARGET" --seed "$GITHUB_RUN_ID" --shard "$SHARD/4" --time 60m \
+          compiler=(--target "$COMPILER")
+          if [ "$COMPILER" = spirv-new ]; then
+            compiler=(--target spirv --tool spirv-opt-new)
+          fi
+          outlive fuzz "${compiler[@]}" --seed "$GITHUB_RUN_ID" --shard "$SHARD/4" --time 60m \
             --known corpus/known --out shard || [ $? -eq 1 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
-          name: shard-${{ matrix.target }}-${{ matrix.shard }}
+          name: shard-${{ matrix.compiler }}-${{ matrix.shard }}
           path: shard
+          if-no-files-found: error
+          overwrite: true
           retention-days: 7
 
   list-fuzz-targets:
@@ -55,7 +63,7 @@ jobs:
     outputs:
       names: ${{ steps.list.outputs.names }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - id: list
         run: |
           names=$(basename -s .rs fuzz/fuzz_targets/*.rs | jq -Rnc '[inputs]')
@@ -73,22 +81,30 @@ jobs:
     env:
       NAME: ${{ matrix.name }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # A cache is never replaced, so each night saves a new one and restores the latest.
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v5
         with:
           path: fuzz/corpus/${{ matrix.name }}
-          key: corpus-${{ matrix.name }}-${{ github.run_id }}
+          key: corpus-${{ matrix.name }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: corpus-${{ matrix.name }}-
       - run: cargo install --locked cargo-fuzz
       - run: fuzz/run "$NAME" -- -max_total_time=1200 -timeout=20
       # With the options of fuzz/run, so that it is the same build.
       - run: cargo fuzz cmin -s none --no-trace-compares --codegen-units 16 "$NAME" -- -entropic=0
-      - uses: actions/upload-artifact@v4
+      # A step of its own, because the plain cache action saves nothing once a step has failed.
+      - name: Save the corpus
+        uses: actions/cache/save@v5
+        if: always()
+        with:
+          path: fuzz/corpus/${{ matrix.name }}
+          key: corpus-${{ matrix.name }}-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: artifacts-${{ matrix.name }}
           path: fuzz/artifacts
+          overwrite: true
 
   report:
     needs: campaign
@@ -99,18 +115,18 @@ jobs:
       options: --privileged
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # A fault of the previous night counts as fixed only once its case passes on the compiler.
       - name: Install the compilers
         run: |
           tools/install-compilers /opt/compilers
           echo /opt/compilers/bin >> "$GITHUB_PATH"
       - run: cargo install --locked --path .
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: latest
           key: report-${{ github.run_id }}-${{ github.run_attempt }}
@@ -122,16 +138,34 @@ jobs:
             mv latest previous
             baseline=(--baseline previous)
           fi
-          outlive report shards/* "${baseline[@]}" --native --out latest
-      - name: Write the job summary
-        if: ${{ !cancelled() && hashFiles('latest/summary.md') != '' }}
-        run: cat latest/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+          outlive report shards/* "${baseline[@]}" --tool spirv-opt-new --native --out latest
+      # The merge notices a missing shard, but not a compiler all of whose shards are missing.
+      - name: Check that every shard succeeded
+        if: ${{ !cancelled() }}
+        env:
+          RESULT: ${{ needs.campaign.result }}
+        run: |
+          if [ "$RESULT" != success ]; then
+            printf '**A shard failed, so this night is incomplete.**\n\n' | tee -a "$GITHUB_STEP_SUMMARY"
+            exit 1
+          fi
+      - id: upload
+        uses: actions/upload-artifact@v6
         if: ${{ !cancelled() && hashFiles('latest/summary.md') != '' }}
         with:
           name: report
           path: latest
-      - uses: actions/cache/save@v4
+          overwrite: true
+      - name: Post the summary
+        if: ${{ !cancelled() && steps.upload.outcome == 'success' }}
+        env:
+          URL: ${{ steps.upload.outputs.artifact-url }}
+        run: |
+          {
+            printf '[Download the report](%s). The paths below are inside it.\n\n' "$URL"
+            cat latest/summary.md
+          } >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() && hashFiles('latest/summary.md') != '' }}
         with:
           path: latest

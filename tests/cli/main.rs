@@ -13,3 +13,4 @@ mod programs;
 mod reports;
 mod support;
 mod tools;
+mod workflows;
