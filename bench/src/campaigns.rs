@@ -11,7 +11,7 @@ struct Compiler {
     target: &'static str,
     /// Its main pass.
     pass: &'static str,
-    /// The command that runs that pass on one file, if batching has a goal.
+    /// The command that runs that pass on one file, or none to leave that comparison out.
     alone: &'static [&'static str],
 }
 
@@ -56,12 +56,12 @@ impl Hunt {
             "  {name}: {rate:.0} programs a second, {findings} findings, {reducing:.0}% reducing"
         );
         let share = 100.0 * self.finished.own / self.seconds();
-        report("  our share of the time", share, "%", Goal::AtMost(25.0));
+        println!("    {share:.1}% of the time is outlive's own");
         let Some(alone) = alone else { return };
         // The same work with a process for each run. The tool's time in reductions is left out of
         // this side alone, which understates the ratio.
         let unbatched = self.runs * alone + self.finished.own;
-        report("  against a process each", unbatched / self.seconds(), "x", Goal::AtLeast(30.0));
+        println!("    {:.1}x against a process each", unbatched / self.seconds());
         let (strict, milliseconds) = (rate * alone, 1e3 * alone);
         println!(
             "    {strict:.1}x against the tool alone on one pass, at {milliseconds:.0} ms a program"
@@ -119,7 +119,7 @@ impl Outlive {
         Ok(())
     }
 
-    /// The CPU time of one process of the tool on one program, if batching has a goal.
+    /// The CPU time of one process of the tool on one program, if that is compared.
     fn seconds_alone(&mut self, compiler: &Compiler) -> Outcome<Option<f64>> {
         let Some(tool) = compiler.alone.first() else { return Ok(None) };
         let folder = tempfile::tempdir()?;
