@@ -1,12 +1,13 @@
 //! What the cargo-fuzz targets do with their bytes, so that tests and `replay` can do the same.
 
-use crate::campaign::plan::Menu;
-use crate::compiler::{Choice, Compiler, panics};
+use crate::compiler::{Choice, Compiler};
 use crate::error::{Error, Result};
 use crate::finding::case::Case;
 use crate::finding::example::Example;
 use crate::finding::shrink::Failing;
-use crate::pipeline::Checker;
+use crate::judge::Judge;
+use crate::panics;
+use crate::plan::Menu;
 use arbitrary::Unstructured;
 use outlive_gen::Config;
 use outlive_interp::{Options, Oracle};
@@ -47,18 +48,18 @@ pub fn fuzz(target: &str, bytes: &[u8]) {
         LazyLock::new(|| Compiler::open(&Choice::default()).unwrap_or_else(|e| panic!("{e}")));
     thread_local! {
         /// Opening a target costs more than running an input.
-        static LATEST: RefCell<Option<(FuzzTarget, Checker<'static>)>> = const { RefCell::new(None) };
+        static LATEST: RefCell<Option<(FuzzTarget, Judge<'static>)>> = const { RefCell::new(None) };
     }
     let example = LATEST.with_borrow_mut(|latest| {
         latest.take_if(|(latest, _)| latest.name != target);
-        let (target, checker) = latest.get_or_insert_with(|| {
+        let (target, judge) = latest.get_or_insert_with(|| {
             // libFuzzer sees to hangs.
             COMPILER.supervise(Default::default());
             let target = FuzzTarget::open(&COMPILER, target).unwrap_or_else(|e| panic!("{e}"));
-            (target, Checker::new(&COMPILER, None))
+            (target, Judge::new(&COMPILER, None))
         });
-        let failing = target.run(checker, bytes).unwrap_or_else(|error| panic!("{error}"));
-        failing.map(|failing| Example::new(checker, &failing))
+        let failing = target.run(judge, bytes).unwrap_or_else(|error| panic!("{error}"));
+        failing.map(|failing| Example::new(judge, &failing))
     });
     if let Some(example) = example {
         let advice =
@@ -79,7 +80,7 @@ enum Subject {
 
 impl FuzzTarget {
     fn names(compiler: &Compiler) -> Vec<String> {
-        let passes = compiler.steps().into_iter().map(|step| step.name.replace('-', "_"));
+        let passes = compiler.passes().into_iter().map(|step| step.name.replace('-', "_"));
         let others = [PIPELINES].into_iter().chain(READERS.map(|(name, _)| name));
         passes.chain(others.map(str::to_owned)).collect()
     }
@@ -99,11 +100,11 @@ impl FuzzTarget {
     }
 
     /// A panic of a reader, or of the interpreter on what a reader accepts, is not caught.
-    fn run(&self, checker: &mut Checker, bytes: &[u8]) -> Result<Option<Failing>> {
+    fn run(&self, judge: &mut Judge, bytes: &[u8]) -> Result<Option<Failing>> {
         let menu = match &self.subject {
             Subject::Passes(menu) => menu,
             Subject::Reader(read) => {
-                read(bytes).inspect(|module| interpret(&mut checker.oracle, module));
+                read(bytes).inspect(|module| interpret(&mut judge.oracle, module));
                 return Ok(None);
             }
         };
@@ -116,7 +117,7 @@ impl FuzzTarget {
             )));
         }
         let pipeline = menu.pipeline(&plan);
-        let failure = checker.check_one(&program, &pipeline)?.failure();
+        let failure = judge.check_one(&program, &pipeline)?.failure();
         Ok(failure.map(|failure| Failing::new(program, &pipeline, failure)))
     }
 }
@@ -155,15 +156,15 @@ pub(crate) enum Artifact {
 }
 
 /// Runs an artifact on the fuzz target that its folder is named after, or else on all of them.
-pub(crate) fn replay_artifact(checker: &mut Checker, path: &Path) -> Result<Artifact> {
+pub(crate) fn replay_artifact(judge: &mut Judge, path: &Path) -> Result<Artifact> {
     let bytes = outlive_targets::read_bytes(path)?;
-    let mut names = FuzzTarget::names(checker.compiler);
+    let mut names = FuzzTarget::names(judge.compiler);
     if let Some(folder) = folder_name(path).filter(|folder| names.contains(folder)) {
         names = vec![folder];
     }
     for name in names {
-        let target = FuzzTarget::open(checker.compiler, &name)?;
-        match panics::catch(|| target.run(checker, &bytes)) {
+        let target = FuzzTarget::open(judge.compiler, &name)?;
+        match panics::catch(|| target.run(judge, &bytes)) {
             Ok(Ok(None)) => {}
             Ok(Ok(Some(failing))) => return Ok(Artifact::Fails(Box::new(failing))),
             Ok(Err(error)) => return Ok(Artifact::Panics(error.to_string())),

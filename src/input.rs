@@ -2,7 +2,8 @@
 
 use crate::error::{Error, Result};
 use outlive_ir::verify::verify_module;
-use outlive_ir::{Definition, Dialect, FuncId, Function, Module, Op};
+use outlive_ir::{Definition, FuncId, Function, Module, Op};
+use outlive_targets::{Conventions, TargetError};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -11,36 +12,32 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 }
 
 /// Reads a program in the language that its extension names, and insists that it is well formed.
-pub(crate) fn load_verified(path: &Path) -> Result<Module> {
+pub(crate) fn load_verified(path: &Path) -> Result<Module, TargetError> {
     verified(outlive_targets::load(path)?, path)
 }
 
-pub(crate) fn verified(module: Module, path: &Path) -> Result<Module> {
+pub(crate) fn verified(module: Module, path: &Path) -> Result<Module, TargetError> {
     let Err(error) = verify_module(&module) else {
         return Ok(module);
     };
     let message = format!("@{} is ill formed: {} [{}]", error.function, error.message, error.rule);
-    Err(Error::at(path, if is_sil(path) { error.line } else { 0 }, message))
+    let line = Some(error.line).filter(|&line| line != 0 && is_sil(path));
+    Err(TargetError::BadInput { path: path.to_owned(), line, message })
 }
 
-/// Whether the lines of the module read from `path` are that file's own.
 pub(crate) fn is_sil(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sil"))
+    outlive_targets::extension(path).as_deref() == Some("sil")
 }
 
 /// The functions that can be judged on their own: the one named, or else all that have code.
-///
-/// A shader's inner functions share private state with their callers, so only entry points count.
 pub(crate) fn subjects(module: &Module, only: Option<&str>, path: &Path) -> Result<Vec<FuncId>> {
-    let has_code = |id: &FuncId| {
-        matches!(module.functions[*id].definition, Definition::Body(_) | Definition::Unsupported(_))
-    };
+    let has_code = |id: &FuncId| module.functions[*id].is_defined();
     if let Some(name) = only.map(|name| name.trim_start_matches('@')) {
         let missing = || Error::at(path, 0, format!("no function @{name} is defined"));
         return Ok(vec![module.find(name).filter(has_code).ok_or_else(missing)?]);
     }
     let mut inner = BTreeSet::new();
-    for (_, body) in module.bodies().filter(|_| module.dialect == Dialect::Shader) {
+    for (_, body) in module.bodies().filter(|_| Conventions::of(module).judges_entry_points_only) {
         inner.extend(body.all_insts().filter_map(|inst| match body[inst].op {
             Op::FunctionRef(callee) => Some(callee),
             _ => None,

@@ -45,6 +45,7 @@
 //! `planted-bugs` feature and the `outlive-*` crates are internal, and may change in any release.
 
 mod campaign;
+mod case_files;
 mod check;
 #[doc(hidden)]
 pub mod cli;
@@ -53,16 +54,22 @@ mod error;
 mod finding;
 mod folder;
 mod fuzzing;
+mod heartbeat;
 mod input;
 pub mod ir;
+mod judge;
+mod known;
+mod merge;
 mod named;
 mod obstacle;
-mod pipeline;
-mod pulse;
+mod panics;
+mod plan;
+mod record;
 mod reduce;
 mod replay;
 mod report;
 mod threads;
+mod tools;
 
 pub use campaign::Campaign;
 pub use error::Error;

@@ -27,11 +27,14 @@ pub enum Verdict {
     Unsupported,
     /// No input could be judged.
     Inconclusive,
+    /// No input showed a fault, but some changed code never ran, or some inputs were set aside
+    /// after the two runs had differed.
+    Partial,
     /// No input showed a fault.
     Ok,
 }
 
-const NAMES: [(Verdict, &str); 11] = [
+const NAMES: [(Verdict, &str); 12] = [
     (Verdict::Crash, "crash"),
     (Verdict::Timeout, "timeout"),
     (Verdict::InvalidIr, "invalid-ir"),
@@ -42,6 +45,7 @@ const NAMES: [(Verdict, &str); 11] = [
     (Verdict::UnsoundAnalysis, "unsound-analysis"),
     (Verdict::Unsupported, "unsupported"),
     (Verdict::Inconclusive, "inconclusive"),
+    (Verdict::Partial, "partial"),
     (Verdict::Ok, "ok"),
 ];
 

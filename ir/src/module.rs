@@ -135,6 +135,9 @@ pub struct Function {
     /// Set if the source has no such function.
     #[doc(hidden)]
     pub stand_in: Option<StandIn>,
+    /// Whether its linkage keeps other modules from calling this definition.
+    #[doc(hidden)]
+    pub is_internal: bool,
     /// The line of its header in the source, or 0.
     pub line: u32,
 }
@@ -145,20 +148,31 @@ impl Function {
         let name = name.into();
         let runtime = Runtime::named(&name).filter(|runtime| runtime.fits(&signature, types));
         let definition = runtime.map_or(Definition::External, Definition::Runtime);
-        Function { name, signature, effects: Effects::Unknown, definition, stand_in: None, line: 0 }
+        Function::new(name, signature, definition)
     }
 
     /// A function with a body.
     pub fn defined(name: impl Into<String>, signature: Signature, body: Body) -> Function {
-        let definition = Definition::Body(body);
+        Function::new(name.into(), signature, Definition::Body(body))
+    }
+
+    fn new(name: String, signature: Signature, definition: Definition) -> Function {
+        let effects = Effects::Unknown;
         Function {
-            name: name.into(),
+            name,
             signature,
-            effects: Effects::Unknown,
+            effects,
             definition,
             stand_in: None,
+            is_internal: false,
             line: 0,
         }
+    }
+
+    /// Whether it has code, within the subset or not.
+    #[doc(hidden)]
+    pub fn is_defined(&self) -> bool {
+        matches!(self.definition, Definition::Body(_) | Definition::Unsupported(_))
     }
 
     /// The body, if there is one within the subset.

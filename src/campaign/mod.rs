@@ -1,10 +1,8 @@
 //! A campaign: many generated programs through a compiler's passes.
 
-mod agenda;
-pub(crate) mod batch;
-pub(crate) mod plan;
-pub(crate) mod record;
 mod resume;
+mod scheduler;
+mod stretch;
 mod watch;
 mod workers;
 
@@ -12,21 +10,22 @@ use crate::compiler::{Choice, Compiler};
 use crate::error::Result;
 use crate::finding::case::Case;
 use crate::finding::example::CASE_FILE;
+use crate::plan::{self, Menu, Sequence, Shard};
+use crate::record::{Record, Settings};
 use crate::replay::{self, Replayed};
 use crate::report::Report;
-use crate::threads;
-use agenda::Limits;
-use batch::Source;
+use crate::{known, threads};
 use outlive_gen::Config;
 use outlive_interp::Verdict;
 use outlive_ir::{Contract, Form};
 use outlive_optimizer::Pass;
-use plan::{Menu, Schedule, Shard};
-use record::{Record, Settings};
+use resume::Start;
+use scheduler::Limits;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use stretch::Source;
 pub(crate) use workers::Progress;
 use workers::{Ended, Job};
 
@@ -55,6 +54,7 @@ pub struct Campaign {
     pub(crate) jobs: usize,
     pub(crate) shard: Shard,
     pub(crate) known: Vec<PathBuf>,
+    pub(crate) min_judged: Option<f64>,
     pub(crate) out: Out,
     pub(crate) reduce: bool,
     pub(crate) stop_at_first_fault: bool,
@@ -92,6 +92,7 @@ impl Default for Campaign {
             jobs: threads::all_cores(),
             shard: Shard::WHOLE,
             known: Vec::new(),
+            min_judged: None,
             out: Out::Nowhere,
             reduce: true,
             stop_at_first_fault: false,
@@ -201,19 +202,21 @@ impl Campaign {
     pub(crate) fn run_observed(&self, observer: &mut dyn Observer) -> Result<Report> {
         let compiler = Compiler::open(&self.choice)?;
         let menu = Menu::new(&compiler, &self.passes, self.form)?;
-        let known =
-            replay::known_signatures(&self.known, &compiler, &mut |note| observer.note(note))?;
-        let fresh = Record::new(self.settings(&compiler), resume::build_of(&compiler));
-        let (mut record, folder) = resume::open(&self.out, fresh, self.seed.is_some())?;
-        record.known = known;
+        let mut build = compiler.build()?;
+        if let Some(against) = compiler.against() {
+            build += &format!(" against {}", against.build()?);
+        }
+        let known = known::load(&self.known, &compiler, &mut |note| observer.note(note))?;
+        let fresh = Record::new(self.settings(&compiler), build, compiler.sample_size());
+        let Start { mut record, mut state, folder } =
+            resume::open(&self.out, fresh, self.seed.is_some())?;
+        (record.known_faults, record.fixed) = (known.present, known.fixed);
+        state.min_judged = self.min_judged;
 
         let seed = record.settings.seed;
-        let schedule = Schedule::new(menu, seed, self.shard, compiler.batch_size());
+        let sequence = Sequence::new(menu, seed, self.shard, compiler.batch_size());
         let programs = self.programs.or(self.time.is_none().then_some(DEFAULT_PROGRAMS));
-        let end = programs.map_or(u64::MAX, |programs| schedule.share_of(programs));
-        if let Some(folder) = &folder {
-            resume::check_limit(&record, end, folder.path())?;
-        }
+        let end = programs.map_or(u64::MAX, |programs| sequence.share_of(programs));
         let spent = Duration::try_from_secs_f64(record.seconds - record.seconds_completed);
         let limits = Limits {
             jobs: self.jobs.max(1),
@@ -222,14 +225,20 @@ impl Campaign {
             reduce: self.reduce,
             stop_at_first_fault: self.stop_at_first_fault,
         };
-        let source = Source { schedule, seed, size: self.size, generate: plan::program };
+        let source = Source { sequence, seed, size: self.size, generate: plan::program };
         let job = Job { compiler, source, lifetimes: self.lifetimes, limits };
+        if let Some(folder) = &folder {
+            resume::check_limit(&record, end, folder.path())?;
+            resume::check_behaviour(&job, &record, folder.path())?;
+        }
         observer.started(&record, folder.as_ref().map(|folder| folder.path()));
-        let Ended { record, folder, error } =
-            workers::run(job, record, folder, &mut |progress| observer.progressed(progress));
+        let Ended { state, folder, error } =
+            workers::run(job, record, state, folder, &mut |progress| observer.progressed(progress));
         // What was found before an error is still worth a report.
-        let mut report = Report::new(&[record], &[]);
-        let written = folder.map_or(Ok(()), |mut folder| folder.write_report(&mut report));
+        let mut report = Report::new(&state);
+        let mut note = |note: &str| observer.note(note);
+        let written =
+            folder.map_or(Ok(()), |mut folder| folder.write_report(&mut report, &mut note));
         error.map_or(written, Err).map(|()| report)
     }
 
@@ -237,7 +246,8 @@ impl Campaign {
         Settings {
             outlive_version: env!("CARGO_PKG_VERSION").to_owned(),
             target: compiler.name().to_owned(),
-            tool: compiler.tool().map(str::to_owned),
+            tool: compiler.named_tool().map(str::to_owned),
+            against: compiler.against().and_then(Compiler::named_tool).map(str::to_owned),
             tool_version: compiler.version().to_owned(),
             passes: self.passes.clone(),
             lifetimes: self.lifetimes.map(|contract| contract.name().to_owned()),

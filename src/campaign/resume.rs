@@ -1,31 +1,46 @@
 //! Decides whether a folder's campaign is continued, and refuses to overwrite another one.
 
 use super::Out;
-use super::plan::Shard;
-use super::record::{Record, Settings};
-use crate::compiler::Compiler;
+use super::stretch;
+use super::workers::Job;
 use crate::error::{Error, Result};
 use crate::folder::Folder;
+use crate::judge::Judge;
+use crate::plan::Shard;
+use crate::record::{Record, Settings, State};
+use outlive_interp::Verdict;
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::path::Path;
 
-/// The record to continue, which is `fresh` unless the folder holds the same campaign.
-pub(super) fn open(out: &Out, fresh: Record, has_seed: bool) -> Result<(Record, Option<Folder>)> {
-    let (record, folder) = match out {
-        Out::Nowhere => return Ok((fresh, None)),
-        Out::At(path) => open_at(path, fresh, has_seed)?,
-        Out::Under(parent) => open_under(parent, fresh)?,
-    };
-    Ok((record, Some(folder)))
+/// At least this many of a campaign's programs are checked again when it is resumed.
+const RECHECKED: u64 = 32;
+
+const OTHER_BUILD: &str = "a campaign on another build of the compiler";
+
+/// A campaign that is ready to run.
+pub(super) struct Start {
+    pub record: Record,
+    /// What else its folder holds, such as the faults that a report has carried over.
+    pub state: State,
+    pub folder: Option<Folder>,
 }
 
-fn open_at(path: &Path, mut fresh: Record, has_seed: bool) -> Result<(Record, Folder)> {
-    let (folder, stored) = Folder::open(path)?;
-    let Some(stored) = stored else {
-        return Ok((fresh, folder));
+/// The record to continue is `fresh` unless the folder holds the same campaign.
+pub(super) fn open(out: &Out, fresh: Record, has_seed: bool) -> Result<Start> {
+    match out {
+        Out::Nowhere => Ok(Start { record: fresh, state: State::new(Vec::new()), folder: None }),
+        Out::At(path) => open_at(path, fresh, has_seed),
+        Out::Under(parent) => open_under(parent, fresh),
+    }
+}
+
+fn open_at(path: &Path, mut fresh: Record, has_seed: bool) -> Result<Start> {
+    let (folder, state) = Folder::open(path)?;
+    let Some(mut state) = state else {
+        return Ok(Start { record: fresh, state: State::new(Vec::new()), folder: Some(folder) });
     };
-    let Ok([record]) = <[Record; 1]>::try_from(stored.campaigns) else {
+    let Ok([record]) = <[Record; 1]>::try_from(std::mem::take(&mut state.campaigns)) else {
         return Err(refusal(path, "a report of several campaigns"));
     };
     if !has_seed {
@@ -33,15 +48,13 @@ fn open_at(path: &Path, mut fresh: Record, has_seed: bool) -> Result<(Record, Fo
     }
     match difference(&record.settings, &fresh.settings) {
         Some(what) => Err(refusal(path, &format!("another campaign ({what})"))),
-        None if record.build != fresh.build => {
-            Err(refusal(path, "a campaign on another build of the compiler"))
-        }
-        None => Ok((record, folder)),
+        None if record.build != fresh.build => Err(refusal(path, OTHER_BUILD)),
+        None => Ok(Start { record, state, folder: Some(folder) }),
     }
 }
 
 /// Takes the first name that is free, or that holds this very campaign unfinished.
-fn open_under(parent: &Path, fresh: Record) -> Result<(Record, Folder)> {
+fn open_under(parent: &Path, fresh: Record) -> Result<Start> {
     std::fs::create_dir_all(parent).map_err(Error::io("create", parent))?;
     let Settings { target, seed, shard, .. } = &fresh.settings;
     let mut name = format!("{target}-{seed}");
@@ -55,11 +68,11 @@ fn open_under(parent: &Path, fresh: Record) -> Result<(Record, Folder)> {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
             Err(cause) => return Err(Error::io("create", &path)(cause)),
         }
-        if let Ok((record, folder)) = open_at(&path, fresh.clone(), true)
-            && !record.complete
-            && record.tally.programs > 0
+        if let Ok(start) = open_at(&path, fresh.clone(), true)
+            && !start.record.complete
+            && start.record.tally.programs > 0
         {
-            return Ok((record, folder));
+            return Ok(start);
         }
         path = parent.join(format!("{name}-{attempt}"));
     }
@@ -82,20 +95,30 @@ fn refusal(path: &Path, content: &str) -> Error {
 fn difference(stored: &Settings, wanted: &Settings) -> Option<String> {
     let fields = |settings: &Settings| serde_json::json!(settings);
     let (stored, wanted) = (fields(stored), fields(wanted));
-    let (key, value) = stored.as_object()?.iter().find(|(key, value)| wanted[key] != **value)?;
-    Some(format!("{}: {value}, not {}", key.replace('_', " "), wanted[key]))
+    let mut keys = stored.as_object()?.keys().chain(wanted.as_object()?.keys());
+    let key = keys.find(|&key| wanted[key] != stored[key])?;
+    Some(format!("{}: {}, not {}", key.replace('_', " "), stored[key], wanted[key]))
 }
 
-/// Changes when the compiler is rebuilt. An installed tool is told by its version alone.
-pub(super) fn build_of(compiler: &Compiler) -> String {
-    let program = match compiler.target() {
-        Some(_) => compiler.tool().map(PathBuf::from).filter(|path| path.is_absolute()),
-        None => std::env::current_exe().ok(),
-    };
-    let stamp = |path: PathBuf| {
-        let file = path.metadata().ok()?;
-        let modified = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-        Some(format!("{} bytes, modified {}", file.len(), modified.as_secs()))
-    };
-    program.and_then(stamp).unwrap_or_default()
+/// A tool may depend on more than its files, such as a variable or a server. So the first programs
+/// are checked again, and must fail in the same ways.
+pub(super) fn check_behaviour(job: &Job, record: &Record, path: &Path) -> Result<()> {
+    let count = record.tally.programs.min(RECHECKED.max(job.compiler.batch_size() as u64));
+    // A hang takes too long to be repeated.
+    let hangs = record.hits.iter().any(|hits| hits.fingerprint.group.verdict == Verdict::Timeout);
+    if count == 0 || hangs || !job.compiler.is_external() {
+        return Ok(());
+    }
+    let again = stretch::run(&mut Judge::new(&job.compiler, job.lifetimes), &job.source, 0..count)?;
+    let last = job.source.sequence.index(count - 1);
+    let recorded = record.hits.iter().filter(|hits| hits.first_program <= last);
+    let then = BTreeSet::from_iter(recorded.map(|hits| &hits.fingerprint.group));
+    let now = BTreeSet::from_iter(again.hits.iter().map(|hit| &hit.fingerprint.group));
+    let is_recorded = |reason| record.tally.obstacles.contains_key(reason);
+    match then == now && again.tally.obstacles.keys().all(is_recorded) {
+        true => Ok(()),
+        false => {
+            Err(refusal(path, &format!("{OTHER_BUILD} (its first programs fare differently now)")))
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Notices a worker that is stuck.
 
-use crate::pulse::{Activity, Pulse};
+use crate::heartbeat::{Activity, Heartbeat};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -14,7 +14,7 @@ pub(super) struct Hang {
 
 pub(super) struct Worker {
     thread: JoinHandle<()>,
-    pulse: Arc<Pulse>,
+    heartbeat: Arc<Heartbeat>,
     doing: Option<(Activity, u64)>,
     /// For how long it has been doing that. The intervals between looks are added up, rather than
     /// read from a clock, so that a machine that was suspended does not seem to hang.
@@ -23,19 +23,19 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn new(thread: JoinHandle<()>, pulse: Arc<Pulse>) -> Worker {
-        Worker { thread, pulse, doing: None, waited: Duration::ZERO, hang: None }
+    pub fn new(thread: JoinHandle<()>, heartbeat: Arc<Heartbeat>) -> Worker {
+        Worker { thread, heartbeat, doing: None, waited: Duration::ZERO, hang: None }
     }
 
     /// Looks again after `interval`, at a worker whose programs have about `size` instructions.
     pub fn look(&mut self, interval: Duration, size: usize) {
-        let doing = self.pulse.current();
+        let doing = self.heartbeat.current();
         self.waited = if doing == self.doing { self.waited + interval } else { Duration::ZERO };
         self.doing = doing;
         if let Some((activity, _)) = doing
             && self.waited >= activity.time_limit(size)
         {
-            self.hang = Some(Hang { activity, program: self.pulse.program() });
+            self.hang = Some(Hang { activity, program: self.heartbeat.program() });
         }
     }
 

@@ -1,16 +1,16 @@
 //! Runs a campaign on several threads, watches them, and keeps its folder up to date.
 
-use super::agenda::{Agenda, Limits, Reduction, Task};
-use super::batch::{self, Source};
-use super::record::Record;
+use super::scheduler::{Limits, Reduction, Scheduler, Task};
+use super::stretch::{self, Source};
 use super::watch::{Hang, Worker};
 use crate::compiler::Compiler;
 use crate::error::{Error, Result};
 use crate::finding::case::Case;
 use crate::finding::example::CASE_FILE;
 use crate::folder::Folder;
-use crate::pipeline::Checker;
-use crate::pulse::{self, Activity, Pulse};
+use crate::heartbeat::{self, Activity, Heartbeat};
+use crate::judge::Judge;
+use crate::record::{Record, State};
 use crate::replay;
 use crate::threads::{self, lock};
 use outlive_interp::Verdict;
@@ -27,6 +27,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// about one part in [`WORK_PER_SAVE`] of the time.
 const SAVE_INTERVAL: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(10);
 const WORK_PER_SAVE: u32 = 200;
+const QUICK_SAVE: Duration = Duration::from_millis(250);
 /// How much of our own passes' work is taken at once: enough to make the lock's cost vanish, and
 /// little enough for all workers to end together and on time, however slow a pass is.
 const BATCH_TIME: Duration = Duration::from_millis(20);
@@ -53,7 +54,7 @@ pub(crate) struct Progress {
 
 /// What a run leaves, even one that an error cut short.
 pub(super) struct Ended {
-    pub record: Record,
+    pub state: State,
     pub folder: Option<Folder>,
     pub error: Option<Error>,
 }
@@ -63,12 +64,16 @@ struct Shared {
     started: Instant,
     /// What earlier runs of the campaign had done: programs and seconds.
     resumed_at: (u64, f64),
-    /// Locked before `agenda`, so that older states never overwrite newer ones.
+    /// Locked before `scheduler`, so that older states never overwrite newer ones.
     disk: Mutex<Disk>,
-    agenda: Mutex<Agenda>,
+    scheduler: Mutex<Scheduler>,
 }
 
 struct Disk {
+    /// What the folder holds besides the campaign's record.
+    state: State,
+    /// How long the latest save took.
+    cost: Duration,
     folder: Option<Folder>,
     next_save: Instant,
     /// The revision of the examples that the folder has.
@@ -79,27 +84,29 @@ struct Disk {
 pub(super) fn run(
     job: Job,
     mut record: Record,
+    state: State,
     folder: Option<Folder>,
     show: &mut dyn FnMut(Progress),
 ) -> Ended {
     record.complete = false;
     let (started, resumed_at) = (Instant::now(), (record.tally.programs, record.seconds));
-    let disk = Mutex::new(Disk { folder, next_save: started, revision: 0 });
-    let agenda = Mutex::new(Agenda::new(record, job.limits));
-    let shared = Arc::new(Shared { job, started, resumed_at, disk, agenda });
+    let disk =
+        Mutex::new(Disk { state, cost: Duration::ZERO, folder, next_save: started, revision: 0 });
+    let scheduler = Mutex::new(Scheduler::new(record, job.limits));
+    let shared = Arc::new(Shared { job, started, resumed_at, disk, scheduler });
     shared.note(shared.save().and_then(|()| shared.supervise(show)));
 
-    let mut agenda = lock(&shared.agenda);
-    agenda.record.seconds = shared.seconds();
-    if agenda.error.is_none() && !agenda.hung && !is_interrupted() {
-        agenda.record.complete = true;
-        agenda.record.seconds_completed = agenda.record.seconds;
+    let mut scheduler = lock(&shared.scheduler);
+    scheduler.record.seconds = shared.seconds();
+    if scheduler.error.is_none() && !scheduler.hung && !is_interrupted() {
+        scheduler.record.complete = true;
+        scheduler.record.seconds_completed = scheduler.record.seconds;
     }
-    drop(agenda);
+    drop(scheduler);
     shared.note(shared.save());
-    let folder = lock(&shared.disk).folder.take();
-    let mut agenda = lock(&shared.agenda);
-    Ended { record: agenda.record.clone(), folder, error: agenda.error.take() }
+    let (mut disk, mut scheduler) = (lock(&shared.disk), lock(&shared.scheduler));
+    disk.state.campaigns = vec![scheduler.record.clone()];
+    Ended { state: disk.state.clone(), folder: disk.folder.take(), error: scheduler.error.take() }
 }
 
 /// The thread that started the campaign.
@@ -109,10 +116,11 @@ impl Shared {
         let (alive, all_ended) = mpsc::channel::<()>();
         let mut workers = Vec::new();
         for _ in 0..self.job.limits.jobs {
-            let pulse = Arc::new(Pulse::default());
-            let (own, own_pulse, alive) = (Arc::clone(self), Arc::clone(&pulse), alive.clone());
-            match threads::worker().spawn(move || own.work(own_pulse, alive)) {
-                Ok(thread) => workers.push(Worker::new(thread, pulse)),
+            let heartbeat = Arc::new(Heartbeat::default());
+            let (own, own_heartbeat, alive) =
+                (Arc::clone(self), Arc::clone(&heartbeat), alive.clone());
+            match threads::worker().spawn(move || own.work(own_heartbeat, alive)) {
+                Ok(thread) => workers.push(Worker::new(thread, heartbeat)),
                 Err(cause) => {
                     self.note(Err(Error::new(format!("cannot start a thread: {cause}"))));
                     break;
@@ -123,7 +131,7 @@ impl Shared {
         while all_ended.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             show(self.tick());
             workers.iter_mut().for_each(|it| it.look(PROGRESS_INTERVAL, self.job.source.size));
-            lock(&self.agenda).hung |= workers.iter().any(|worker| worker.hang().is_some());
+            lock(&self.scheduler).hung |= workers.iter().any(|worker| worker.hang().is_some());
             if workers.iter().all(Worker::is_over) {
                 break;
             }
@@ -144,9 +152,9 @@ impl Shared {
             (Instant::now() >= disk.next_save, findings)
         };
         let (programs, reducing) = {
-            let mut agenda = lock(&self.agenda);
-            agenda.record.seconds = self.seconds();
-            (agenda.record.tally.programs, agenda.reducing)
+            let mut scheduler = lock(&self.scheduler);
+            scheduler.record.seconds = self.seconds();
+            (scheduler.record.tally.programs, scheduler.reducing)
         };
         if is_due {
             self.note(self.save());
@@ -170,7 +178,7 @@ impl Shared {
             Activity::Judging => return own_bug("checking it did not end"),
             Activity::Pass => self.find_hang()?,
         }
-        if lock(&self.agenda).record.hits.is_empty() && !is_interrupted() {
+        if lock(&self.scheduler).record.hits.is_empty() && !is_interrupted() {
             let message = format!("a pass seemed to hang on program {program}, but only once");
             return Err(Error::new(message));
         }
@@ -179,16 +187,18 @@ impl Shared {
 
     /// Goes through the stuck batch again, a program at a time and with a time limit on each.
     fn find_hang(&self) -> Result<()> {
-        let mut checker = Checker::new(&self.job.compiler, self.job.lifetimes);
+        let mut judge = Judge::new(&self.job.compiler, self.job.lifetimes);
         let hangs = || -> u64 {
-            let agenda = lock(&self.agenda);
-            let hits = agenda.record.hits.iter();
-            hits.filter(|hits| hits.look.group.verdict == Verdict::Timeout).map(|h| h.count).sum()
+            let scheduler = lock(&self.scheduler);
+            let hits = scheduler.record.hits.iter();
+            hits.filter(|hits| hits.fingerprint.group.verdict == Verdict::Timeout)
+                .map(|h| h.count)
+                .sum()
         };
-        let unfinished = lock(&self.agenda).take_unfinished();
+        let unfinished = lock(&self.scheduler).take_unfinished();
         let hangs_before = hangs();
         for position in unfinished {
-            self.check(&mut checker, position..position + 1)?;
+            self.check(&mut judge, position..position + 1)?;
             if is_interrupted() || hangs() > hangs_before {
                 break;
             }
@@ -199,28 +209,28 @@ impl Shared {
 
 /// The workers.
 impl Shared {
-    fn work(&self, pulse: Arc<Pulse>, _alive: mpsc::Sender<()>) {
+    fn work(&self, heartbeat: Arc<Heartbeat>, _alive: mpsc::Sender<()>) {
         let Job { compiler, limits, source, .. } = &self.job;
-        compiler.supervise(pulse);
-        let mut checker = Checker::new(compiler, self.job.lifetimes);
+        compiler.supervise(heartbeat);
+        let mut judge = Judge::new(compiler, self.job.lifetimes);
         let share = limits.end.div_ceil(limits.jobs as u64).max(1);
         let least = share.min(compiler.batch_size() as u64);
-        let (batch_time, most) = match compiler.target() {
-            None => (BATCH_TIME, u64::MAX),
+        let (batch_time, most) = match compiler.is_external() {
+            false => (BATCH_TIME, u64::MAX),
             // Drawn plans change after each batch of the usual size.
-            Some(_) if !source.schedule.menu.has_one_plan() => (TOOL_BATCH_TIME, least),
-            Some(_) => (TOOL_BATCH_TIME, share.min(compiler.largest_batch() as u64)),
+            true if !source.sequence.menu.has_one_plan() => (TOOL_BATCH_TIME, least),
+            true => (TOOL_BATCH_TIME, share.min(compiler.largest_batch() as u64)),
         };
         let mut stride = least;
         while !is_interrupted() {
-            let Some(task) = lock(&self.agenda).next_task(self.started.elapsed(), stride) else {
+            let Some(task) = lock(&self.scheduler).next_task(self.started.elapsed(), stride) else {
                 break;
             };
             match task {
                 Task::Reduce(reduction) => self.note(self.reduce(&reduction)),
                 Task::Check(positions) => {
                     let started = Instant::now();
-                    self.note(self.check(&mut checker, positions));
+                    self.note(self.check(&mut judge, positions));
                     let growth = batch_time.div_duration_f64(started.elapsed()).min(2.0);
                     stride = ((stride as f64 * growth).ceil() as u64).clamp(least, most);
                 }
@@ -228,10 +238,10 @@ impl Shared {
         }
     }
 
-    fn check(&self, checker: &mut Checker, positions: Range<u64>) -> Result<()> {
+    fn check(&self, judge: &mut Judge, positions: Range<u64>) -> Result<()> {
         let start = positions.start;
-        let batch = batch::run(checker, &self.job.source, positions)?;
-        let has_new_example = lock(&self.agenda).checked(start, batch, checker);
+        let stretch = stretch::run(judge, &self.job.source, positions)?;
+        let has_new_example = lock(&self.scheduler).checked(start, stretch, judge);
         if has_new_example { self.publish() } else { Ok(()) }
     }
 
@@ -239,12 +249,15 @@ impl Shared {
     fn reduce(&self, reduction: &Reduction) -> Result<()> {
         // The worker that found the example may not have written it yet.
         self.publish()?;
-        pulse::at_program(reduction.program);
+        if let Some(folder) = &mut lock(&self.disk).folder {
+            folder.write_unreduced(reduction.program, &reduction.case)?;
+        }
+        heartbeat::at_program(reduction.program);
         let started = Instant::now();
         let is_late = || reduction.deadline.is_some_and(|limit| self.started.elapsed() >= limit);
         let case = Case::parse(&reduction.case, Path::new(CASE_FILE))?;
-        let example = replay::reduce(&self.job.compiler, &case, &is_late)?;
-        lock(&self.agenda).reduced(reduction, started.elapsed(), example);
+        let result = replay::reduce(&self.job.compiler, &case, &is_late)?;
+        lock(&self.scheduler).reduced(reduction, started.elapsed(), result);
         self.publish()
     }
 }
@@ -258,7 +271,7 @@ impl Shared {
     /// The first error ends the campaign.
     fn note(&self, result: Result<()>) {
         if let Some(error) = result.err().filter(|error| !error.is_interrupt()) {
-            lock(&self.agenda).fail(error);
+            lock(&self.scheduler).fail(error);
         }
     }
 
@@ -267,11 +280,11 @@ impl Shared {
         self.write(&mut lock(&self.disk))
     }
 
-    /// Saves if the examples changed.
+    /// Saves if the examples changed, unless that is slow enough to wait for the next regular save.
     fn publish(&self) -> Result<()> {
         let mut disk = lock(&self.disk);
-        let is_stale = disk.revision != lock(&self.agenda).revision;
-        if is_stale { self.write(&mut disk) } else { Ok(()) }
+        let is_stale = disk.revision != lock(&self.scheduler).revision;
+        if is_stale && disk.cost < QUICK_SAVE { self.write(&mut disk) } else { Ok(()) }
     }
 
     /// Works on a copy of the record, so that no worker waits for the disk to get its next task.
@@ -279,15 +292,17 @@ impl Shared {
         let Some(folder) = &mut disk.folder else { return Ok(()) };
         let started = Instant::now();
         let (record, revision) = {
-            let agenda = lock(&self.agenda);
-            (agenda.record.clone(), agenda.revision)
+            let scheduler = lock(&self.scheduler);
+            (scheduler.record.clone(), scheduler.revision)
         };
-        folder.save(std::slice::from_ref(&record), &[])?;
+        disk.state.campaigns = vec![record];
+        folder.save(&disk.state)?;
         let interval = started.elapsed() * WORK_PER_SAVE;
         disk.next_save = started + interval.clamp(SAVE_INTERVAL.start, SAVE_INTERVAL.end);
         if disk.revision != revision {
-            folder.write_cases(&record)?;
-            disk.revision = revision;
+            folder.write_cases(&disk.state)?;
+            (disk.revision, disk.cost) = (revision, started.elapsed());
+            disk.next_save = disk.next_save.max(started + 4 * disk.cost);
         }
         Ok(())
     }
@@ -297,7 +312,7 @@ impl Shared {
 mod tests {
     use super::*;
     use crate::Campaign;
-    use crate::campaign::plan::{self, Menu, Schedule, Shard};
+    use crate::plan::{self, Menu, Sequence, Shard};
     use outlive_gen::Config;
     use outlive_ir::Module;
 
@@ -305,14 +320,16 @@ mod tests {
     fn error_of(generate: fn(u64, u64, &Config) -> Module) -> String {
         let campaign = Campaign::new().seed(3).size(10);
         let compiler = Compiler::open(&campaign.choice).unwrap();
-        let record = Record::new(campaign.settings(&compiler), String::new());
+        let record = Record::new(campaign.settings(&compiler), String::new(), 0);
         let menu = Menu::new(&compiler, &["destroy-hoisting".to_owned()], None).unwrap();
-        let schedule = Schedule::new(menu, 3, Shard::WHOLE, 1);
-        let source = Source { schedule, seed: 3, size: 10, generate };
+        let sequence = Sequence::new(menu, 3, Shard::WHOLE, 1);
+        let source = Source { sequence, seed: 3, size: 10, generate };
         let limits =
             Limits { jobs: 2, end: 100, time: None, reduce: true, stop_at_first_fault: false };
-        let ended = run(Job { compiler, source, lifetimes: None, limits }, record, None, &mut drop);
-        assert!(!ended.record.complete && ended.record.hits.is_empty(), "no pass is to blame");
+        let job = Job { compiler, source, lifetimes: None, limits };
+        let ended = run(job, record, State::new(Vec::new()), None, &mut drop);
+        let record = &ended.state.campaigns[0];
+        assert!(!record.complete && record.hits.is_empty(), "no pass is to blame");
         ended.error.unwrap().to_string()
     }
 

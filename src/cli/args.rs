@@ -1,7 +1,7 @@
 //! The command line's grammar.
 
-use crate::campaign::plan::Shard;
 use crate::compiler::{BUILTIN, Choice};
+use crate::plan::Shard;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use outlive_gen::Config;
@@ -24,7 +24,7 @@ Examples:
   outlive check before.sil after.sil
 
 Exit status:
-  0  no fault    1  a fault that is not known    2  bad usage or input    3  nothing could be judged"
+  0  no fault    1  a fault that is not known    2  bad usage or input    3  too little was judged"
 )]
 pub(super) struct Cli {
     #[command(subcommand)]
@@ -56,6 +56,7 @@ pub(super) enum Command {
 Examples:
   outlive fuzz --time 30s
   outlive fuzz --passes destroy-hoisting,copy-propagation --seed 1 --programs 50000
+  outlive fuzz --target llvm --tool patched/bin/opt --against base/bin/opt --time 10m
   outlive fuzz --target swift --known corpus/known --time 10m --out reports/tonight
   outlive fuzz --target command --tool examples/hoist.awk --lifetimes strict --programs 200")]
     Fuzz(Fuzz),
@@ -182,6 +183,13 @@ impl Jobs {
 }
 
 #[derive(Args)]
+pub(super) struct MinJudged {
+    /// Exit with 3 if a smaller share of the programs, or of the changed functions, was judged [default: 90]
+    #[arg(long = "min-judged", value_name = "PERCENT", value_parser = percentage)]
+    pub percent: Option<f64>,
+}
+
+#[derive(Args)]
 pub(super) struct Fuzz {
     #[command(flatten)]
     pub pipeline: Pipeline,
@@ -200,6 +208,11 @@ pub(super) struct Fuzz {
     /// Run only part I of N, counted from 1
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
+    /// Another build of the tool: a program that fails in the same way with it does not fail the run
+    #[arg(long, value_name = "TOOL")]
+    pub against: Option<PathBuf>,
+    #[command(flatten)]
+    pub min_judged: MinJudged,
     /// Cases of faults that are triaged: they are counted, and do not fail the run
     #[arg(long, value_name = "DIR")]
     pub known: Vec<PathBuf>,
@@ -210,7 +223,7 @@ pub(super) struct Fuzz {
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// The original: .sil, .swift, .ll, .spv or .spvasm
+    /// The original: .sil, .swift, .ll, .spv or .spvasm, or - for standard input
     #[arg(value_name = "BEFORE")]
     pub before: PathBuf,
     /// The optimized version; leave it out to run passes instead
@@ -223,6 +236,8 @@ pub(super) struct Check {
     /// Judge only this function
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
+    #[command(flatten)]
+    pub min_judged: MinJudged,
     #[command(flatten)]
     pub jobs: Jobs,
 }
@@ -263,6 +278,9 @@ pub(super) struct Reduce {
     /// Where to write the case [default: standard output]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long, requires = "out")]
+    pub force: bool,
 }
 
 #[derive(Args)]
@@ -270,7 +288,7 @@ pub(super) struct Replay {
     /// Cases, folders of cases, and libFuzzer artifacts
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Run this program in place of the one that each case names
+    /// Run this program in place of the target's default one; the one that a case names is never run
     #[arg(long, value_name = "PATH")]
     pub tool: Option<PathBuf>,
     /// Also compile both sides of each fault and run them on the real runtime
@@ -289,6 +307,11 @@ pub(super) struct Report {
     /// Also compile both sides of each fault and run them on the real runtime
     #[arg(long)]
     pub native: bool,
+    /// A program that --baseline and --native may run besides the default ones; give one for each tool
+    #[arg(long, value_name = "PATH")]
+    pub tool: Vec<PathBuf>,
+    #[command(flatten)]
+    pub min_judged: MinJudged,
     /// The folder to write
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -301,7 +324,7 @@ pub(super) struct Targets {
 }
 
 pub(super) fn all_targets() -> impl Iterator<Item = &'static str> {
-    [BUILTIN].into_iter().chain(outlive_targets::NAMES.iter().copied())
+    [BUILTIN].into_iter().chain(outlive_targets::KINDS.iter().map(|kind| kind.name))
 }
 
 fn target_names() -> PossibleValuesParser {
@@ -328,6 +351,13 @@ fn pass_name(text: &str) -> Result<String, &'static str> {
         "" => Err("a pass's name is empty"),
         name => Ok(name.to_owned()),
     }
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or("expected a number from 0 to 100")
 }
 
 /// A bare number counts seconds.

@@ -1,13 +1,14 @@
 //! `fuzz` and `report`.
 
 use super::{Context, Exit, args, note, print, print_raw, table, tell};
-use crate::campaign::plan::Shard;
-use crate::campaign::record::{Record, Settings};
 use crate::campaign::{Campaign, Observer, Out, Progress};
-use crate::compiler::COMMAND;
+use crate::compiler::Choice;
 use crate::error::Result;
 use crate::folder::PAGE;
-use crate::report::{self, Report, Status, grouped, plural};
+use crate::merge;
+use crate::plan::Shard;
+use crate::record::{Record, Settings, Status};
+use crate::report::{Report, grouped, plural};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::path::Path;
 
@@ -20,7 +21,10 @@ pub(super) fn fuzz(args: &args::Fuzz, context: &Context) -> Result<Exit> {
         note("shards are parts of one campaign only if they are given the same --seed");
     }
     let campaign = Campaign {
-        choice: args.pipeline.tool.choice(&context.base),
+        choice: Choice {
+            against: args.against.clone(),
+            ..args.pipeline.tool.choice(&context.base)
+        },
         passes: args.pipeline.passes.clone(),
         lifetimes: args.lifetimes.contract,
         form: args.generated.form,
@@ -31,6 +35,7 @@ pub(super) fn fuzz(args: &args::Fuzz, context: &Context) -> Result<Exit> {
         jobs: args.jobs.count(),
         shard: args.shard.unwrap_or(Shard::WHOLE),
         known: args.known.clone(),
+        min_judged: args.min_judged.percent,
         out: args.out.clone().map_or_else(|| Out::Under("reports".into()), Out::At),
         ..Campaign::new()
     };
@@ -39,13 +44,15 @@ pub(super) fn fuzz(args: &args::Fuzz, context: &Context) -> Result<Exit> {
 }
 
 pub(super) fn report(args: &args::Report, context: &Context) -> Result<Exit> {
-    let request = report::merge::Request {
+    let request = merge::Request {
         folders: &args.folders,
         baseline: args.baseline.as_deref(),
         native: args.native,
+        tools: &args.tool,
+        min_judged: args.min_judged.percent,
         out: &args.out,
     };
-    conclude(&report::merge::merge(&request, &context.base, &mut note)?, context)
+    conclude(&merge::merge(&request, &context.base, &mut note)?, context)
 }
 
 /// indicatif draws nothing where standard error is no terminal.
@@ -62,7 +69,8 @@ impl Bar {
 impl Observer for Bar {
     fn started(&mut self, record: &Record, folder: Option<&Path>) {
         let Settings { target, tool, tool_version, seed, .. } = &record.settings;
-        let filter = tool.clone().filter(|_| target == COMMAND);
+        let is_any_tool = outlive_targets::kind(target).is_some_and(|kind| kind.is_any_tool);
+        let filter = tool.clone().filter(|_| is_any_tool);
         let subject = filter.unwrap_or_else(|| format!("{target} {tool_version}"));
         let place = folder.map(|path| format!(", writing to {}", path.display()));
         tell(format_args!("fuzzing {subject} with seed {seed}{}", place.unwrap_or_default()));
@@ -92,19 +100,17 @@ fn conclude(report: &Report, context: &Context) -> Result<Exit> {
     for (name, counts) in report.passes.iter().filter(|(_, counts)| counts.runs > 0) {
         if counts.refused == counts.runs {
             tell(format_args!("warning: {name} refused every program, so it was not tested"));
-        } else if counts.changed == 0 && counts.runs >= 100 && report.findings.is_empty() {
+        } else if counts.changed == 0
+            && counts.runs >= 100
+            && report.findings.is_empty()
+            && report.old.is_empty()
+        {
             tell(format_args!("warning: {name} changed no program, so it was hardly tested"));
         }
     }
-    if report.findings.iter().any(|finding| !finding.known) {
-        return Ok(Exit::Fault);
-    }
-    if report.judged == 0 {
-        let cause = report.top_obstacles(1).first().map(|(reason, _)| format!(" ({reason})"));
-        tell(format_args!("error: no program could be judged{}", cause.unwrap_or_default()));
-        return Ok(Exit::NothingJudged);
-    }
-    Ok(Exit::NoFault)
+    let level = if report.is_inconclusive { "error" } else { "warning" };
+    report.gaps.iter().for_each(|gap| tell(format_args!("{level}: {gap}")));
+    Ok(report.verdict.into())
 }
 
 fn summarize(report: &Report) -> Result<()> {
@@ -130,6 +136,10 @@ fn summarize(report: &Report) -> Result<()> {
         let size = plural(size as u64, "instruction");
         let unreduced = if finding.reduced { "" } else { ", not fully reduced" };
         print(format_args!("{status}: {signature}, {hits}, {size}{unreduced}\n  {path}"))?;
+        finding.remark().iter().try_for_each(|remark| print(format_args!("  {remark}")))?;
+    }
+    for (failure, old) in &report.old {
+        print(format_args!("old: {failure}, {}", plural(old.count, "hit")))?;
     }
     print(format_args!("{}\n{}", report.totals(), report.headline()))?;
     match &report.folder {

@@ -1,15 +1,19 @@
 //! `check`.
 
 use super::{Context, Exit, args, print, print_json, table};
-use crate::check::{self, FileResult, FunctionResult, Request};
+use crate::check::{FileResult, FunctionResult};
+use crate::compiler::Compiler;
 use crate::error::{Error, Result};
+use crate::judge::{FileRequest, Judge};
 use crate::obstacle::generalize;
+use crate::record::DEFAULT_MIN_JUDGED;
 use crate::report::{grouped, plural};
 use outlive_interp::Verdict;
+use outlive_targets::is_standard_stream;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// A longer file gets only its faults listed.
+/// A longer file gets only its faults listed, and this many changed functions that are not `ok`.
 const MAX_LISTED: usize = 40;
 const MAX_EXPLAINED: usize = 20;
 const MAX_OBSTACLES: usize = 15;
@@ -23,6 +27,10 @@ struct Summary<'a> {
     message: Option<&'a str>,
     changed: u64,
     judged: u64,
+    /// How many of the changed functions were judged.
+    changed_judged: u64,
+    min_judged: f64,
+    partial: u64,
     faults: u64,
     unsupported: u64,
     inconclusive: u64,
@@ -38,24 +46,35 @@ struct Obstacle {
 }
 
 pub(super) fn check(args: &args::Check, context: &Context) -> Result<Exit> {
-    let (lifetimes, function) = (args.lifetimes.contract, args.function.as_deref());
-    let request = Request { lifetimes, function, jobs: args.jobs.count() };
+    let (function, jobs) = (args.function.as_deref(), args.jobs.count());
+    let request = FileRequest { path: &args.before, function, jobs };
     let result = match &args.after {
-        Some(after) => check::check_pair(&args.before, after, &request)?,
+        Some(after) if is_standard_stream(after) && is_standard_stream(&args.before) => {
+            return Err(Error::new("only one of the two files can be standard input"));
+        }
+        Some(after) => {
+            let compiler = Compiler::open(&context.base)?;
+            let trial =
+                Judge::new(&compiler, args.lifetimes.contract).check_pair(request, after)?;
+            FileResult::of(&trial, &[], jobs)
+        }
         None if args.pipeline.is_given() => {
             let compiler = context.open_for(&args.before, &args.pipeline.tool)?;
-            let steps = compiler.pipeline(&args.pipeline.passes)?;
-            check::check_passes(&args.before, &compiler, &Vec::from_iter(&steps), &request)?
+            let passes = compiler.pipeline(&args.pipeline.passes)?;
+            let pipeline = Vec::from_iter(&passes);
+            let trial =
+                Judge::new(&compiler, args.lifetimes.contract).check_file(request, &pipeline)?;
+            FileResult::of(&trial, &pipeline, jobs)
         }
         None => return Err(Error::new("give a second file to compare with, or --passes to run")),
     };
-    let summary = Summary::of(&result);
+    let summary = Summary::of(&result, args.min_judged.percent.unwrap_or(DEFAULT_MIN_JUDGED));
     if context.json { print_json(&summary) } else { summary.print() }?;
     Ok(summary.verdict.into())
 }
 
 impl Summary<'_> {
-    fn of(result: &FileResult) -> Summary<'_> {
+    fn of(result: &FileResult, min_judged: f64) -> Summary<'_> {
         let functions = result.functions.as_slice();
         let count = |wanted: fn(&FunctionResult) -> bool| {
             functions.iter().filter(|function| wanted(function)).count() as u64
@@ -63,7 +82,11 @@ impl Summary<'_> {
         let mut reasons: BTreeMap<String, u64> = BTreeMap::new();
         for function in functions.iter().filter(|function| !function.verdict.is_fault()) {
             if let Some(reason) = &function.reason {
-                let reason = format!("{}: {}", function.verdict, generalize(reason));
+                // What follows the colon is a function's own lines.
+                let is_partial = function.verdict == Verdict::Partial;
+                let general =
+                    reason.split_once(": ").filter(|_| is_partial).map_or(&**reason, |it| it.0);
+                let reason = format!("{}: {}", function.verdict, generalize(general));
                 *reasons.entry(reason).or_default() += 1;
             }
         }
@@ -71,12 +94,13 @@ impl Summary<'_> {
             reasons.into_iter().map(|(reason, functions)| Obstacle { reason, functions }).collect();
         obstacles.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.functions));
         Summary {
-            verdict: result.verdict(),
-            message: result.file_fault.as_ref().map(|(_, message)| message.as_str()),
+            verdict: result.verdict(min_judged),
+            message: result.stop.as_ref().map(|(_, message)| message.as_str()),
             changed: count(|function| function.changed),
-            judged: count(|function| {
-                function.verdict == Verdict::Ok || function.verdict.is_fault()
-            }),
+            judged: count(FunctionResult::is_judged),
+            changed_judged: result.changed_judged().0,
+            min_judged,
+            partial: count(|function| function.verdict == Verdict::Partial),
             faults: count(|function| function.verdict.is_fault()),
             unsupported: count(|function| function.verdict == Verdict::Unsupported),
             inconclusive: count(|function| function.verdict == Verdict::Inconclusive),
@@ -98,7 +122,11 @@ impl Summary<'_> {
             print(format_args!("error[{}]: {message}\n", self.verdict))?;
         }
         let is_short = self.functions.len() <= MAX_LISTED;
-        for function in self.functions.iter().filter(|f| is_short || f.verdict.is_fault()) {
+        let faults = self.functions.iter().filter(|f| is_short || f.verdict.is_fault());
+        let is_gap =
+            |f: &&FunctionResult| f.changed && f.verdict != Verdict::Ok && !f.verdict.is_fault();
+        let gaps = self.functions.iter().filter(is_gap).take(if is_short { 0 } else { MAX_LISTED });
+        for function in faults.chain(gaps) {
             let FunctionResult { name, verdict, changed, reason, .. } = function;
             let unchanged = if *changed || *verdict != Verdict::Ok { "" } else { " (unchanged)" };
             let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
@@ -109,12 +137,21 @@ impl Summary<'_> {
             let rows: Vec<_> = self.obstacles.iter().take(MAX_OBSTACLES).map(row).collect();
             print(format_args!("most frequent obstacles:\n{}", table(&rows, 2)))?;
         }
+        if self.verdict == Verdict::Inconclusive && self.changed_judged < self.changed {
+            let (judged, changed) =
+                (grouped(self.changed_judged), plural(self.changed, "changed function"));
+            print(format_args!(
+                "{judged} of {changed} judged, and --min-judged is {}",
+                self.min_judged
+            ))?;
+        }
         print(format_args!(
-            "{}: {}, {} changed, {} judged, {} unsupported, {} inconclusive, {}",
+            "{}: {}, {} changed, {} judged, {} partial, {} unsupported, {} inconclusive, {}",
             self.verdict,
             plural(self.functions.len() as u64, "function"),
             grouped(self.changed),
             grouped(self.judged),
+            grouped(self.partial),
             grouped(self.unsupported),
             grouped(self.inconclusive),
             plural(self.faults, "fault"),

@@ -2,9 +2,10 @@
 
 mod args;
 mod campaign;
-mod cases;
 mod check;
 mod programs;
+mod reduce;
+mod replay;
 mod run;
 mod targets;
 
@@ -33,15 +34,15 @@ enum Exit {
     NoFault = 0,
     Fault = 1,
     BadInput = 2,
-    NothingJudged = 3,
+    Inconclusive = 3,
 }
 
 impl From<Verdict> for Exit {
     fn from(verdict: Verdict) -> Exit {
         match verdict {
-            Verdict::Ok => Exit::NoFault,
+            Verdict::Ok | Verdict::Partial => Exit::NoFault,
             _ if verdict.is_fault() => Exit::Fault,
-            _ => Exit::NothingJudged,
+            _ => Exit::Inconclusive,
         }
     }
 }
@@ -68,7 +69,7 @@ impl Context {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let context = Context { json: cli.json, base: cli.choice() };
-    handle_interrupts(matches!(cli.command, Command::Fuzz(_)));
+    handle_interrupts(matches!(cli.command, Command::Fuzz(_) | Command::Reduce(_)));
     let result = match &cli.command {
         Command::Fuzz(args) => campaign::fuzz(args, &context),
         Command::Report(args) => campaign::report(args, &context),
@@ -76,8 +77,8 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args, &context),
         Command::Gen(args) => programs::generate(args, &context),
         Command::Opt(args) => programs::optimize(args, &context),
-        Command::Reduce(args) => cases::reduce(args, &context),
-        Command::Replay(args) => cases::replay(args, &context),
+        Command::Reduce(args) => reduce::reduce(args, &context),
+        Command::Replay(args) => replay::replay(args, &context),
         Command::Targets(args) => targets::list(args, &context),
         Command::Completions { shell } => completions(*shell),
     };
@@ -95,13 +96,13 @@ pub fn main() -> ExitCode {
 }
 
 /// Tools run in their own process groups, out of the terminal's reach, so they must be ended here.
-/// A campaign then takes the time that it needs for its report, unless the user insists.
-fn handle_interrupts(has_report: bool) {
+/// A campaign or a reduction then takes the time that it needs to write its result, unless the user insists.
+fn handle_interrupts(has_result: bool) {
     static REPEATED: AtomicBool = AtomicBool::new(false);
     // Without a handler the signal ends the process, which loses no finding either.
     let _ = ctrlc::set_handler(move || {
         outlive_targets::interrupt();
-        if REPEATED.swap(true, Ordering::Relaxed) || !has_report {
+        if REPEATED.swap(true, Ordering::Relaxed) || !has_result {
             std::thread::sleep(GRACE);
             std::process::exit(INTERRUPTED.into());
         }

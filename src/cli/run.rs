@@ -53,7 +53,7 @@ pub(super) fn run(args: &Run, context: &Context) -> Result<Exit> {
             } else {
                 print(format_args!("@{name}: {verdict}: {reason}"))?;
             }
-            return Ok(Exit::NothingJudged);
+            return Ok(Exit::Inconclusive);
         }
     };
     let steps = if args.trace { &run.trace } else { &run.events };

@@ -1,8 +1,9 @@
 //! `targets`.
 
 use super::{Context, Exit, args, print, print_json, table};
-use crate::compiler::{Choice, Compiler, Step};
+use crate::compiler::{Choice, Compiler};
 use crate::error::Result;
+use outlive_targets::PassInfo;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -60,8 +61,8 @@ impl Entry {
     }
 
     fn found(compiler: &Compiler) -> Entry {
-        let pass = |step: Step| Pass {
-            contract: (!step.is_audit()).then(|| step.contract.name()),
+        let pass = |step: PassInfo| Pass {
+            contract: (!step.is_audit).then(|| step.contract.name()),
             forms: step.forms.iter().map(|form| form.name()).collect(),
             name: step.name,
         };
@@ -70,7 +71,7 @@ impl Entry {
             found: true,
             version: Some(compiler.version().to_owned()),
             reason: None,
-            passes: compiler.steps().into_iter().map(pass).collect(),
+            passes: compiler.passes().into_iter().map(pass).collect(),
         }
     }
 }

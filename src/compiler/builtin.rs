@@ -1,22 +1,28 @@
 //! The passes that run in this process: outlive's own, and those of the library's users.
 //!
 //! A thread cannot be killed, so a pass that hangs is left behind. Usually each run gets a thread
-//! of its own for that. A campaign cannot afford one, and watches its workers' pulses instead.
+//! of its own for that. A campaign cannot afford one, and watches its workers' heartbeats instead.
 
-use super::{Action, Claims, Stage, Step, panics};
+use super::BUILTIN;
 use crate::error::{Error, Result};
-use crate::pipeline::ENTRY;
-use crate::pulse::{self, Activity};
-use crate::threads;
-use outlive_interp::Verdict;
-use outlive_ir::{Contract, Module};
+use crate::heartbeat::{self, Activity};
+use crate::{input, panics, threads};
+use outlive_ir::verify::verify_module;
+use outlive_ir::{Form, Module};
 use outlive_optimizer::planted::{self, Bug};
 use outlive_optimizer::{Audit, Pass};
+use outlive_targets::{
+    ENTRY, Outcome, PassInfo, Run, Sink, Snapshot, Source, Subject, Target, TargetError, Watch,
+};
+use std::path::Path;
 use std::sync::{Arc, mpsc};
+use std::time::UNIX_EPOCH;
 
 #[derive(Clone)]
 pub(crate) struct Builtin {
-    own: Vec<Arc<dyn Pass>>,
+    /// The user's come first, so they shadow ours of the same name.
+    passes: Arc<[Arc<dyn Pass>]>,
+    users: usize,
     planted: Vec<&'static Bug>,
 }
 
@@ -26,18 +32,16 @@ impl Builtin {
             let bug = planted::all().into_iter().find(|bug| bug.name == name);
             bug.ok_or_else(|| Error::new(format!("there is no planted bug `{name}`")))
         };
-        Ok(Builtin { own: own.to_vec(), planted: planted.iter().map(find).collect::<Result<_>>()? })
-    }
-
-    /// The user's passes come first, so they shadow ours of the same name.
-    pub fn steps(&self) -> Vec<Step> {
         let ours = outlive_optimizer::passes().iter().map(|&pass| Arc::new(pass) as Arc<dyn Pass>);
-        let passes = self.own.iter().cloned().chain(ours).map(pass_step);
-        passes.chain(outlive_optimizer::audits().iter().copied().map(audit_step)).collect()
+        Ok(Builtin {
+            passes: own.iter().cloned().chain(ours).collect(),
+            users: own.len(),
+            planted: planted.iter().map(find).collect::<Result<_>>()?,
+        })
     }
 
     pub fn is_users(&self, name: &str) -> bool {
-        self.own.iter().any(|pass| pass.name() == name)
+        self.passes[..self.users].iter().any(|pass| pass.name() == name)
     }
 
     pub fn planted(&self) -> &[&'static Bug] {
@@ -50,36 +54,63 @@ impl Builtin {
         planted::activate(&self.planted);
     }
 
+    fn find_pass(&self, name: &str) -> Option<&Arc<dyn Pass>> {
+        self.passes.iter().find(|pass| pass.name() == name)
+    }
+
     /// Runs `pass` on a copy of `program`.
-    pub(super) fn run(&self, pass: Arc<dyn Pass>, program: &Module) -> Stage {
-        let run = move |mut module: Module| pass.run(&mut module).map(|changed| (module, changed));
-        match self.guarded(program, run) {
-            Err((verdict, message)) if verdict.is_fault() => Stage::Failed(verdict, message),
-            Err((_, message)) => Stage::Refused(message),
-            Ok(Err(diagnostic)) => Stage::Refused(diagnostic.to_string()),
+    fn run(&self, pass: &Arc<dyn Pass>, program: &Module) -> Outcome {
+        let pass = Arc::clone(pass);
+        let outcome = self.guarded(program, move |mut module| match pass.run(&mut module) {
+            Ok(changed) => Outcome::Optimized { module, changed, output: None },
+            Err(diagnostic) => Outcome::Refused(diagnostic.to_string()),
+        });
+        match outcome {
             // A pass that edits and says it did not is checked all the same.
-            Ok(Ok((module, changed))) if changed || was_edited(program, &module) => {
-                Stage::Output { module, changed, text: None }
+            Outcome::Optimized { module, changed: false, .. } if !was_edited(program, &module) => {
+                Outcome::Unchanged
             }
-            Ok(Ok(_)) => Stage::Untouched,
+            outcome => outcome,
         }
     }
 
-    pub(super) fn claims(&self, audit: &'static dyn Audit, program: &Module) -> Claims {
+    /// Runs all of `names`, and verifies what each gives to the next.
+    fn run_to_end(&self, names: &[&str], program: &Module) -> Outcome {
+        let (mut module, mut changed) = (program.clone(), false);
+        for pass in names.iter().filter_map(|name| self.find_pass(name)) {
+            match self.run(pass, &module) {
+                Outcome::Unchanged => {}
+                Outcome::Optimized { module: output, changed: now, .. } => {
+                    if let Err(error) = verify_module(&output) {
+                        let name = pass.name();
+                        let message =
+                            format!("the output of {name} is ill formed {error}\n{output}");
+                        return Outcome::InvalidIr(message);
+                    }
+                    (module, changed) = (output, changed | now);
+                }
+                ended => return ended,
+            }
+        }
+        Outcome::Optimized { module, changed, output: None }
+    }
+
+    fn analyze(&self, audit: &'static dyn Audit, program: &Module) -> Outcome {
         self.guarded(program, |module| {
-            module.find(ENTRY).map(|entry| audit.claims(&module, entry)).unwrap_or_default()
+            let claims = module.find(ENTRY).map(|entry| audit.claims(&module, entry));
+            Outcome::Claims(claims.unwrap_or_default())
         })
     }
 
-    fn guarded<T: Send + 'static>(
+    fn guarded(
         &self,
         program: &Module,
-        work: impl FnOnce(Module) -> T + Send + 'static,
-    ) -> Result<T, (Verdict, String)> {
+        work: impl FnOnce(Module) -> Outcome + Send + 'static,
+    ) -> Outcome {
         let copy = program.clone();
-        let caught = || panics::catch(|| work(copy)).map_err(|message| (Verdict::Crash, message));
-        if pulse::is_attached() {
-            return pulse::during(Activity::Pass, caught);
+        let caught = || panics::catch(|| work(copy)).unwrap_or_else(Outcome::Crash);
+        if heartbeat::is_attached() {
+            return heartbeat::during(Activity::Pass, caught);
         }
         let (sender, receiver) = mpsc::channel();
         let builtin = self.clone();
@@ -88,23 +119,107 @@ impl Builtin {
             sender.send(caught()).is_ok()
         });
         if let Err(cause) = spawned {
-            return Err((Verdict::Inconclusive, format!("cannot start a thread: {cause}")));
+            return Outcome::Refused(format!("cannot start a thread: {cause}"));
         }
-        let hung = |_| (Verdict::Timeout, "the pass did not finish".to_owned());
-        receiver
-            .recv_timeout(Activity::Pass.time_limit(program.instruction_count()))
-            .map_err(hung)?
+        let limit = Activity::Pass.time_limit(program.instruction_count());
+        receiver.recv_timeout(limit).unwrap_or(Outcome::Timeout)
     }
 }
 
-fn pass_step(pass: Arc<dyn Pass>) -> Step {
-    let (name, forms) = (pass.name().to_owned(), pass.forms().to_vec());
-    Step { name, contract: pass.contract(), forms, action: Action::Pass(pass) }
+impl Target for Builtin {
+    fn name(&self) -> &str {
+        BUILTIN
+    }
+
+    fn version(&self) -> &str {
+        env!("CARGO_PKG_VERSION")
+    }
+
+    fn tool(&self) -> Option<&Path> {
+        None
+    }
+
+    fn build(&self) -> Result<String, TargetError> {
+        let stamp = || {
+            let file = std::env::current_exe().ok()?.metadata().ok()?;
+            let modified = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+            Some(format!("{} bytes, modified {}", file.len(), modified.as_nanos()))
+        };
+        Ok(stamp().unwrap_or_default())
+    }
+
+    fn passes(&self) -> Vec<PassInfo> {
+        let audits = outlive_optimizer::audits().iter();
+        let audits = audits.map(|audit| PassInfo::audit(audit.name(), audit.forms()));
+        self.passes.iter().map(|pass| describe(pass.as_ref())).chain(audits).collect()
+    }
+
+    fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
+        let known = self.passes();
+        known.iter().find(|pass| pass.name == name).cloned().ok_or_else(|| {
+            let known = super::names(&Vec::from_iter(&known)).join(", ");
+            let advice = "for a real compiler's pass, give --target";
+            TargetError::Tool(format!("builtin has no pass `{name}`; {advice}. It has {known}"))
+        })
+    }
+
+    /// Our own passes must cope with any.
+    fn takes(&self, _: Form) -> bool {
+        true
+    }
+
+    fn snapshots(&self, run: Run, sink: &mut dyn Sink) -> Result<(), TargetError> {
+        let programs = match run.subject {
+            Subject::Programs(programs) => programs.len(),
+            Subject::File(path) => {
+                sink.read(input::load_verified(path)?);
+                1
+            }
+        };
+        let each = |sink: &mut dyn Sink,
+                    passes: std::ops::Range<usize>,
+                    step: &dyn Fn(&Module) -> Outcome| {
+            for program in 0..programs {
+                if let Some(outcome) = sink.before(program).map(step) {
+                    sink.take(Snapshot::new(program, passes.clone(), outcome));
+                }
+            }
+        };
+        if !matches!(run.watch, Watch::EachPass) {
+            each(sink, 0..run.passes.len(), &|before| self.run_to_end(run.passes, before));
+            return Ok(());
+        }
+        for (at, name) in run.passes.iter().enumerate() {
+            let mut audits = outlive_optimizer::audits().iter();
+            if let Some(pass) = self.find_pass(name) {
+                each(sink, at..at + 1, &|before| self.run(pass, before));
+            } else if let Some(&audit) = audits.find(|audit| audit.name() == *name) {
+                let analyze = |functions: &[Module]| Ok(vec![self.analyze(audit, &functions[0])]);
+                outlive_targets::audit((programs, 1), at, sink, analyze)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn export(&self, program: &Module) -> Result<Source, TargetError> {
+        Ok(Source::new("sil", program.to_string()))
+    }
+
+    /// `file` must be a case, which names its passes.
+    fn command(&self, file: &str, _: &[&str]) -> String {
+        format!("outlive replay {file}")
+    }
 }
 
-fn audit_step(audit: &'static dyn Audit) -> Step {
-    let (name, forms) = (audit.name().to_owned(), audit.forms().to_vec());
-    Step { name, contract: Contract::Strict, forms, action: Action::Audit(audit) }
+fn describe(pass: &dyn Pass) -> PassInfo {
+    let conversions = Form::ALL.iter().map(|&form| (form, pass.output_form(form)));
+    PassInfo {
+        name: pass.name().to_owned(),
+        contract: pass.contract(),
+        forms: pass.forms().to_vec(),
+        conversions: conversions.filter(|(from, to)| from != to).collect(),
+        is_audit: false,
+    }
 }
 
 fn was_edited(original: &Module, copy: &Module) -> bool {

@@ -1,23 +1,31 @@
 //! A case: a SIL file whose header comments say how to make it fail.
 
-use crate::compiler::{self, Choice, Step};
+use super::pattern::Pattern;
+use crate::compiler;
 use crate::error::{Error, Result};
-use crate::pipeline::{Checker, ENTRY, Failure};
+use crate::input;
+use crate::judge::{Failure, Judge};
 use outlive_interp::{Input, Verdict};
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Contract, Module, text};
+use outlive_targets::{ENTRY, PassInfo};
 use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
 const MARK: &str = "outlive-case";
 const VERSION: u32 = 1;
+const SIGNATURE: &str = "signature";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
     pub header: Header,
     /// Verified, with `@test` as its entry point.
     pub program: Module,
+    /// The ways in which its fault was seen. The first release recorded none.
+    pub patterns: Vec<Pattern>,
+    /// The first version of the tool without the fault, if somebody has noted that.
+    pub fixed_in: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,15 +43,23 @@ pub(crate) struct Header {
 
 impl Case {
     /// The case in which `program` fails `pipeline` as `failure` says.
-    pub fn new(checker: &Checker, program: Module, pipeline: &[&Step], failure: &Failure) -> Case {
+    pub fn new(judge: &Judge, program: Module, pipeline: &[&PassInfo], failure: &Failure) -> Case {
         let (input, verdict) = (failure.symptom.input(), failure.symptom.verdict());
-        let header = Header::new(checker, pipeline, input.unwrap_or_default(), verdict);
-        Case { header, program }
+        let header = Header::new(judge, pipeline, input.unwrap_or_default(), verdict);
+        Case::with(header, program)
+    }
+
+    pub fn with(header: Header, program: Module) -> Case {
+        Case { header, program, patterns: Vec::new(), fixed_in: None }
+    }
+
+    pub fn read(path: &Path) -> Result<Case> {
+        Case::parse(&input::read_text(path)?, path)
     }
 
     /// Whether `source` means to be a case, well formed or not.
     pub fn is_marked(source: &str) -> bool {
-        fields(source).any(|field| field.key == MARK)
+        header_fields(source).any(|field| field.key == MARK)
     }
 
     /// Reads `source`. Errors name `path`.
@@ -54,8 +70,17 @@ impl Case {
         if program.find(ENTRY).is_none() {
             return Err(Error::at(path, 0, format!("a case needs a function @{ENTRY}")));
         }
-        Ok(Case { header, program })
+        let reader = Reader { fields: fields(source.lines()).collect(), path };
+        let signatures = reader.fields.iter().filter(|field| field.key == SIGNATURE);
+        let patterns = signatures.map(|field| reader.value(field)).collect::<Result<_>>()?;
+        Ok(Case { header, program, patterns, fixed_in: reader.optional("fixed-in")? })
     }
+}
+
+/// The text of a case, followed by `patterns`. At the end they move no line that an explanation cites.
+pub(crate) fn with_patterns(case: &str, patterns: &[Pattern]) -> String {
+    let lines = patterns.iter().map(|pattern| format!("// {SIGNATURE}: {pattern}\n"));
+    format!("{case}\n{}", String::from_iter(lines))
 }
 
 impl Display for Case {
@@ -65,13 +90,13 @@ impl Display for Case {
 }
 
 impl Header {
-    pub fn new(checker: &Checker, pipeline: &[&Step], input: Input, verdict: Verdict) -> Header {
+    pub fn new(judge: &Judge, pipeline: &[&PassInfo], input: Input, verdict: Verdict) -> Header {
         Header {
-            target: checker.compiler.name().to_owned(),
-            tool: checker.compiler.tool().map(str::to_owned),
-            tool_version: checker.compiler.version().to_owned(),
+            target: judge.compiler.name().to_owned(),
+            tool: judge.compiler.named_tool().map(str::to_owned),
+            tool_version: judge.compiler.version().to_owned(),
             passes: compiler::names(pipeline).into_iter().map(str::to_owned).collect(),
-            contract: checker.contract(pipeline),
+            contract: judge.contract(pipeline),
             input,
             verdict,
         }
@@ -82,7 +107,7 @@ impl Header {
             let message = format!("not a case: it does not start with `// {MARK}: {VERSION}`");
             return Err(Error::at(path, 0, message));
         }
-        let reader = Reader { fields: fields(source).collect(), path };
+        let reader = Reader { fields: header_fields(source).collect(), path };
         let version: u32 = reader.required(MARK)?;
         if version != VERSION {
             let message =
@@ -101,15 +126,8 @@ impl Header {
         })
     }
 
-    /// The compiler that the case names. A tool in `base` takes the place of the case's own.
-    pub fn choice(&self, base: &Choice) -> Choice {
-        let tool = base.tool.clone().filter(|_| self.target != compiler::BUILTIN);
-        let tool = tool.or_else(|| self.tool.as_ref().map(PathBuf::from));
-        Choice { target: self.target.clone(), tool, ..base.clone() }
-    }
-
     /// The contract that must replace those of `pipeline`, if the case was found with one.
-    pub fn lifetimes(&self, pipeline: &[&Step]) -> Option<Contract> {
+    pub fn lifetimes(&self, pipeline: &[&PassInfo]) -> Option<Contract> {
         Some(self.contract).filter(|&contract| contract != compiler::weakest_contract(pipeline))
     }
 }
@@ -138,13 +156,16 @@ struct Field<'a> {
     value: &'a str,
 }
 
-/// The `// key: value` lines among the comments at the top of a file.
-fn fields(source: &str) -> impl Iterator<Item = Field<'_>> {
-    let lines = (1..).zip(source.trim_start_matches('\u{feff}').lines().map(str::trim));
-    let lines = lines.filter(|(_, text)| !text.is_empty());
-    let comments = lines.map_while(|(line, text)| Some((line, text.strip_prefix("//")?)));
-    comments.filter_map(|(line, text)| {
-        let (key, value) = text.split_once(':')?;
+/// The fields among the comments at the top of a file.
+fn header_fields(source: &str) -> impl Iterator<Item = Field<'_>> {
+    let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim);
+    fields(lines.take_while(|line| line.is_empty() || line.starts_with("//")))
+}
+
+/// The lines of the form `// key: value`.
+fn fields<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Field<'a>> {
+    (1..).zip(lines).filter_map(|(line, text)| {
+        let (key, value) = text.trim().strip_prefix("//")?.split_once(':')?;
         Some(Field { line, key: key.trim(), value: value.trim() })
     })
 }
@@ -164,8 +185,12 @@ impl Reader<'_> {
             let message = format!("`{key}` was given another value on line {}", field.line);
             return Err(Error::at(self.path, other.line, message));
         }
-        let bad = |cause| Error::at(self.path, field.line, format!("bad `{key}`: {cause}"));
-        field.value.parse().map(Some).map_err(bad)
+        self.value(field).map(Some)
+    }
+
+    fn value<T: FromStr<Err: Display>>(&self, field: &Field) -> Result<T> {
+        let bad = |cause| Error::at(self.path, field.line, format!("bad `{}`: {cause}", field.key));
+        field.value.parse().map_err(bad)
     }
 
     fn required<T: FromStr<Err: Display>>(&self, key: &str) -> Result<T> {

@@ -1,11 +1,16 @@
 //! One occurrence of a fault, with everything that a report shows of it.
 
-use super::explain::{Explanation, Listing, Scene};
+use super::case::Case;
+use super::explain::{Explanation, Scene};
+use super::features::{Features, features};
+use super::listing::Listing;
 use super::native::Native;
+use super::pattern::Pattern;
 use super::shrink::Failing;
 use super::signature::Signature;
 use crate::compiler;
-use crate::pipeline::{Checker, ENTRY};
+use crate::judge::Judge;
+use outlive_targets::ENTRY;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,6 +20,8 @@ pub(crate) const CASE_FILE: &str = "case.sil";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Example {
     pub signature: Signature,
+    /// Those of its program. The first release stored none.
+    pub features: Option<Features>,
     /// Every pass that the case runs, guilty or not.
     pub pipeline: Vec<String>,
     pub tool_version: String,
@@ -23,6 +30,9 @@ pub(crate) struct Example {
     pub instructions: usize,
     /// How long its reduction took; none until it is reduced.
     pub reduction_seconds: Option<f64>,
+    /// Its fault did not show again when it was to be reduced.
+    #[serde(default)]
+    pub is_flaky: bool,
     /// By name: the case, the programs around the guilty pass, and the tool's input and output.
     pub files: BTreeMap<String, String>,
     /// Runs the passes on one of `files`.
@@ -38,64 +48,60 @@ pub(crate) struct Example {
 }
 
 impl Example {
-    pub fn new(checker: &mut Checker, failing: &Failing) -> Example {
+    pub fn new(judge: &mut Judge, failing: &Failing) -> Example {
         let (program, failure) = (&failing.program, &failing.failure);
-        let header = failing.case(checker).header.to_string();
+        let header = failing.case(judge).header.to_string();
         let case = Listing::print(CASE_FILE, &header, program);
         let before = match failure.guilty.start {
             0 => None,
-            _ => Some(Listing::print("before.sil", "", &failure.before)),
+            _ => Some(Listing::print("before.sil", "", failure.before())),
         };
-        let after = failure.after.as_ref().map(|after| Listing::print("after.sil", "", after));
+        let after = failure.after().map(|after| Listing::print("after.sil", "", after));
         let scene = Scene {
             before: before.as_ref().unwrap_or(&case),
             after: after.as_ref(),
             entry: ENTRY,
             contract: failure.contract,
         };
-        let explanation = scene.explain(&mut checker.oracle, &failure.symptom);
+        let explanation = scene.explain(&mut judge.oracle, &failure.symptom);
 
         let listings = [(CASE_FILE, Some(case)), ("before.sil", before), ("after.sil", after)];
         let file = |(name, listing): (&str, Option<Listing>)| {
             Some((name.to_owned(), listing?.text().to_owned()))
         };
         let mut files: BTreeMap<String, String> = listings.into_iter().filter_map(file).collect();
-        if let Some(output) = &failure.output {
+        if let Some(output) = failure.after.as_ref().and_then(|after| after.text.as_ref()) {
             files.insert(format!("output.{}", output.extension), output.text.clone());
         }
         let pipeline = failing.pipeline();
         let names = compiler::names(&pipeline);
         let mut users = pipeline.clone();
-        users.retain(|step| checker.compiler.is_users(step));
-        let target = checker.compiler.target();
-        let (input_file, command) = match target.and_then(|t| Some((t, t.export(program).ok()?))) {
-            Some((target, source)) => {
+        users.retain(|step| judge.compiler.is_users(step));
+        let target = judge.compiler;
+        let (input_file, command) = match target.is_external().then(|| target.export(program)) {
+            Some(Ok(source)) => {
                 let name = format!("input.{}", source.extension);
                 files.insert(name.clone(), source.text);
                 // An audit counts only if it is the guilty step.
-                let mut passes = compiler::transforms(&pipeline);
-                if let [audit] = pipeline[failure.guilty.clone()]
-                    && audit.is_audit()
-                {
-                    passes = compiler::transforms(&pipeline[..failure.guilty.start]);
-                    passes.push(&audit.name);
-                }
-                let command = target.command(&name, &passes);
+                let mut passes = pipeline[..failure.guilty.end].to_vec();
+                let last = passes.pop();
+                passes.retain(|pass| !pass.is_audit);
+                passes.extend(last);
+                let command = target.command(&name, &compiler::names(&passes));
                 (name, command)
             }
-            None if users.is_empty() => {
-                (CASE_FILE.to_owned(), format!("outlive replay {CASE_FILE}"))
-            }
-            None => (CASE_FILE.to_owned(), replay_test(&compiler::names(&users))),
+            _ if users.is_empty() => (CASE_FILE.to_owned(), format!("outlive replay {CASE_FILE}")),
+            _ => (CASE_FILE.to_owned(), replay_test(&compiler::names(&users))),
         };
         Example {
-            signature: failing.signature(checker),
+            signature: failing.signature(judge),
+            features: Some(features(program)),
             pipeline: names.into_iter().map(str::to_owned).collect(),
-            tool_version: checker.compiler.version().to_owned(),
+            tool_version: judge.compiler.version().to_owned(),
             contract: failure.contract,
-            instructions: target
-                .map_or(program.instruction_count(), |t| t.instruction_count(program)),
+            instructions: target.instruction_count(program),
             reduction_seconds: None,
+            is_flaky: false,
             files,
             command,
             command_is_rust: !users.is_empty(),
@@ -108,6 +114,21 @@ impl Example {
     /// The text of the case.
     pub fn case(&self) -> &str {
         self.files.get(CASE_FILE).map_or("", String::as_str)
+    }
+
+    /// What it shows of its fault.
+    pub fn pattern(&self) -> Pattern {
+        let read = || Some(features(&Case::parse(self.case(), CASE_FILE.as_ref()).ok()?.program));
+        let needs = match self.signature.group.is_told_by_cause() {
+            true => None,
+            false => self.features.clone().or_else(read),
+        };
+        Pattern::new(&self.signature, needs.unwrap_or_default())
+    }
+
+    /// Whether it may be taken for a known fault. A large program resembles every fault of its pass.
+    pub fn is_identified(&self) -> bool {
+        self.reduction_seconds.is_some() || self.signature.group.is_told_by_cause()
     }
 
     pub fn render(&self, styled: bool) -> String {

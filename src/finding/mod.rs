@@ -3,8 +3,11 @@
 pub(crate) mod case;
 pub(crate) mod example;
 pub(crate) mod explain;
+pub(crate) mod features;
+pub(crate) mod invariants;
+pub(crate) mod listing;
 pub(crate) mod native;
+pub(crate) mod pattern;
 mod same_fault;
 pub(crate) mod shrink;
 pub(crate) mod signature;
-mod virtues;

@@ -3,7 +3,7 @@
 use super::shrink::Failing;
 use crate::compiler::Compiler;
 use crate::error::{Error, Result};
-use crate::pipeline::Symptom;
+use crate::judge::Symptom;
 use outlive_interp::Verdict;
 use outlive_targets::NativeRun;
 use serde::{Deserialize, Serialize};
@@ -27,11 +27,12 @@ impl fmt::Display for Native {
 pub(crate) fn confirm(compiler: &Compiler, failing: &Failing) -> Result<Native> {
     let unconfirmed = |detail: &str| Ok(Native { confirmed: false, detail: detail.to_owned() });
     let failure = &failing.failure;
-    let (Symptom::Execution(_), Some(after)) = (&failure.symptom, &failure.after) else {
+    let (Symptom::Execution(_), Some(after)) = (&failure.symptom, failure.after()) else {
         return unconfirmed("the fault is not one that shows at run time");
     };
-    let run = |program| compiler.target().map_or(Ok(None), |target| target.run_native(program));
-    match run(&failure.before).and_then(|before| Ok(before.zip(run(after)?))).map_err(Error::from) {
+    let run = |program| compiler.run_native(program);
+    match run(failure.before()).and_then(|before| Ok(before.zip(run(after)?))).map_err(Error::from)
+    {
         Ok(Some((before, after))) => Ok(compare(failure.symptom.verdict(), &before, &after)),
         Ok(None) => unconfirmed("this program cannot be run natively"),
         Err(error) if error.is_interrupt() => Err(error),

@@ -1,15 +1,15 @@
 //! Decides for the reducer whether a smaller program is a case of the same fault.
 
+use super::invariants::Invariants;
 use super::shrink::Failing;
 use super::signature::Group;
-use super::virtues::Virtues;
-use crate::compiler::{self, Stage, Step};
+use crate::compiler;
 use crate::error::{Error, Result};
-use crate::pipeline::{Checker, Symptom};
-use crate::reduce::Judge;
+use crate::judge::{Judge, Symptom};
+use crate::reduce::Predicate;
 use outlive_interp::Input;
 use outlive_ir::Module;
-use outlive_targets::{Outcome, Target};
+use outlive_targets::{Outcome, PassInfo, Run, Subject, Watch};
 use std::time::{Duration, Instant};
 
 /// Far more than a reduction takes, unless its candidates run until their fuel is spent or make
@@ -18,14 +18,16 @@ const OWN_PATIENCE: Duration = Duration::from_secs(20);
 const TOOL_PATIENCE: Duration = Duration::from_secs(240);
 
 pub(super) struct SameFault<'a, 'c> {
-    checker: &'a mut Checker<'c>,
-    pipeline: Vec<&'a Step>,
+    judge: &'a mut Judge<'c>,
+    pipeline: Vec<&'a PassInfo>,
     group: Group,
     input: Input,
-    /// The tool, if the fault is that it fails in a pass.
-    failing_tool: Option<&'c dyn Target>,
+    /// Whether the fault is that a tool stops in a pass.
+    stops_tool: bool,
+    /// The smallest program so far, once an edit has kept the fault.
+    pub smallest: Option<Module>,
     /// Those of the smallest program so far, which a smaller one must have too.
-    virtues: Virtues,
+    invariants: Invariants,
     deadline: Instant,
     stop: &'a dyn Fn() -> bool,
 }
@@ -33,22 +35,22 @@ pub(super) struct SameFault<'a, 'c> {
 impl<'a, 'c> SameFault<'a, 'c> {
     pub fn new(
         failing: &'a Failing,
-        checker: &'a mut Checker<'c>,
+        judge: &'a mut Judge<'c>,
         stop: &'a dyn Fn() -> bool,
     ) -> SameFault<'a, 'c> {
         let Failing { program, failure, .. } = failing;
-        let (tool, pipeline) = (checker.compiler.target(), failing.pipeline());
+        let (is_external, pipeline) = (judge.compiler.is_external(), failing.pipeline());
         let input = failure.symptom.input().unwrap_or_default();
         let gave_nothing = matches!(failure.symptom, Symptom::Compiler(..))
-            && failure.output.is_none()
             && failure.symptom.kind() != Outcome::UNREADABLE
-            && !pipeline.iter().any(|step| step.is_audit());
+            && !pipeline.iter().any(|step| step.is_audit);
         SameFault {
-            group: failing.group(checker),
-            failing_tool: tool.filter(|_| gave_nothing),
-            virtues: Virtues::of(checker, program, input),
-            deadline: Instant::now() + tool.map_or(OWN_PATIENCE, |_| TOOL_PATIENCE),
-            checker,
+            group: failing.group(judge),
+            stops_tool: is_external && gave_nothing,
+            smallest: None,
+            invariants: Invariants::of(judge, program, input),
+            deadline: Instant::now() + if is_external { TOOL_PATIENCE } else { OWN_PATIENCE },
+            judge,
             pipeline,
             input,
             stop,
@@ -56,49 +58,48 @@ impl<'a, 'c> SameFault<'a, 'c> {
     }
 
     /// Every candidate that stops the tool costs a process, so the first to do so is the last.
-    fn up_to_first_stop(&mut self, tool: &dyn Target, candidates: &[Module]) -> Result<Vec<bool>> {
-        let passes = compiler::transforms(&self.pipeline);
+    fn up_to_first_stop(&mut self, candidates: &[Module]) -> Result<Vec<bool>> {
+        let (compiler, passes) = (self.judge.compiler, compiler::names(&self.pipeline));
         let is_wanted = |outcome: &Outcome| self.has_the_same_cause(outcome);
-        let found = match tool.find_failing(candidates, &passes, &is_wanted)? {
-            // An earlier pass may fail with the same words.
-            Some(at) if passes.len() > 1 => self.in_group(&candidates[at..=at])?[0].then_some(at),
-            found => found,
+        let watch = Watch::FirstFailure(&is_wanted);
+        let run = Run { subject: Subject::Programs(candidates), passes: &passes, watch };
+        let Some(at) = compiler.collect(run)?.1.first().map(|snapshot| snapshot.program) else {
+            return Ok(vec![false; candidates.len()]);
         };
-        let judged = found.map_or(candidates.len(), |at| at + 1);
-        Ok((0..judged).map(|at| Some(at) == found).collect())
+        // An earlier pass may fail with the same words, and so may the tool of `--against`.
+        let is_certain = passes.len() == 1 && self.judge.against.is_none();
+        let mut answers = vec![false; at];
+        answers.push(is_certain || self.in_group(&candidates[at..=at])?[0]);
+        Ok(answers)
     }
 
     fn in_group(&mut self, candidates: &[Module]) -> Result<Vec<bool>> {
-        let conclusions = self.checker.check(candidates, &self.pipeline)?.into_iter();
+        let conclusions = self.judge.check(candidates, &self.pipeline)?.into_iter();
         let is_same =
             |failure| Group::of(&self.group.target, &self.pipeline, &failure) == self.group;
         Ok(conclusions.map(|conclusion| conclusion.failure().is_some_and(is_same)).collect())
     }
 
     fn has_the_same_cause(&self, outcome: &Outcome) -> bool {
-        !matches!(outcome, Outcome::Optimized { .. })
-            && matches!(Stage::from(outcome.clone()), Stage::Failed(verdict, message)
-                if verdict == self.group.verdict
-                    && Symptom::Compiler(verdict, message.clone()).kind() == self.group.cause)
+        let Group { verdict, cause, .. } = &self.group;
+        Symptom::of(outcome, true).is_some_and(|it| it.verdict() == *verdict && it.kind() == cause)
     }
 }
 
-impl Judge for SameFault<'_, '_> {
+impl Predicate for SameFault<'_, '_> {
     type Error = Error;
 
     fn still_fail(&mut self, candidates: &[Module]) -> Result<Vec<bool>> {
-        match self.failing_tool {
-            Some(tool) => self.up_to_first_stop(tool, candidates),
-            None => self.in_group(candidates),
-        }
+        if self.stops_tool { self.up_to_first_stop(candidates) } else { self.in_group(candidates) }
     }
 
     fn adopted(&mut self, program: &Module) {
-        self.virtues = Virtues::of(self.checker, program, self.input);
+        self.invariants = Invariants::of(self.judge, program, self.input);
+        self.smallest = Some(program.clone());
     }
 
     fn admits(&mut self, candidate: &Module) -> bool {
-        Virtues::of(self.checker, candidate, self.input).include(self.virtues)
+        Invariants::of(self.judge, candidate, self.input).include(self.invariants)
     }
 
     fn gives_up(&self) -> bool {

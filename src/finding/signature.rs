@@ -4,10 +4,10 @@
 //! of what the pass did to the *reduced* program, where little is left but the faulty edit. Neither
 //! holds a name, a type or a number from the program.
 
-use crate::compiler::Step;
-use crate::pipeline::{Failure, Symptom};
+use crate::judge::{Failure, Symptom};
 use outlive_interp::Verdict;
 use outlive_ir::{Body, Inst, Module, Op, Runtime, StoreKind};
+use outlive_targets::{Outcome, PassInfo};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -25,17 +25,21 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub fn of(target: &str, pipeline: &[&Step], failure: &Failure) -> Group {
-        let cause = match &failure.symptom {
-            Symptom::Compiler(..) => failure.symptom.kind(),
-            _ => "",
-        };
+    pub fn of(target: &str, pipeline: &[&PassInfo], failure: &Failure) -> Group {
+        let cause = failure.symptom.message().map_or("", |_| failure.symptom.kind());
         Group {
             verdict: failure.symptom.verdict(),
             target: target.to_owned(),
             passes: pipeline[failure.guilty.clone()].iter().map(|step| step.name.clone()).collect(),
             cause: cause.to_owned(),
         }
+    }
+
+    /// Whether reduction can add nothing to what tells its faults apart: a crash states its cause in
+    /// its own words, and a hang is never reduced.
+    pub fn is_told_by_cause(&self) -> bool {
+        self.verdict == Verdict::Timeout
+            || (self.verdict == Verdict::Crash && Outcome::states_cause(&self.cause))
     }
 }
 
@@ -48,9 +52,9 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub fn of(target: &str, pipeline: &[&Step], failure: &Failure) -> Signature {
+    pub fn of(target: &str, pipeline: &[&PassInfo], failure: &Failure) -> Signature {
         let edit = match &failure.symptom {
-            Symptom::Compiler(..) => String::new(),
+            Symptom::Compiler(..) | Symptom::Unverifiable(_) => String::new(),
             Symptom::Claim(fault, _) => fault.kind.to_owned(),
             _ if lowers(failure) => String::new(),
             symptom => Edit::of(failure).parts().next().unwrap_or_else(|| match symptom {
@@ -74,10 +78,16 @@ impl Signature {
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Group { verdict, target, passes, cause } = &self.group;
+        write!(f, "{}", self.group)?;
+        if self.edit.is_empty() { Ok(()) } else { write!(f, " ({})", self.edit) }
+    }
+}
+
+impl fmt::Display for Group {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Group { verdict, target, passes, cause } = self;
         write!(f, "{target} {}: {verdict}", passes.join(","))?;
-        let mut details = [cause, &self.edit].into_iter().filter(|detail| !detail.is_empty());
-        details.try_for_each(|detail| write!(f, " ({detail})"))
+        if cause.is_empty() { Ok(()) } else { write!(f, " ({cause})") }
     }
 }
 
@@ -85,19 +95,19 @@ impl fmt::Display for Signature {
 fn lowers(failure: &Failure) -> bool {
     let form =
         |module: &Module| (module.stage, module.bodies().any(|(_, body)| body.has_ownership));
-    failure.after.as_ref().is_some_and(|after| form(after) != form(&failure.before))
+    failure.after().is_some_and(|after| form(after) != form(failure.before()))
 }
 
 /// The kinds of instruction of which a pass left fewer or more, as a set of bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Edit(pub u32);
 
 impl Edit {
     pub fn of(failure: &Failure) -> Edit {
-        let Some(after) = &failure.after else {
+        let Some(after) = failure.after() else {
             return Edit::default();
         };
-        let (old, new) = (census(&failure.before), census(after));
+        let (old, new) = (census(failure.before()), census(after));
         let bit = |class: usize| {
             u32::from(new[class] < old[class]) << class
                 | u32::from(new[class] > old[class]) << (CLASSES.len() + class)

@@ -5,9 +5,8 @@ use super::retype::{self, TypeEdit};
 use super::size::without_attributes;
 use super::values::{self, Ends};
 use super::{blocks, functions};
-use outlive_ir::{
-    Block, Body, Convention, Dialect, Effects, FuncId, Inst, Module, Op, Type, Value,
-};
+use outlive_ir::{Block, Body, Convention, Effects, FuncId, Inst, Module, Op, Type, Value};
+use outlive_targets::Conventions;
 
 /// Pairs of instructions are tried only in bodies of at most this many, as there are many pairs.
 const PAIR_LIMIT: usize = 60;
@@ -142,7 +141,7 @@ fn whole_functions(module: &Module, entry: FuncId) -> Vec<Edit> {
     let reachable = module.reachable_from(entry);
     for (id, _) in module.bodies().filter(|&(id, _)| id != entry) {
         // Elsewhere the entry function and the external ones have conventions of their own.
-        if module.dialect == Dialect::Swift {
+        if Conventions::of(module).has_uniform_functions {
             edits.extend([Edit::MakeEntry(id), Edit::DropBody(id)]);
         } else if !reachable.contains(&id) {
             edits.push(Edit::DropBody(id));
@@ -212,8 +211,7 @@ fn single_instructions(module: &Module, _: FuncId) -> Vec<Edit> {
 }
 
 fn promotions(module: &Module, entry: FuncId) -> Vec<Edit> {
-    let Some(body) = module.functions[entry].body().filter(|_| module.dialect != Dialect::Shader)
-    else {
+    let Some(body) = module.functions[entry].body() else {
         return Vec::new();
     };
     let mut edits = Vec::new();
@@ -264,7 +262,7 @@ fn signatures(module: &Module, entry: FuncId) -> Vec<Edit> {
     let mut edits = Vec::new();
     for (id, function) in module.functions.iter() {
         if function.body().is_some()
-            || (module.dialect == Dialect::Swift && function.runtime().is_none())
+            || (Conventions::of(module).has_uniform_functions && function.runtime().is_none())
         {
             edits.push(Edit::DropResult(id));
             edits.extend(
@@ -317,7 +315,7 @@ fn pairs(module: &Module, _: FuncId) -> Vec<Edit> {
 fn details(module: &Module, _: FuncId) -> Vec<Edit> {
     let mut edits = Vec::new();
     for (id, function) in module.functions.iter() {
-        if module.dialect == Dialect::Swift {
+        if Conventions::of(module).has_uniform_functions {
             edits.push(Edit::DropEffects(id));
         }
         let Some(body) = function.body() else { continue };

@@ -3,9 +3,10 @@
 use super::edits::body_mut;
 use super::{blocks, functions, values};
 use outlive_ir::{
-    Body, Cfg, Convention, Counted, Dialect, FuncId, Inst, LoadKind, Module, Op, OperandUse,
-    Ownership, Ownerships, StoreKind, Type, Types, Uses, Value, ValueDef, operand_use,
+    Body, Cfg, Convention, Counted, FuncId, Inst, LoadKind, Module, Op, OperandUse, Ownership,
+    Ownerships, StoreKind, Type, Types, Uses, Value, ValueDef, operand_use,
 };
+use outlive_targets::Conventions;
 use rustc_hash::FxHashSet;
 
 /// Whether `op` only ends the lifetime or scope of its operand, or mentions it to the debugger.
@@ -86,7 +87,7 @@ impl Erasure {
 
 /// The closure of an erasure.
 struct Doomed<'a> {
-    dialect: Dialect,
+    conventions: &'static Conventions,
     types: &'a Types,
     body: &'a Body,
     cfg: &'a Cfg,
@@ -109,7 +110,7 @@ impl<'a> Doomed<'a> {
     fn new(module: &'a Module, body: &'a Body, mend: bool) -> Doomed<'a> {
         let (types, cfg) = (module.types(), body.cfg());
         Doomed {
-            dialect: module.dialect,
+            conventions: Conventions::of(module),
             types,
             body,
             uses: Uses::new(body),
@@ -272,7 +273,7 @@ impl<'a> Doomed<'a> {
                 Some(Op::DestroyValue)
             }
             _ if convention == Some(Convention::Owned) && !self.body.has_ownership => {
-                (self.dialect == Dialect::Swift).then_some(Op::Release(Counted::Value))
+                self.conventions.has_release_instruction.then_some(Op::Release(Counted::Value))
             }
             _ => None,
         }

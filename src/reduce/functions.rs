@@ -3,9 +3,10 @@
 use super::edits::body_mut;
 use super::erase::{Erasure, insert_before, release_before};
 use outlive_ir::{
-    Body, Convention, Definition, Dialect, Effects, FuncId, Inst, Module, Op, ResultConvention,
-    Signature, Type,
+    Body, Convention, Definition, Effects, FuncId, Inst, Module, Op, ResultConvention, Signature,
+    Type,
 };
+use outlive_targets::Conventions;
 
 /// The entry function's name, and those of the defined functions that it does not reference. A
 /// compiler may crash on one of those, so they are removed only by an edit of their own.
@@ -109,8 +110,8 @@ pub(super) fn drop_param(module: &mut Module, function: FuncId, index: usize) ->
 pub(super) fn drop_result(module: &mut Module, function: FuncId) -> Option<()> {
     let (decls, mut signature) =
         (module.decls.clone(), module.functions[function].signature.clone());
-    let owned =
-        signature.result_convention == ResultConvention::Owned && module.dialect == Dialect::Swift;
+    let owned = signature.result_convention == ResultConvention::Owned
+        && Conventions::of(module).has_release_instruction;
     (signature.result, signature.result_convention) = (Type::UNIT, ResultConvention::Owned);
     let throws = |body: &Body| body.all_insts().any(|inst| body[inst].op == Op::Throw);
     if module.functions[function].body().is_some_and(|body| !throws(body)) {

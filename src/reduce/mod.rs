@@ -1,7 +1,7 @@
 //! Shrinking a failing program on the IR.
 //!
 //! Small named edits propose simpler programs. An edit need only be right most of the time: the
-//! verifier weeds out what it breaks, and the caller's judge what no longer fails. No edit adds
+//! verifier weeds out what it breaks, and the caller's predicate what no longer fails. No edit adds
 //! an `unreachable` or an `undef`, which would let the case slip to another fault.
 
 mod blocks;
@@ -23,7 +23,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     /// A batch of candidates is full once it has this many instructions. It should cost about as
-    /// much as starting the judge.
+    /// much as starting the predicate.
     pub batch_instructions: usize,
     /// How many candidates are judged in all.
     pub max_candidates: usize,
@@ -33,7 +33,7 @@ pub(crate) struct Limits {
 const MAX_GROWTH: usize = 4;
 
 /// Tells the programs that show a fault from those that do not. It gets only verified ones.
-pub(crate) trait Judge {
+pub(crate) trait Predicate {
     type Error;
 
     /// Whether each of `candidates` still fails. The answers may end with any one that does.
@@ -54,16 +54,16 @@ pub(crate) trait Judge {
 }
 
 /// The smallest failing program that the edits lead to from `program`, whose function `entry`
-/// keeps its name. The result depends only on the arguments and the judge's answers.
+/// keeps its name. The result depends only on the arguments and the predicate's answers.
 ///
 /// Starting a real compiler costs as much as dozens of candidates, so each batch should gain many
 /// edits. Those that keep the fault one by one mostly keep it together. The next batch therefore
 /// starts with a *chain* that adds them one after another, and tries new edits on the chain's end.
-pub(crate) fn reduce<J: Judge>(
+pub(crate) fn reduce<J: Predicate>(
     program: &Module,
     entry: &str,
     limits: Limits,
-    judge: &mut J,
+    predicate: &mut J,
 ) -> Result<Module, J::Error> {
     let mut search = Search {
         best: Rc::new(program.clone()),
@@ -74,23 +74,23 @@ pub(crate) fn reduce<J: Judge>(
         offered: FxHashSet::default(),
         limits,
     };
-    while search.limits.max_candidates > 0 && !judge.gives_up() {
-        let (start, mut batch) = (search.cursor, search.chain(judge));
+    while search.limits.max_candidates > 0 && !predicate.gives_up() {
+        let (start, mut batch) = (search.cursor, search.chain(predicate));
         let links = batch.len();
-        search.add_new_edits(&mut batch, judge);
-        if batch.is_empty() || judge.gives_up() {
+        search.add_new_edits(&mut batch, predicate);
+        if batch.is_empty() || predicate.gives_up() {
             break;
         }
-        let (steps, programs): (Vec<Step>, Vec<Module>) = batch.into_iter().unzip();
-        let answers = judge.still_fail(&programs)?;
+        let (derivations, programs): (Vec<Derivation>, Vec<Module>) = batch.into_iter().unzip();
+        let answers = predicate.still_fail(&programs)?;
         search.limits.max_candidates = search.limits.max_candidates.saturating_sub(answers.len());
-        let found = search.learn(steps, links, &answers, start);
+        let found = search.learn(derivations, links, &answers, start);
         let grown =
             (2 * search.limits.batch_instructions).min(MAX_GROWTH * limits.batch_instructions);
         search.limits.batch_instructions = found.map_or(grown, |_| limits.batch_instructions);
         if let Some(index) = found {
             (search.best, search.progressed) = (Rc::new(programs[index].clone()), true);
-            judge.adopted(&search.best);
+            predicate.adopted(&search.best);
         }
     }
     Ok(Rc::unwrap_or_clone(search.best))
@@ -104,7 +104,7 @@ struct Cursor {
 }
 
 /// How a candidate came about.
-struct Step {
+struct Derivation {
     base: Rc<Module>,
     edit: Edit,
     origin: Cursor,
@@ -112,18 +112,18 @@ struct Step {
     digest: u64,
 }
 
-type Batch = Vec<(Step, Module)>;
+type Candidates = Vec<(Derivation, Module)>;
 
 struct Search<'a> {
     best: Rc<Module>,
     entry: &'a str,
     /// Edits that kept the fault in a larger program, and that `best` lacks.
-    promising: Vec<Step>,
+    promising: Vec<Derivation>,
     /// The next edit to try.
     cursor: Cursor,
     /// Whether `best` has changed since the cursor was at the start.
     progressed: bool,
-    /// Digests of the candidates that the judge has seen.
+    /// Digests of the candidates that the predicate has seen.
     offered: FxHashSet<u64>,
     /// The size of the next batch, and how many candidates are left.
     limits: Limits,
@@ -131,13 +131,13 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// `best` with the first of the promising edits, with the first two, and so on.
-    fn chain(&mut self, judge: &mut impl Judge) -> Batch {
-        let (mut chain, mut base) = (Batch::new(), Rc::clone(&self.best));
-        for Step { base: old, edit, origin, .. } in std::mem::take(&mut self.promising) {
+    fn chain(&mut self, predicate: &mut impl Predicate) -> Candidates {
+        let (mut chain, mut base) = (Candidates::new(), Rc::clone(&self.best));
+        for Derivation { base: old, edit, origin, .. } in std::mem::take(&mut self.promising) {
             let phase = PHASES[origin.phase];
             let edit = base.find(self.entry).and_then(|id| edit.carry(&old, &base, id, phase));
             let link =
-                edit.and_then(|edit| self.offer(&base, Size::of(&base), edit, origin, judge));
+                edit.and_then(|edit| self.offer(&base, Size::of(&base), edit, origin, predicate));
             if let Some(link) = link {
                 base = Rc::new(link.1.clone());
                 chain.push(link);
@@ -147,7 +147,7 @@ impl Search<'_> {
     }
 
     /// Fills `batch` from the edits at and after the cursor, each made on the end of its chain.
-    fn add_new_edits(&mut self, batch: &mut Batch, judge: &mut impl Judge) {
+    fn add_new_edits(&mut self, batch: &mut Candidates, predicate: &mut impl Predicate) {
         let base = batch.last().map_or(Rc::clone(&self.best), |(_, end)| Rc::new(end.clone()));
         let Some(entry) = base.find(self.entry) else { return };
         let (size, mut instructions) = (Size::of(&base), 0);
@@ -160,12 +160,12 @@ impl Search<'_> {
             }
             let edits = PHASES[self.cursor.phase](&base, entry);
             for edit in edits.into_iter().skip(self.cursor.index) {
-                if judge.gives_up() {
+                if predicate.gives_up() {
                     return;
                 }
                 let origin = self.cursor;
                 self.cursor.index += 1;
-                let Some(candidate) = self.offer(&base, size, edit, origin, judge) else {
+                let Some(candidate) = self.offer(&base, size, edit, origin, predicate) else {
                     continue;
                 };
                 instructions += candidate.1.instruction_count();
@@ -187,8 +187,8 @@ impl Search<'_> {
         size: Size,
         edit: Edit,
         origin: Cursor,
-        judge: &mut impl Judge,
-    ) -> Option<(Step, Module)> {
+        predicate: &mut impl Predicate,
+    ) -> Option<(Derivation, Module)> {
         let entry = base.find(self.entry)?;
         let edited = edit.apply(base, entry)?;
         let candidate = functions::keep_reachable(edited, &functions::roots(base, entry));
@@ -196,42 +196,42 @@ impl Search<'_> {
             return None;
         }
         let digest = text::digest(&candidate);
-        (self.offered.insert(digest) && judge.admits(&candidate))
-            .then(|| (Step { base: Rc::clone(base), edit, origin, digest }, candidate))
+        (self.offered.insert(digest) && predicate.admits(&candidate))
+            .then(|| (Derivation { base: Rc::clone(base), edit, origin, digest }, candidate))
     }
 
     /// Takes in the answers for a batch that began with a chain of `links` and with the cursor at
     /// `start`, and gives the candidate to go on from.
     fn learn(
         &mut self,
-        mut steps: Vec<Step>,
+        mut derivations: Vec<Derivation>,
         links: usize,
         answers: &[bool],
         start: Cursor,
     ) -> Option<usize> {
-        let unjudged = steps.split_off(answers.len());
-        unjudged.iter().for_each(|step| _ = self.offered.remove(&step.digest));
+        let unjudged = derivations.split_off(answers.len());
+        unjudged.iter().for_each(|derivation| _ = self.offered.remove(&derivation.digest));
         let failing = |range: std::ops::Range<usize>| range.filter(|&at| answers[at]);
         let last_link = failing(0..links.min(answers.len())).next_back();
         let Some(first) = failing(links..answers.len()).next() else {
             let broken = last_link.map_or(0, |link| link + 1);
             if broken < links {
                 // That link lost the fault, so what was built on it says nothing.
-                self.promising.extend(steps.into_iter().take(links).skip(broken + 1));
+                self.promising.extend(derivations.into_iter().take(links).skip(broken + 1));
                 (self.cursor, self.progressed) = (start, true);
             }
             return last_link;
         };
         // An edit that has been made leaves the list, and those after it move up.
         if !unjudged.is_empty() {
-            self.cursor = steps[answers.len() - 1].origin;
+            self.cursor = derivations[answers.len() - 1].origin;
         } else {
-            let moves_up = |&at: &usize| steps[at].origin.phase == self.cursor.phase;
+            let moves_up = |&at: &usize| derivations[at].origin.phase == self.cursor.phase;
             let made = failing(links..answers.len()).filter(moves_up).count();
             self.cursor.index = self.cursor.index.saturating_sub(made);
         }
-        let later = steps.into_iter().zip(answers).skip(first + 1);
-        self.promising.extend(later.filter(|(_, fails)| **fails).map(|(step, _)| step));
+        let later = derivations.into_iter().zip(answers).skip(first + 1);
+        self.promising.extend(later.filter(|(_, fails)| **fails).map(|(derivation, _)| derivation));
         Some(first)
     }
 }

@@ -2,8 +2,9 @@
 
 use super::erase::{insert_before, release_before};
 use outlive_ir::{
-    Body, Decls, Dialect, Inst, Module, Op, Param, Signature, Switch, Type, TypeKind, Types, Value,
+    Body, Decls, Inst, Module, Op, Param, Signature, Switch, Type, TypeKind, Types, Value,
 };
+use outlive_targets::Conventions;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -66,8 +67,7 @@ fn live_values(body: &Body) -> Vec<Value> {
 }
 
 pub(super) fn edits(module: &Module) -> Vec<TypeEdit> {
-    // ARC's conventions fix the one type that there is.
-    if module.dialect == Dialect::Objc {
+    if !Conventions::of(module).declares_types {
         return Vec::new();
     }
     let (types, mut used) = (module.types(), used_types(module));

@@ -1,4 +1,4 @@
-use super::{Judge, Limits, reduce};
+use super::{Limits, Predicate, reduce};
 use outlive_gen::{Config, from_seed};
 use outlive_ir::text::parse;
 use outlive_ir::verify::verify_module;
@@ -19,7 +19,7 @@ struct Containing {
     stops_early: bool,
 }
 
-impl Judge for Containing {
+impl Predicate for Containing {
     type Error = Infallible;
 
     fn still_fail(&mut self, candidates: &[Module]) -> Result<Vec<bool>, Infallible> {

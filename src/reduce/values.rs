@@ -4,9 +4,10 @@ use super::edits::body_mut;
 use super::erase::{Erasure, insert_before, is_scope_end};
 use outlive_ir::verify::verify_module;
 use outlive_ir::{
-    Body, Cfg, Convention, Dialect, Dominators, FuncId, Inst, Module, Op, Ownership, Ownerships,
-    Param, Runtime, Value, ValueDef, operand_use, sign_extend,
+    Body, Cfg, Convention, Dominators, FuncId, Inst, Module, Op, Ownership, Ownerships, Param,
+    Runtime, Value, ValueDef, operand_use, sign_extend,
 };
+use outlive_targets::Conventions;
 
 /// How many unrelated values of the right type are tried in place of each value.
 const STRANGERS: usize = 3;
@@ -101,11 +102,10 @@ impl<'a> Substitutes<'a> {
         found.extend(self.values.iter().copied().filter(fits).find(is_duplicate));
         // Another address could be a `let`, which must not be written, and other functions differ
         // in more than their type says.
-        let ty = body.ty(value);
-        let is_free = !ty.is_address() || self.module.dialect == Dialect::Shader;
+        let (ty, conventions) = (body.ty(value), Conventions::of(self.module));
+        let is_free = !ty.is_address() || !conventions.has_constant_memory;
         if is_free
-            && (self.module.types().signature(ty).is_none()
-                || self.module.dialect == Dialect::Swift)
+            && (self.module.types().signature(ty).is_none() || conventions.has_uniform_functions)
         {
             found.extend(self.values.iter().copied().filter(fits).take(STRANGERS));
         }
@@ -167,22 +167,18 @@ pub(super) fn make_literal(
 
 /// The ways in which `value` could be passed in instead of computed.
 pub(super) fn conventions_for(module: &Module, body: &Body, value: Value) -> &'static [Convention] {
-    let (types, ty) = (module.types(), body.ty(value));
+    let (types, ty, conventions) = (module.types(), body.ty(value), Conventions::of(module));
     let def = body.def_inst(value).map(|def| &body[def].op);
     if matches!(def, Some(Op::FunctionRef(_) | Op::AllocStack { .. }))
         || ty == outlive_ir::Type::RAW_POINTER
     {
         &[]
-    } else if ty.is_address() && module.dialect == Dialect::Swift {
-        &[Convention::Inout, Convention::InoutAliasable]
     } else if ty.is_address() {
-        &[]
+        conventions.address_parameters
     } else if types.is_trivial(ty) {
-        &[Convention::Unowned]
-    } else if module.dialect == Dialect::Objc {
-        &[Convention::Guaranteed]
+        conventions.trivial_parameters
     } else {
-        &[Convention::Guaranteed, Convention::Owned]
+        conventions.counted_parameters
     }
 }
 

@@ -1,10 +1,14 @@
 //! The report as one self-contained page. The template escapes all text.
 
-use super::{Finding, Report, Status, grouped};
-use crate::campaign::batch::COVERAGE_SAMPLE;
-use crate::finding::explain::{Excerpt, Line, Moment, Timeline};
+use super::{Finding, Report, grouped};
+use crate::finding::explain::{Moment, Timeline};
+use crate::finding::listing::{Excerpt, Line, shape};
+use crate::record::{COVERAGE_SAMPLE, Status};
 use askama::Template;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+/// A browser slows down past this many explanations. Further faults are only listed.
+const MAX_EXPLAINED: usize = 100;
 
 /// The chart's measures, in pixels.
 const STEP_WIDTH: i64 = 44;
@@ -47,7 +51,7 @@ struct Point<'a> {
 
 impl Report {
     pub(crate) fn html(&self) -> String {
-        let faults = self.all().map(Fault::of).collect();
+        let faults = self.all().take(MAX_EXPLAINED).map(Fault::of).collect();
         let page = Page { report: self, faults, sample: COVERAGE_SAMPLE };
         page.render().expect("a string takes any text")
     }
@@ -99,15 +103,6 @@ fn side_by_side<'a>(before: &'a Excerpt, after: Option<&'a Excerpt>) -> Vec<Row<
         rows.extend((0..old.len().max(new.len())).map(row));
     }
     rows
-}
-
-/// A line without its value numbers, which all shift when a pass removes one instruction.
-fn shape(line: &str) -> String {
-    let mut pieces = line.split('%');
-    let first = pieces.next().into_iter();
-    first
-        .chain(pieces.map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit())))
-        .collect()
 }
 
 impl<'a> Chart<'a> {

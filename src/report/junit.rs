@@ -1,6 +1,7 @@
-//! JUnit XML: a test for each pass, and one for each fault.
+//! JUnit XML: a test for each fault and each pass, and one for how much was judged.
 
-use super::{Report, Status};
+use super::Report;
+use crate::record::Status;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
 
@@ -27,7 +28,8 @@ impl Report {
                 Status::Fixed => TestCaseStatus::success(),
             };
             status.set_type(finding.verdict.name());
-            status.set_message(format!("{}: {}", finding.status, finding.message));
+            let remark = finding.remark().map(|remark| format!("; {remark}")).unwrap_or_default();
+            status.set_message(format!("{}: {}{remark}", finding.status, finding.message));
             status.set_description(format!(
                 "{finding}\nhits: {}\ncase: {}",
                 finding.count, finding.path
@@ -38,7 +40,25 @@ impl Report {
         }
         let mut report = quick_junit::Report::new("outlive");
         report.set_time(Duration::try_from_secs_f64(self.seconds).unwrap_or_default());
-        report.add_test_suites([faults, passes]);
-        report.to_string().expect("a string takes any text")
+        report.add_test_suites([faults, passes, self.coverage_suite()]);
+        // XML has no way to write these two characters, and the library lets them through.
+        report
+            .to_string()
+            .expect("a string takes any text")
+            .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    }
+
+    fn coverage_suite(&self) -> TestSuite {
+        let mut status = match self.is_inconclusive {
+            true => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            false if self.gaps.is_empty() => TestCaseStatus::success(),
+            false => TestCaseStatus::skipped(),
+        };
+        status.set_type("inconclusive").set_message(self.gaps.join("; "));
+        let mut case = TestCase::new("enough was judged", status);
+        case.set_classname("outlive.coverage").set_system_out(self.totals());
+        let mut suite = TestSuite::new("coverage");
+        suite.add_test_case(case);
+        suite
     }
 }

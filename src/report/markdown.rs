@@ -1,26 +1,44 @@
 //! Markdown: a campaign's summary, and a bug report for each finding.
 
-use super::{Report, Status, grouped};
+use super::{Report, grouped};
 use crate::finding::example::Example;
+use crate::record::Status;
 use std::path::Path;
 
 /// A job summary is cut off at 1 MB, and nobody reads that far.
 const MAX_EXPLAINED: usize = 20;
+const MAX_LISTED: usize = 500;
 
 impl Report {
     pub(crate) fn markdown(&self) -> String {
         let mut parts = vec![format!("# outlive: {}", self.headline()), self.totals() + "."];
-        let faults = self.all().map(|finding| {
+        parts.extend(self.gaps.iter().map(|gap| format!("**Gap:** {}.", text(gap))));
+        let faults = self.all().take(MAX_LISTED).map(|finding| {
             let (passes, count) = (text(&finding.passes.join(", ")), grouped(finding.count));
-            let case = format!("[{} instructions]({})", finding.instructions, finding.path);
+            // A link would lead nowhere from a job's summary.
+            let case = format!("`{}`, {} instructions", finding.path, finding.instructions);
+            let remark = finding.remark().map(|remark| format!("; {remark}")).unwrap_or_default();
+            let fault = text(&format!("{}{remark}", finding.message));
             let is_confirmed = finding.native.as_ref().is_some_and(|native| native.confirmed);
             let confirmed = if is_confirmed { ", confirmed natively" } else { "" };
             let (status, verdict) =
                 (format!("{}{confirmed}", finding.status), finding.verdict.to_string());
-            [status, verdict, text(&finding.target), passes, text(&finding.message), count, case]
+            [status, verdict, text(&finding.target), passes, fault, count, case]
         });
         let columns = ["Status", "Verdict", "Target", "Passes", "Fault", "Hits", "Case"];
         parts.extend(table("Faults", columns, faults));
+        let unlisted = self.all().count().saturating_sub(MAX_LISTED);
+        parts.extend((unlisted > 0).then(|| format!("`index.html` lists {unlisted} more.")));
+        let old = self
+            .old
+            .iter()
+            .take(MAX_LISTED)
+            .map(|(failure, old)| [text(failure), grouped(old.count)]);
+        parts.extend(table(
+            "Old failures, which the other tool has too",
+            ["Failure", "Programs"],
+            old,
+        ));
         let new = self.findings.iter().filter(|finding| finding.status == Status::New);
         for finding in new.take(MAX_EXPLAINED) {
             parts.push(format!("### {}", text(&finding.signature)));
@@ -50,7 +68,7 @@ impl Report {
 }
 
 /// Ready to paste into the compiler's issue tracker.
-pub(crate) fn bug_report(example: &Example) -> String {
+pub(super) fn bug_report(example: &Example) -> String {
     let (group, explanation) = (&example.signature.group, &example.explanation);
     let file = |name: &str| {
         let language = Path::new(name).extension().and_then(|e| e.to_str()).unwrap_or_default();

@@ -1,16 +1,19 @@
 //! The result of one or more campaigns, and its forms: JSON, JUnit XML, Markdown and HTML.
 
 mod findings;
+mod gaps;
 mod html;
 mod junit;
-pub(crate) mod markdown;
-pub(crate) mod merge;
+mod markdown;
+mod triage;
 
-use crate::campaign::record::{Coverage, Obstacle, Record, Settings, Tally};
-use crate::finding::signature::Signature;
-use crate::pipeline::PassCounts;
+use crate::judge::PassCounts;
+use crate::record::{
+    Coverage, DEFAULT_MIN_JUDGED, Occurrences, Record, Settings, State, Status, Tally,
+};
 pub use findings::Finding;
-pub(crate) use findings::{Earlier, Status};
+use gaps::Gaps;
+use outlive_interp::Verdict;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,29 +21,45 @@ use std::path::{Path, PathBuf};
 /// The version of `report.json`, and of all else that `--json` prints.
 pub(crate) const JSON_FORMAT: u32 = 1;
 
+/// The folder that has a folder for each finding.
+pub(crate) const FINDINGS: &str = "findings";
+
 /// What a campaign found. It serializes as `report.json` does.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     format: u32,
+    /// The worst new fault, or else how much of the campaigns was judged.
+    #[serde(with = "crate::named")]
+    pub(crate) verdict: Verdict,
+    /// What was left untested, a sentence each.
+    pub(crate) gaps: Vec<String>,
+    min_judged: f64,
     pub(crate) programs: u64,
     pub(crate) mean_instructions: f64,
     pub(crate) judged: u64,
+    partial: u64,
     pub(crate) inconclusive: u64,
     pub(crate) unsupported: u64,
     pub(crate) refused: u64,
+    illegal: u64,
     /// By name, or by `target/name` if there are several targets.
     pub(crate) passes: BTreeMap<String, PassCounts>,
     pub(crate) findings: Vec<Finding>,
     /// The baseline's faults that were not hit again.
     pub(crate) baseline: Vec<Finding>,
-    pub(crate) obstacles: BTreeMap<String, Obstacle>,
+    /// How programs failed that do so with the tool of `--against` too.
+    pub(crate) old: BTreeMap<String, Occurrences>,
+    pub(crate) obstacles: BTreeMap<String, Occurrences>,
     pub(crate) coverage: BTreeMap<String, Coverage>,
-    /// Whether every campaign reached its limit.
+    /// Whether every campaign has all its shards, and each reached its limit.
     pub(crate) complete: bool,
     /// Summed over the campaigns.
     pub(crate) seconds: f64,
     pub(crate) programs_per_second: f64,
     pub(crate) campaigns: Vec<Part>,
+    /// Whether too few programs were judged, whatever the faults.
+    #[serde(skip)]
+    pub(crate) is_inconclusive: bool,
     #[serde(skip)]
     pub(crate) folder: Option<PathBuf>,
 }
@@ -76,24 +95,29 @@ impl Report {
         &self.findings
     }
 
-    pub(crate) fn new(records: &[Record], baseline: &[Earlier]) -> Report {
-        let is_known = |signature: &Signature| {
-            records.iter().any(|record| record.known.contains(signature))
-                || baseline.iter().any(|earlier| earlier.example.signature == *signature)
-        };
-        let findings = findings::collect(records, is_known);
-        let was_hit =
-            |e: &Earlier| findings.iter().any(|f| f.example.signature == e.example.signature);
-        let not_hit = baseline.iter().filter(|earlier| !was_hit(earlier));
-        let mut baseline: Vec<Finding> =
-            not_hit.map(|e| Finding::new(e.example.clone(), Vec::new(), e.status)).collect();
-        baseline.sort_by_key(|finding| finding.status);
-
+    pub(crate) fn new(state: &State) -> Report {
+        let (records, (findings, baseline)) = (&state.campaigns, triage::findings(state));
+        let min_judged = state.min_judged.unwrap_or(DEFAULT_MIN_JUDGED);
+        let gaps = Gaps::of(state, min_judged);
         let mut tally = Tally::default();
         records.iter().for_each(|record| tally.add(&record.tally));
         let seconds = records.iter().map(|record| record.seconds).sum();
+        let is_whole = tally.judged() + tally.illegal == tally.programs && tally.partial == 0;
+        let without_faults = match gaps.is_inconclusive {
+            true => Verdict::Inconclusive,
+            false if is_whole && gaps.all.is_empty() => Verdict::Ok,
+            false => Verdict::Partial,
+        };
+        let new = findings.iter().filter(|finding| finding.status == Status::New);
         Report {
             format: JSON_FORMAT,
+            verdict: new.map(Finding::verdict).min().unwrap_or(without_faults),
+            is_inconclusive: gaps.is_inconclusive,
+            gaps: gaps.all,
+            min_judged,
+            partial: tally.partial,
+            illegal: tally.illegal,
+            old: tally.old.clone(),
             programs: tally.programs,
             mean_instructions: ratio(tally.instructions, tally.programs as f64),
             judged: tally.judged(),
@@ -105,7 +129,7 @@ impl Report {
             baseline,
             obstacles: tally.obstacles,
             coverage: tally.coverage,
-            complete: records.iter().all(|record| record.complete),
+            complete: !gaps.lacks_shards && records.iter().all(|record| record.complete),
             seconds,
             programs_per_second: ratio(tally.programs, seconds),
             campaigns: records.iter().map(Part::of).collect(),
@@ -145,16 +169,21 @@ impl Report {
             let count = self.count(status);
             faults.extend((count > 0).then(|| format!("{count} {status}")));
         }
+        let old: u64 = self.old.values().map(|old| old.count).sum();
+        faults.extend((old > 0).then(|| plural(old, "old failure")));
+        let inconclusive = if self.is_inconclusive { "inconclusive: " } else { "" };
         let unfinished = if self.complete { "" } else { " (unfinished)" };
-        format!("{} in {}{unfinished}", faults.join(", "), plural(self.programs, "program"))
+        let programs = plural(self.programs, "program");
+        format!("{inconclusive}{} in {programs}{unfinished}", faults.join(", "))
     }
 
     /// The counts that say how much was really tested, in one sentence.
     pub(crate) fn totals(&self) -> String {
         format!(
-            "{} judged, {} inconclusive, {} unsupported, {} refused; {:.0} instructions on average; \
-             {} programs a second",
+            "{} judged ({} in part), {} inconclusive, {} unsupported, {} refused; \
+             {:.0} instructions on average; {} programs a second",
             grouped(self.judged),
+            grouped(self.partial),
             grouped(self.inconclusive),
             grouped(self.unsupported),
             grouped(self.refused),
@@ -164,7 +193,7 @@ impl Report {
     }
 
     /// The most frequent first.
-    pub(crate) fn top_obstacles(&self, limit: usize) -> Vec<(&String, &Obstacle)> {
+    pub(crate) fn top_obstacles(&self, limit: usize) -> Vec<(&String, &Occurrences)> {
         let mut obstacles: Vec<_> = self.obstacles.iter().collect();
         obstacles.sort_by_key(|(_, obstacle)| std::cmp::Reverse(obstacle.count));
         obstacles.truncate(limit);

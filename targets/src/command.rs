@@ -2,11 +2,12 @@
 //!
 //! It gets one program per run, since a filter need not treat all functions of a file alike.
 
-use crate::batch::same_code;
 use crate::passes::PassTable;
+use crate::prefixes::{self, Driver, Prepared};
 use crate::process::{Tool, shell_line};
-use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError, sil_text};
-use outlive_ir::{Form, Module, text};
+use crate::{Outcome, PassInfo, Run, Sink, Source, Target, TargetError, sil_text};
+use outlive_ir::text::{self, same_code};
+use outlive_ir::{Form, Module};
 use std::path::Path;
 
 /// The pass that stands for the tool as it is. Any other name is handed to it as `-NAME`.
@@ -46,7 +47,7 @@ struct OneByOne<'a> {
     latest: Vec<Option<Module>>,
 }
 
-impl Batch for OneByOne<'_> {
+impl Prepared for OneByOne<'_> {
     fn optimize(
         &mut self,
         positions: &[usize],
@@ -66,6 +67,20 @@ impl Batch for OneByOne<'_> {
         }
         Ok(())
     }
+
+    fn find_failing(
+        &mut self,
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<(usize, Outcome)>, TargetError> {
+        for (position, program) in self.programs.iter().enumerate() {
+            let outcome = self.filter.run(program, &text::print(program), passes)?;
+            if wanted(&outcome) {
+                return Ok(Some((position, outcome)));
+            }
+        }
+        Ok(None)
+    }
 }
 
 impl Target for Filter {
@@ -77,6 +92,14 @@ impl Target for Filter {
         "unknown"
     }
 
+    fn tool(&self) -> Option<&Path> {
+        Some(&self.tool.path)
+    }
+
+    fn build(&self) -> Result<String, TargetError> {
+        self.tool.fingerprint(&[])
+    }
+
     fn passes(&self) -> Vec<PassInfo> {
         vec![PASSES.describe(NAME)]
     }
@@ -85,23 +108,13 @@ impl Target for Filter {
         Ok(PASSES.describe(name))
     }
 
-    fn batch_size(&self) -> usize {
-        1
+    /// Only the user knows what a command takes.
+    fn takes(&self, _: Form) -> bool {
+        true
     }
 
-    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
-        Box::new(OneByOne { filter: self, programs, latest: vec![None; programs.len()] })
-    }
-
-    fn optimize_file(
-        &self,
-        path: &Path,
-        passes: &[&str],
-    ) -> Result<(Module, Outcome), TargetError> {
-        let input = crate::read_text(path)?;
-        let program = sil_text::parse_file(path, &input)?;
-        let outcome = self.run(&program, &input, passes)?;
-        Ok((program, outcome))
+    fn snapshots(&self, run: Run, sink: &mut dyn Sink) -> Result<(), TargetError> {
+        prefixes::snapshots(self, run, sink)
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
@@ -112,6 +125,19 @@ impl Target for Filter {
         let tool = self.tool.path.to_string_lossy().into_owned();
         let words: Vec<String> = std::iter::once(tool).chain(arguments(passes)).collect();
         format!("{} < {}", shell_line(words.iter().map(String::as_str)), shell_line([file]))
+    }
+}
+
+impl Driver for Filter {
+    fn prepare<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Prepared + 'a> {
+        Box::new(OneByOne { filter: self, programs, latest: vec![None; programs.len()] })
+    }
+
+    fn run_file(&self, path: &Path, passes: &[&str]) -> Result<(Module, Outcome), TargetError> {
+        let input = crate::read_text(path)?;
+        let program = sil_text::parse_file(path, &input)?;
+        let outcome = self.run(&program, &input, passes)?;
+        Ok((program, outcome))
     }
 }
 
@@ -134,7 +160,7 @@ bb0:
 
     fn outcome(script: &str, passes: &[&str]) -> Outcome {
         let mock = Mock::new(script);
-        let filter = Filter { tool: mock.tool.clone() };
+        let filter: &dyn Target = &Filter { tool: mock.tool.clone() };
         filter.optimize(&[text::parse(PROGRAM).unwrap()], passes).unwrap().remove(0)
     }
 

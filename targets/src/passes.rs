@@ -4,7 +4,6 @@ use outlive_ir::{Contract, Form};
 
 /// A pass of some target.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PassInfo {
     /// Its upstream name, without leading dashes.
     pub name: String,
@@ -12,8 +11,29 @@ pub struct PassInfo {
     pub contract: Contract,
     /// The kinds of program to generate for it.
     pub forms: Vec<Form>,
-    /// The form of its output, if that differs from its input's.
-    pub output_form: Option<Form>,
+    /// The forms of input that it turns into another form, each with that one.
+    pub conversions: Vec<(Form, Form)>,
+    /// Whether it changes nothing, and gives an analysis's answers to be checked.
+    pub is_audit: bool,
+}
+
+impl PassInfo {
+    /// An audit of programs in these `forms`.
+    pub fn audit(name: &str, forms: &[Form]) -> PassInfo {
+        let (name, forms) = (name.to_owned(), forms.to_vec());
+        PassInfo {
+            name,
+            contract: Contract::Strict,
+            forms,
+            conversions: Vec::new(),
+            is_audit: true,
+        }
+    }
+
+    /// The form of its output, given that of its input.
+    pub fn output_form(&self, input: Form) -> Form {
+        self.conversions.iter().find(|(from, _)| *from == input).map_or(input, |&(_, to)| to)
+    }
 }
 
 /// The passes of one compiler whose contracts are known. A version need not have them all.
@@ -43,7 +63,8 @@ impl PassTable {
             Some(&(contract, forms, _)) => (contract, forms.to_vec()),
             None => (Contract::Lexical, vec![self.usual_form]),
         };
-        let output_form = (self.lowering == Some(name)).then_some(Form::Lowered);
-        PassInfo { name: name.into(), contract, forms, output_form }
+        let lowered = Form::ALL.iter().filter(|_| self.lowering == Some(name));
+        let conversions = lowered.map(|&form| (form, Form::Lowered)).collect();
+        PassInfo { name: name.into(), contract, forms, conversions, is_audit: false }
     }
 }

@@ -1,9 +1,9 @@
 //! Reading SIL, from a user's file or from a tool.
 
-use crate::batch::same_code;
 use crate::{ENTRY, Outcome, Source, Target, TargetError, read_text};
+use outlive_ir::Module;
+use outlive_ir::text::{self, same_code};
 use outlive_ir::verify::verify_module;
-use outlive_ir::{Module, text};
 use std::path::Path;
 
 pub(crate) fn load(path: &Path) -> Result<Module, TargetError> {

@@ -1,8 +1,7 @@
 //! What every compiler under test provides.
 
-use crate::batch::{Batch, optimize_all};
-use crate::{NativeRun, PassInfo};
-use outlive_ir::{Claim, Module};
+use crate::{NativeRun, PassInfo, Run, Sink};
+use outlive_ir::{Form, Module};
 use std::path::{Path, PathBuf};
 
 /// A compiler whose passes can be run on outlive's programs.
@@ -13,10 +12,16 @@ pub trait Target: Send + Sync {
     /// The tool's version, such as `6.2.3`.
     fn version(&self) -> &str;
 
-    /// The passes of this version that have a known contract.
+    /// The program that it runs; none if its passes run in this process.
+    fn tool(&self) -> Option<&Path>;
+
+    /// Changes whenever the code that runs the passes does.
+    fn build(&self) -> Result<String, TargetError>;
+
+    /// The passes of this version that have a known contract, and then its audits.
     fn passes(&self) -> Vec<PassInfo>;
 
-    /// Any pass that the tool accepts; one without a known contract is `lexical`.
+    /// Any pass or audit that the tool accepts; one without a known contract is `lexical`.
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError>;
 
     /// Sequences of its passes in which one prepares the ground for the next, as in the compiler's
@@ -25,47 +30,33 @@ pub trait Target: Send + Sync {
         Vec::new()
     }
 
-    /// How many programs [`Target::optimize`] should get at once.
-    fn batch_size(&self) -> usize;
+    /// Whether it can be given programs of this form.
+    fn takes(&self, form: Form) -> bool {
+        self.passes().iter().any(|pass| pass.forms.contains(&form))
+    }
+
+    /// How many programs a run should get at once.
+    fn batch_size(&self) -> usize {
+        1
+    }
 
     /// How many it had best get if there is no shortage of programs for one pipeline.
     fn largest_batch(&self) -> usize {
         self.batch_size()
     }
 
-    /// Runs `passes` in order on each program, whose entry point is `@test`. There is one outcome
-    /// for each program: a crash or a hang costs only the guilty one.
-    fn optimize(&self, programs: &[Module], passes: &[&str]) -> Result<Vec<Outcome>, TargetError> {
-        optimize_all(self.batch(programs), programs, passes)
+    /// How many of the programs that fail one pass in one way are always reduced.
+    fn sample_size(&self) -> usize {
+        4
     }
 
-    /// The position of an early one of `programs` that stops the tool with an outcome that is
-    /// `wanted`. A target that can tell from one failed run need not try the others, nor read any
-    /// output.
-    fn find_failing(
-        &self,
-        programs: &[Module],
-        passes: &[&str],
-        wanted: &dyn Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, TargetError> {
-        Ok(self.optimize(programs, passes)?.iter().position(wanted))
-    }
+    /// Runs passes, and gives `sink` what they made.
+    fn snapshots(&self, run: Run, sink: &mut dyn Sink) -> Result<(), TargetError>;
 
-    /// Makes `programs` ready for several runs, each of which is like one of [`Target::optimize`].
-    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a>;
-
-    /// Runs `passes` on a user's file as it stands, and gives the file's own program too.
-    fn optimize_file(&self, path: &Path, passes: &[&str])
-    -> Result<(Module, Outcome), TargetError>;
-
-    /// Once [`Target::optimize_file`] has failed, leaves out each function on which a pass stops
-    /// the tool. Gives none if the tool cannot do that, or does not say which function it is.
-    fn optimize_rest_of_file(
-        &self,
-        _path: &Path,
-        _passes: &[&str],
-    ) -> Result<Option<Remainder>, TargetError> {
-        Ok(None)
+    /// Why the tool need not get `program` right, although it may have run it. That matters only if
+    /// the program shows a fault, so a large batch does not look by itself.
+    fn objection(&self, _program: &Module) -> Option<String> {
+        None
     }
 
     /// A program in the tool's own language.
@@ -79,20 +70,6 @@ pub trait Target: Send + Sync {
     /// A shell command that runs `passes` on an exported `file` with the upstream tool alone.
     /// The last may be an audit.
     fn command(&self, file: &str, passes: &[&str]) -> String;
-
-    /// The tool's analyses whose answers can be checked. [`Target::pass`] knows their names too.
-    fn audits(&self) -> Vec<PassInfo> {
-        Vec::new()
-    }
-
-    /// What the analysis `name` says about each program's `@test`, or how the tool failed on it.
-    fn audit(
-        &self,
-        _programs: &[Module],
-        name: &str,
-    ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
-        Err(TargetError::unknown_pass(self, name))
-    }
 
     /// Compiles `program` and runs it on the real runtime, under a driver and inputs that depend
     /// on its declarations alone. Gives none if the target cannot do that.
@@ -113,55 +90,8 @@ pub struct Source {
 
 impl Source {
     /// `text`, to be saved under `extension`.
-    pub(crate) fn new(extension: &'static str, text: String) -> Source {
+    pub fn new(extension: &'static str, text: String) -> Source {
         Source { extension, text }
-    }
-}
-
-/// What passes made of a file, apart from the functions on which they stop the tool.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Remainder {
-    /// Those functions by name, each with how the tool failed. A pass was kept from each.
-    pub failures: Vec<(String, Outcome)>,
-    /// The run without them.
-    pub outcome: Outcome,
-}
-
-/// What became of one program.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The passes ran, and their output was read back.
-    Optimized {
-        /// The output. Functions and globals have the names that they have in the input.
-        module: Module,
-        /// Whether it differs from what the tool prints when it runs no pass or, in a [`Batch`],
-        /// from what the program's previous run gave.
-        changed: bool,
-        /// The tool's own text. Always present for a batch of one.
-        output: Option<Source>,
-    },
-    /// The passes ran, and there was nothing new to read back. Only a [`Batch`] says so.
-    Unchanged,
-    /// The tool declined the program with a diagnostic, which is not a fault.
-    Refused(String),
-    /// The tool's own verifier rejects the output, with this message.
-    InvalidIr(String),
-    /// The tool died, or printed something unreadable. The first line of the message names the
-    /// cause without mentioning the program, so that equal crashes read the same.
-    Crash(String),
-    /// The tool hung.
-    Timeout,
-}
-
-impl Outcome {
-    /// The first line of a [`Outcome::Crash`] in which the tool did not stop.
-    pub const UNREADABLE: &str = "printed something unreadable";
-
-    /// The outcome of a run that succeeded, but whose output is of no use.
-    pub(crate) fn unreadable(why: impl std::fmt::Display) -> Outcome {
-        Outcome::Crash(format!("{}\n{why}", Outcome::UNREADABLE))
     }
 }
 

@@ -1,16 +1,74 @@
 //! Reading a user's file, whatever its language.
 
 use crate::TargetError;
-use crate::process::io_error;
+use crate::process::{io_error, scratch_folder};
 use outlive_ir::text::MAX_FILE_SIZE;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use tempfile::TempDir;
 
-/// A file's extension, in lower case.
-pub(crate) fn extension(path: &Path) -> Option<String> {
+/// Whether `path` stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A file's extension, in lower case. Standard input has that of the language which it is in.
+pub fn extension(path: &Path) -> Option<String> {
+    if is_standard_stream(path) {
+        return Some(language(standard_input().unwrap_or_default()).to_owned());
+    }
     path.extension().and_then(OsStr::to_str).map(str::to_ascii_lowercase)
+}
+
+/// All of standard input, which can be read only once.
+fn standard_input() -> Result<&'static [u8], ErrorKind> {
+    static CONTENT: OnceLock<Result<Vec<u8>, ErrorKind>> = OnceLock::new();
+    let content = CONTENT.get_or_init(|| read_limited(io::stdin()).map_err(|error| error.kind()));
+    content.as_deref().map_err(|&kind| kind)
+}
+
+/// The first line that only one language can start like that decides.
+fn language(content: &[u8]) -> &'static str {
+    const STARTS: [(&str, &[&str]); 3] = [
+        ("sil", &["sil_stage ", "sil ", "sil_global "]),
+        ("ll", &["define ", "declare "]),
+        ("spvasm", &["OpCapability "]),
+    ];
+    if content.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes()) {
+        return "spv";
+    }
+    let text = String::from_utf8_lossy(content);
+    let language_of = |line: &str| {
+        let line = line.replace('\t', " ");
+        let begins =
+            |starts: &[&str]| starts.iter().any(|start| line.trim_start().starts_with(start));
+        STARTS.iter().find(|(_, starts)| begins(starts)).map(|&(language, _)| language)
+    };
+    let otherwise = if text.trim().is_empty() { "sil" } else { "swift" };
+    text.trim_start_matches('\u{feff}').lines().find_map(language_of).unwrap_or(otherwise)
+}
+
+/// An absolute path to the file, which no tool can take for a flag. Standard input is copied to a
+/// folder that is deleted with the second value.
+pub(crate) fn on_disk(path: &Path) -> Result<(PathBuf, Option<TempDir>), TargetError> {
+    let unreadable = io_error(format!("cannot read {}", path.display()));
+    if !is_standard_stream(path) {
+        return Ok((std::path::absolute(path).map_err(unreadable)?, None));
+    }
+    let folder = scratch_folder()?;
+    let copy = folder.path().join("input").with_extension(extension(path).unwrap_or_default());
+    std::fs::write(&copy, read_bytes(path)?).map_err(io_error("cannot write a temporary file"))?;
+    Ok((copy, Some(folder)))
+}
+
+/// A pipe or a device has no length to check beforehand.
+fn read_limited(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Refuses a file that is too large, without reading it.
@@ -32,11 +90,11 @@ fn require_size(path: &Path, size: u64) -> Result<(), TargetError> {
 /// The content of a file, unless that is larger than any reader takes.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, TargetError> {
     check_size(path)?;
-    let mut bytes = Vec::new();
-    // A pipe or a device has no length to check beforehand.
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes))
-        .map_err(io_error(format!("cannot read {}", path.display())))?;
+    let bytes = match is_standard_stream(path) {
+        true => standard_input().map(<[u8]>::to_vec).map_err(io::Error::from),
+        false => File::open(path).and_then(read_limited),
+    };
+    let bytes = bytes.map_err(io_error(format!("cannot read {}", path.display())))?;
     require_size(path, bytes.len() as u64).map(|()| bytes)
 }
 

@@ -33,7 +33,7 @@ impl<'a> Machine<'a> {
             Flow::Call(function) => {
                 let callee = self.open_frame(function)?;
                 self.callers.push(std::mem::replace(frame, callee));
-                frame.next = self.enter(&frame.plan, frame.body.entry())?;
+                frame.next = self.enter_function(frame)?;
             }
             Flow::Return => return self.leave(frame, inst),
         }
@@ -59,9 +59,21 @@ impl<'a> Machine<'a> {
         });
     }
 
-    /// Pays for the instructions of `block`, and gives its first command.
+    /// Gives the first command of a new frame.
+    pub(super) fn enter_function(&mut self, frame: &Frame) -> Step<usize> {
+        self.buffers.blocks.call(frame.function, frame.body.entry(), frame.body.block_slots());
+        self.pay_for(&frame.plan, frame.body.entry())
+    }
+
+    /// Goes on to `block`, and gives its first command.
     #[inline(always)]
     pub(super) fn enter(&mut self, plan: &Plan, block: Block) -> Step<usize> {
+        self.buffers.blocks.jump(block);
+        self.pay_for(plan, block)
+    }
+
+    #[inline(always)]
+    fn pay_for(&mut self, plan: &Plan, block: Block) -> Step<usize> {
         let entry = plan.entries[block.as_u32() as usize];
         if self.callers.is_empty() {
             let visits = &mut self.buffers.visits[block.as_u32() as usize];
@@ -110,6 +122,7 @@ impl<'a> Machine<'a> {
         self.gather(frame, &frame.body[inst].args);
         self.world.state.locks.close_frame(frame.base);
         self.buffers.holders.end_frame(frame.base);
+        self.buffers.blocks.leave();
         let Some(caller) = self.callers.pop() else {
             self.world.state.heap.log.site = Site::Inst(frame.function, inst);
             self.world.finish(&self.buffers.scratch, threw)?;

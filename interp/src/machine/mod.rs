@@ -8,6 +8,7 @@ mod closures;
 mod commands;
 mod compiled;
 mod control;
+mod coverage;
 mod holders;
 mod memory;
 mod perform;
@@ -16,6 +17,7 @@ mod references;
 mod runtime;
 mod values;
 
+pub(crate) use coverage::Blocks;
 pub(crate) use memory::is_counted_at;
 pub(crate) use plan::Program;
 
@@ -53,6 +55,7 @@ pub(crate) struct Buffers {
     closures: Vec<closures::Context>,
     /// How often the latest run entered each block of the entry function, up to twice.
     pub visits: Vec<u8>,
+    pub blocks: Blocks,
 }
 
 /// One call in progress.
@@ -127,7 +130,7 @@ impl<'a> Machine<'a> {
         let mut frame = self.open_frame(self.program.entry)?;
         self.buffers.visits.clear();
         self.buffers.visits.resize(frame.body.block_slots(), 0);
-        frame.next = self.enter(&frame.plan, frame.body.entry())?;
+        frame.next = self.enter_function(&frame)?;
         loop {
             let (inst, flow) = self.run_commands(&mut frame)?;
             let site = Site::Inst(frame.function, inst);

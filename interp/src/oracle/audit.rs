@@ -22,7 +22,7 @@ impl Oracle {
         claims: &[Claim],
         options: &Options,
     ) -> Judgement {
-        self.coverage.clear();
+        self.visits.clear();
         self.runner.steps = 0;
         let pair = match Pair::new(module, module, function) {
             Ok(pair) => pair,
@@ -31,12 +31,12 @@ impl Oracle {
         let mut auditor = Auditor::new(&pair, claims);
         let mut tally = Tally::default();
         let mut schedule = Schedule::new(options, &pair.setup);
-        while let Some(input) = schedule.next(tally.judged, &self.coverage) {
+        while let Some(input) = schedule.next(tally.judged, &self.visits) {
             let job = Job { logging: true, ..Job::new(&pair.setup, input, options) };
             self.run_originals(&pair.before, job);
             let run = &self.originals[0];
             tally.inputs += 1;
-            schedule.note(&mut self.runner, &mut self.coverage);
+            schedule.note(&mut self.runner, &mut self.visits);
             if let Some(stop @ (Stop::Memory(..) | Stop::Undefined(_) | Stop::Unsupported(_))) =
                 run.trace.stop
             {

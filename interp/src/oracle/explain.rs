@@ -13,7 +13,7 @@ use outlive_ir::{Contract, Module};
 const MAX_MOMENTS: usize = 200;
 
 /// One of the two versions of a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// The original.
     Before,

@@ -17,6 +17,7 @@
 //! of something that the original leaks too.
 
 mod audit;
+mod coverage;
 mod describe;
 mod explain;
 mod inputs;
@@ -34,9 +35,10 @@ use crate::setup::Setup;
 use crate::state::{MAX_CHOICES, State};
 use crate::stop::Stop;
 use crate::{Input, Verdict};
+use coverage::Coverage;
 use inputs::{AMPLE_FUEL, Schedule};
 use outlive_ir::{Block, Contract, Definition, FuncId, Module};
-use refine::{Defect, Refinement, Runs};
+use refine::{Defect, Refinement, Runs, SetAside};
 use runner::{Job, Runner};
 
 /// The most ways through branches on undefined values that are tried for one input.
@@ -89,6 +91,8 @@ pub struct Judgement {
     pub fault: Option<Fault>,
     /// Why the function is unsupported or inconclusive.
     pub reason: Option<String>,
+    /// Why some input proved nothing although the two runs had differed on it.
+    pub set_aside: Option<String>,
     /// How many inputs the original ran on.
     pub inputs: u32,
     /// On how many of them the two versions were compared.
@@ -97,7 +101,8 @@ pub struct Judgement {
 
 impl Judgement {
     fn without_runs(verdict: Verdict, reason: impl Into<String>) -> Judgement {
-        Judgement { verdict, fault: None, reason: Some(reason.into()), inputs: 0, judged: 0 }
+        let reason = Some(reason.into());
+        Judgement { verdict, fault: None, reason, set_aside: None, inputs: 0, judged: 0 }
     }
 }
 
@@ -108,6 +113,7 @@ struct Tally {
     /// Why the first input that proved nothing did so.
     wasted: Option<Stop>,
     unsupported: Option<&'static str>,
+    set_aside: Option<SetAside>,
     /// The first input on which the original needed more steps.
     out_of_fuel: Option<Input>,
     inputs: u32,
@@ -121,6 +127,15 @@ impl Tally {
             Refinement::Fails(defect) => self.add_fault(defect.fault(input)),
             Refinement::Unknown(Stop::Unsupported(construct)) => self.unsupported = Some(construct),
             Refinement::Unknown(stop) => self.wasted = self.wasted.or(Some(*stop)),
+            Refinement::SetAside(why) => {
+                self.set_aside.get_or_insert(*why);
+                match *why {
+                    SetAside::Unsupported(construct) => self.unsupported = Some(construct),
+                    SetAside::TooManyWays => self.wasted = self.wasted.or(Some(Stop::Exhausted)),
+                    // All before the check was compared.
+                    SetAside::Uniqueness => self.judged += 1,
+                }
+            }
         }
     }
 
@@ -138,7 +153,9 @@ impl Tally {
             (_, Some(construct), _) => (Verdict::Unsupported, Some(construct.to_owned())),
             (.., wasted) => (Verdict::Inconclusive, wasted.map(describe::why_wasted)),
         };
-        Judgement { verdict, fault: self.fault, reason, inputs: self.inputs, judged: self.judged }
+        let Tally { fault, inputs, judged, .. } = self;
+        let set_aside = self.set_aside.map(|why| why.to_string());
+        Judgement { verdict, fault, reason, set_aside, inputs, judged }
     }
 }
 
@@ -152,7 +169,8 @@ pub struct Oracle {
     originals: Vec<State>,
     optimized: State,
     /// How often any input entered each block of the function, up to twice.
-    coverage: Vec<u8>,
+    visits: Vec<u8>,
+    coverage: Coverage,
 }
 
 /// Two versions of a function, ready to run.
@@ -205,6 +223,7 @@ impl Oracle {
         function: &str,
         options: &Options,
     ) -> Judgement {
+        self.visits.clear();
         self.coverage.clear();
         self.runner.steps = 0;
         let pair = match Pair::new(before, after, function) {
@@ -213,21 +232,21 @@ impl Oracle {
         };
         let mut tally = Tally::default();
         let mut schedule = Schedule::new(options, &pair.setup);
-        while let Some(input) = schedule.next(tally.judged, &self.coverage) {
+        while let Some(input) = schedule.next(tally.judged, &self.visits) {
             let job = Job::new(&pair.setup, input, options);
             let (job, ways) = self.run_originals(&pair.before, job);
             tally.inputs += 1;
             if ways.count == 1 && self.originals[0].trace.steps > job.fuel {
                 tally.out_of_fuel.get_or_insert(input);
             }
-            let novel = schedule.note(&mut self.runner, &mut self.coverage);
+            let novel = schedule.note(&mut self.runner, &mut self.visits);
             if options.effort == Effort::Least && std::ptr::eq(before, after) {
                 tally.add(
                     input,
                     &self.sort_originals(&pair, ways).err().unwrap_or(Refinement::Holds),
                 );
             } else if novel || schedule.wants_every_input(tally.judged) {
-                tally.add(input, &self.run_optimized(&pair, job, ways));
+                tally.add(input, &self.judge_input(&pair, job, ways));
             }
             if tally.fault.is_some_and(|fault| fault.verdict == Verdict::MemoryError) {
                 break;
@@ -239,21 +258,35 @@ impl Oracle {
         {
             let job = Job { fuel: AMPLE_FUEL, ..Job::new(&pair.setup, input, options) };
             let (job, ways) = self.run_originals(&pair.before, job);
-            tally.add(input, &self.run_optimized(&pair, job, ways));
+            tally.add(input, &self.judge_input(&pair, job, ways));
         }
         tally.judgement()
     }
 
     /// The blocks of the original function that the latest comparison or audit executed.
     pub fn reached_blocks(&self) -> impl Iterator<Item = Block> {
-        let visits = self.coverage.iter().enumerate();
+        let visits = self.visits.iter().enumerate();
         visits.filter(|(_, visits)| **visits > 0).map(|(block, _)| Block::from_u32(block as u32))
+    }
+
+    /// Whether the latest comparison ran this block, of any function, on an input that it judged.
+    pub fn covered(&self, side: Side, function: FuncId, block: Block) -> bool {
+        self.coverage.has(side, function, block)
+    }
+
+    fn judge_input(&mut self, pair: &Pair, job: Job, ways: Ways) -> Refinement {
+        let refinement = self.run_optimized(pair, job, ways);
+        if matches!(refinement, Refinement::Holds | Refinement::SetAside(SetAside::Uniqueness)) {
+            self.coverage.accept_input();
+        }
+        refinement
     }
 
     /// Runs the original every way that it can go. Gives the job as the optimized run must repeat
     /// it, and the number of ways, unless there are too many.
     fn run_originals<'a>(&mut self, program: &Program, mut job: Job<'a>) -> (Job<'a>, Ways) {
         self.runner.prepare(job);
+        self.coverage.start_input();
         let mut choices = Vec::new();
         let mut count = 0;
         loop {
@@ -267,6 +300,7 @@ impl Oracle {
                 choices.clear();
                 continue;
             }
+            self.coverage.note(Side::Before, self.runner.blocks(), state.trace.stop);
             count += 1;
             let complete = !next_choices(&state.trace.choices, &mut choices);
             if complete || count == MAX_BEHAVIOURS {
@@ -298,7 +332,7 @@ impl Oracle {
             Ok(finished) => finished,
             Err(decided) => return decided,
         };
-        let mut choices = Vec::new();
+        let (mut choices, mut overall) = (Vec::new(), Refinement::Holds);
         for _ in 0..MAX_BEHAVIOURS {
             let mut closest: Option<(Verdict, usize)> = None;
             for way in 0..ways.count {
@@ -316,11 +350,15 @@ impl Oracle {
                         closest = None;
                         break;
                     }
+                    excused @ Refinement::SetAside(SetAside::Uniqueness) => {
+                        (closest, overall) = (None, excused);
+                        break;
+                    }
                     decided => return decided,
                 }
             }
             match closest {
-                Some(_) if !ways.complete => return Refinement::Unknown(Stop::Exhausted),
+                Some(_) if !ways.complete => return Refinement::SetAside(SetAside::TooManyWays),
                 Some((_, way)) => {
                     self.originals.swap(0, way);
                     return self.run_against(pair, job, 0, &choices);
@@ -329,7 +367,7 @@ impl Oracle {
                 None => break,
             }
         }
-        Refinement::Holds
+        overall
     }
 
     /// Runs the optimized version one way, against one way of the original.
@@ -342,6 +380,7 @@ impl Oracle {
     ) -> Refinement {
         let (before, after) = (&self.originals[way], &mut self.optimized);
         self.runner.run(&pair.after, job, after, Some(&before.trace), choices);
+        self.coverage.note(Side::After, self.runner.blocks(), before.trace.stop);
         // Where a run was cut short, the other version may still have had choices left.
         if is_cut_short(after) {
             return Refinement::Holds;

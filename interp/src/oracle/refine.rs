@@ -10,12 +10,32 @@ use crate::state::{Event, EventKind, Mismatch, Place, State};
 use crate::stop::{MemoryError, Stop};
 use crate::{Input, Verdict};
 use outlive_ir::{Contract, Dialect, Module, Stage};
+use std::fmt;
 
 pub(super) enum Refinement {
     Holds,
     Fails(Defect),
     /// The input proves nothing, for this reason.
     Unknown(Stop),
+    /// The original ran well, and the optimized run went where it cannot be held against that.
+    SetAside(SetAside),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum SetAside {
+    Unsupported(&'static str),
+    TooManyWays,
+    Uniqueness,
+}
+
+impl fmt::Display for SetAside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            SetAside::Unsupported(construct) => write!(f, "the optimized run needs {construct}"),
+            SetAside::TooManyWays => f.write_str("there are too many branches on undefined values"),
+            SetAside::Uniqueness => f.write_str("a uniqueness check gets another answer"),
+        }
+    }
 }
 
 /// What is wrong with an optimized run. Objects are those of that run.
@@ -123,7 +143,12 @@ impl Runs<'_> {
         };
         match (defect, self.after.trace.stop) {
             (Some(defect), _) => Refinement::Fails(defect),
-            (None, Some(stop @ Stop::Unsupported(_))) => Refinement::Unknown(stop),
+            (None, Some(Stop::Unsupported(construct))) => {
+                Refinement::SetAside(SetAside::Unsupported(construct))
+            }
+            (None, Some(Stop::Compared)) if self.before.trace.stop.is_none() => {
+                Refinement::SetAside(SetAside::Uniqueness)
+            }
             (None, _) => Refinement::Holds,
         }
     }

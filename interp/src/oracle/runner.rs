@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::Input;
-use crate::machine::{Buffers, Machine, Program, Settings};
+use crate::machine::{Blocks, Buffers, Machine, Program, Settings};
 use crate::setup::Setup;
 use crate::state::{State, Trace};
 use crate::world::World;
@@ -62,6 +62,7 @@ impl Runner {
     ) {
         state.reset_to(&self.input);
         state.heap.log.enabled = job.logging;
+        self.buffers.blocks.start_run();
         if self.input.trace.stop.is_some() {
             state.trace.stop = self.input.trace.stop;
             self.buffers.visits.clear();
@@ -75,6 +76,11 @@ impl Runner {
         let world = World::new(job.setup, program.module, state, job.input, job.blind, original);
         Machine::run(program, world, settings, &mut self.buffers);
         self.steps += state.trace.steps;
+    }
+
+    /// The blocks that the latest run executed.
+    pub fn blocks(&self) -> &Blocks {
+        &self.buffers.blocks
     }
 
     /// How often the latest run entered each block of its function, up to twice.

@@ -10,7 +10,9 @@ mod read;
 mod spelling;
 
 pub use batch::Batch;
-pub use print::{Syntax, code_digest, digest, mnemonic, print, print_as, print_function};
+pub use print::{
+    Skeleton, Syntax, digest, mnemonic, print, print_as, print_function, same_code, same_function,
+};
 pub use read::parse;
 
 /// The longest text that [`parse`] takes, in bytes.

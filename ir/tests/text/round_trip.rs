@@ -1,9 +1,7 @@
 //! Printing what was parsed is a fixed point, alone and in a batch.
 
 use crate::EVERY_INSTRUCTION;
-use outlive_ir::text::{
-    Batch, Syntax, code_digest, digest, parse, print, print_as, print_function,
-};
+use outlive_ir::text::{Batch, Syntax, digest, parse, print, print_as, print_function, same_code};
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Definition, Effects, Module};
 use std::collections::HashMap;
@@ -117,7 +115,7 @@ fn aliases_in_a_large_batch_stand_for_the_same_types() {
 }
 
 #[test]
-fn a_digest_changes_with_the_text_and_survives_printing() {
+fn code_compares_as_its_text_does_and_survives_printing() {
     let swaps = [
         ("[take] ", ""),
         ("[lexical] ", ""),
@@ -145,14 +143,12 @@ fn a_digest_changes_with_the_text_and_survives_printing() {
         texts.sort();
         texts.concat()
     };
-    let printers: [fn(&Module) -> String; 2] = [print, code];
-    for (text, digest) in printers.into_iter().zip([digest, code_digest]) {
-        let mut texts = HashMap::new();
-        for module in &modules {
-            assert_eq!(*texts.entry(digest(module)).or_insert_with(|| text(module)), text(module));
-        }
+    let (mut texts, original) = (HashMap::new(), parse(EVERY_INSTRUCTION).unwrap());
+    for module in &modules {
+        assert_eq!(*texts.entry(digest(module)).or_insert_with(|| print(module)), print(module));
+        assert!(!same_code(module, &original) || code(module) == code(&original));
     }
     for module in pairs() {
-        assert_eq!(code_digest(&parse(&print(&module)).unwrap()), code_digest(&module));
+        assert!(same_code(&parse(&print(&module)).unwrap(), &module));
     }
 }

@@ -7,14 +7,14 @@ use super::printed::{self, Printed};
 use super::read::{Common, Reader, Tokens};
 use super::toolchain::{Failure, Input, Toolchain};
 use super::{EXTENSION, assumptions};
-use crate::batch::{is_large, optimize_all};
+use crate::prefixes::{Prepared, is_large};
 use crate::process::{Attempt, bisect, find_failure};
-use crate::{Batch, ENTRY, Outcome, Source, TargetError};
+use crate::{ENTRY, Outcome, Source, TargetError};
 use outlive_ir::Module;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-pub(super) struct LlvmBatch<'a> {
+pub(super) struct Programs<'a> {
     toolchain: &'a Toolchain,
     programs: &'a [Module],
     /// For each program, its text or why it is refused.
@@ -26,8 +26,8 @@ pub(super) struct LlvmBatch<'a> {
     is_unchecked: bool,
 }
 
-impl<'a> LlvmBatch<'a> {
-    pub(super) fn new(toolchain: &'a Toolchain, programs: &'a [Module]) -> LlvmBatch<'a> {
+impl<'a> Programs<'a> {
+    pub(super) fn new(toolchain: &'a Toolchain, programs: &'a [Module]) -> Programs<'a> {
         let is_unchecked =
             programs.len() > 1 && is_large(programs, &Vec::from_iter(0..programs.len()));
         let mut shared = Shared::default();
@@ -38,7 +38,7 @@ impl<'a> LlvmBatch<'a> {
         };
         let parts = programs.iter().enumerate().map(accept).collect();
         let latest = vec![None; programs.len()];
-        LlvmBatch { toolchain, programs, parts, latest, reader: Reader::default(), is_unchecked }
+        Programs { toolchain, programs, parts, latest, reader: Reader::default(), is_unchecked }
     }
 
     fn is_single(&self) -> bool {
@@ -48,18 +48,6 @@ impl<'a> LlvmBatch<'a> {
     /// The programs at `positions` that are not refused.
     fn accepted(&self, positions: impl Iterator<Item = usize>) -> Vec<(usize, &Part)> {
         positions.filter_map(|at| Some((at, self.parts[at].as_ref().ok()?))).collect()
-    }
-
-    pub(super) fn find_failing(
-        &self,
-        passes: &[&str],
-        wanted: &dyn Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, TargetError> {
-        let accepted =
-            self.accepted((0..self.programs.len()).filter(|&at| self.late_refusal(at).is_none()));
-        let attempt = |group: &[&_]| self.attempt(group, passes, Input::Unchecked);
-        let is_wanted = |result: &Result<_, _>| result.as_ref().is_err_and(wanted);
-        Ok(find_failure(&accepted, attempt, &is_wanted)?.map(|index| accepted[index].0))
     }
 
     fn attempt(
@@ -116,14 +104,16 @@ impl<'a> LlvmBatch<'a> {
             Err(why) if self.is_single() => Outcome::unreadable(why),
             // A pass may have made a function whose name does not say whose it is.
             Err(_) => {
-                let alone = std::slice::from_ref(program);
-                optimize_all(LlvmBatch::new(self.toolchain, alone), alone, passes)?.remove(0)
+                let mut outcome = Outcome::Unchanged;
+                let mut alone = Programs::new(self.toolchain, std::slice::from_ref(program));
+                alone.optimize(&[0], passes, &mut |_, own| outcome = own)?;
+                outcome
             }
         })
     }
 }
 
-impl Batch for LlvmBatch<'_> {
+impl Prepared for Programs<'_> {
     fn optimize(
         &mut self,
         positions: &[usize],
@@ -165,13 +155,22 @@ impl Batch for LlvmBatch<'_> {
         Ok(())
     }
 
-    fn late_refusal(&self, position: usize) -> Option<String> {
-        let is_open = self.is_unchecked && self.parts[position].is_ok();
-        is_open.then(|| violation(&self.programs[position])).flatten()
+    fn find_failing(
+        &mut self,
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<(usize, Outcome)>, TargetError> {
+        super::check_passes(self.toolchain, passes)?;
+        let is_fair = |&at: &usize| !self.is_unchecked || violation(&self.programs[at]).is_none();
+        let accepted = self.accepted((0..self.programs.len()).filter(is_fair));
+        let attempt = |group: &[&_]| self.attempt(group, passes, Input::Unchecked);
+        let is_wanted = |result: &Result<_, _>| result.as_ref().is_err_and(wanted);
+        let found = find_failure(&accepted, attempt, &is_wanted)?;
+        Ok(found.and_then(|(index, result)| Some((accepted[index].0, result.err()?))))
     }
 }
 
-fn violation(program: &Module) -> Option<String> {
+pub(super) fn violation(program: &Module) -> Option<String> {
     assumptions::check(program).err().map(|violation| violation.to_string())
 }
 

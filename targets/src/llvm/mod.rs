@@ -11,15 +11,17 @@ pub(crate) mod read;
 mod tests;
 mod toolchain;
 
-use crate::batch::same_code;
 use crate::passes::PassTable;
+use crate::prefixes::{self, Driver, Prepared};
 use crate::process::shell_line;
 use crate::{
-    Batch, NativeRun, Outcome, PassInfo, Source, Target, TargetError, extension, read_text,
+    Conventions, NativeRun, Outcome, PassInfo, Run, Sink, Source, Target, TargetError, extension,
+    read_text,
 };
-use batch::LlvmBatch;
+use batch::Programs;
 use lower::Part;
-use outlive_ir::{Contract, Form, Module};
+use outlive_ir::text::same_code;
+use outlive_ir::{Contract, Convention, Form, Module};
 use std::path::Path;
 use toolchain::{Input, Toolchain};
 
@@ -40,6 +42,18 @@ const PASSES: PassTable = PassTable {
     // passes must respect, so none of them may be drawn to follow it.
     lowering: Some(CONTRACT),
     usual_form: Form::Objc,
+};
+
+pub(crate) const CONVENTIONS: Conventions = Conventions {
+    has_uniform_functions: false,
+    judges_entry_points_only: false,
+    trivial_parameters: &[Convention::Unowned],
+    counted_parameters: &[Convention::Guaranteed],
+    address_parameters: &[],
+    declares_types: false,
+    has_constant_memory: true,
+    has_release_instruction: false,
+    assumes_sound_runs: false,
 };
 
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
@@ -80,6 +94,14 @@ impl Target for Llvm {
         &self.toolchain.version
     }
 
+    fn tool(&self) -> Option<&Path> {
+        Some(&self.toolchain.opt.path)
+    }
+
+    fn build(&self) -> Result<String, TargetError> {
+        self.toolchain.opt.fingerprint(&["--version"])
+    }
+
     fn passes(&self) -> Vec<PassInfo> {
         PASSES.list(|name| self.toolchain.has_pass(name))
     }
@@ -100,25 +122,49 @@ impl Target for Llvm {
         4 * BATCH_SIZE
     }
 
-    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
-        Box::new(LlvmBatch::new(&self.toolchain, programs))
+    /// The ARC passes make every class of edit in every program, so only reduction tells their
+    /// faults apart. It is cheap here.
+    fn sample_size(&self) -> usize {
+        16
     }
 
-    fn find_failing(
-        &self,
-        programs: &[Module],
-        passes: &[&str],
-        wanted: &dyn Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, TargetError> {
-        check_passes(&self.toolchain, passes)?;
-        LlvmBatch::new(&self.toolchain, programs).find_failing(passes, wanted)
+    fn snapshots(&self, run: Run, sink: &mut dyn Sink) -> Result<(), TargetError> {
+        prefixes::snapshots(self, run, sink)
     }
 
-    fn optimize_file(
-        &self,
-        path: &Path,
-        passes: &[&str],
-    ) -> Result<(Module, Outcome), TargetError> {
+    fn objection(&self, program: &Module) -> Option<String> {
+        batch::violation(program)
+    }
+
+    fn export(&self, program: &Module) -> Result<Source, TargetError> {
+        let part = Part::alone(program).map_err(|error| TargetError::Tool(error.to_string()))?;
+        Ok(Source::new(EXTENSION, self.toolchain.file(&[&part])))
+    }
+
+    fn instruction_count(&self, program: &Module) -> usize {
+        // The cases of a switch have lines of their own.
+        let is_instruction =
+            |line: &&str| line.strip_prefix("  ").is_some_and(|rest| !rest.starts_with([' ', ']']));
+        let count = |part: Part| part.code.lines().filter(is_instruction).count();
+        Part::alone(program).map_or_else(|_| program.instruction_count(), count)
+    }
+
+    fn command(&self, file: &str, passes: &[&str]) -> String {
+        let arguments = self.toolchain.arguments(passes, true, Input::Unchecked);
+        shell_line(["opt"].into_iter().chain(arguments.iter().map(String::as_str)).chain([file]))
+    }
+
+    fn run_native(&self, program: &Module) -> Result<Option<NativeRun>, TargetError> {
+        native::run(&self.toolchain, program)
+    }
+}
+
+impl Driver for Llvm {
+    fn prepare<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Prepared + 'a> {
+        Box::new(Programs::new(&self.toolchain, programs))
+    }
+
+    fn run_file(&self, path: &Path, passes: &[&str]) -> Result<(Module, Outcome), TargetError> {
         check_passes(&self.toolchain, passes)?;
         if extension(path).as_deref() != Some(EXTENSION) {
             return crate::sil_text::optimize_lowered(self, path, passes);
@@ -151,27 +197,5 @@ impl Target for Llvm {
             },
         };
         Ok((program, outcome))
-    }
-
-    fn export(&self, program: &Module) -> Result<Source, TargetError> {
-        let part = Part::alone(program).map_err(|error| TargetError::Tool(error.to_string()))?;
-        Ok(Source::new(EXTENSION, self.toolchain.file(&[&part])))
-    }
-
-    fn instruction_count(&self, program: &Module) -> usize {
-        // The cases of a switch have lines of their own.
-        let is_instruction =
-            |line: &&str| line.strip_prefix("  ").is_some_and(|rest| !rest.starts_with([' ', ']']));
-        let count = |part: Part| part.code.lines().filter(is_instruction).count();
-        Part::alone(program).map_or_else(|_| program.instruction_count(), count)
-    }
-
-    fn command(&self, file: &str, passes: &[&str]) -> String {
-        let arguments = self.toolchain.arguments(passes, true, Input::Unchecked);
-        shell_line(["opt"].into_iter().chain(arguments.iter().map(String::as_str)).chain([file]))
-    }
-
-    fn run_native(&self, program: &Module) -> Result<Option<NativeRun>, TargetError> {
-        native::run(&self.toolchain, program)
     }
 }

@@ -66,7 +66,7 @@ pub(super) fn bisect_groups<'a, I, T>(
     Ok(results.into_iter().flatten().collect())
 }
 
-/// The position of an early one of `items` that fails with a result that is `wanted`.
+/// The position of an early one of `items` that fails with a result that is `wanted`, and that result.
 ///
 /// A failed run is taken at its word about whom to blame, so as a rule this takes one attempt.
 /// One that succeeds may leave its results out.
@@ -74,7 +74,7 @@ pub(crate) fn find_failure<'a, I, T>(
     items: &'a [I],
     mut attempt: impl FnMut(&[&'a I]) -> Result<Attempt<T>, TargetError>,
     wanted: &dyn Fn(&T) -> bool,
-) -> Result<Option<usize>, TargetError> {
+) -> Result<Option<(usize, T)>, TargetError> {
     let mut work: Vec<Vec<usize>> = vec![(0..items.len()).collect()];
     while let Some(mut group) = work.pop() {
         if group.is_empty() {
@@ -83,15 +83,15 @@ pub(crate) fn find_failure<'a, I, T>(
         let members: Vec<&I> = group.iter().map(|&index| &items[index]).collect();
         let (result, suspects) = match attempt(&members)? {
             Attempt::Failed { result, suspects } => (result, suspects),
-            Attempt::Done(results) => match results.iter().position(wanted) {
-                Some(position) => return Ok(Some(group[position])),
+            Attempt::Done(mut results) => match results.iter().position(wanted) {
+                Some(at) => return Ok(Some((group[at], results.swap_remove(at)))),
                 None => continue,
             },
         };
         let is_blamed = |position: &usize| group.len() == 1 || suspects.contains(position);
         let (blamed, rest): (Vec<usize>, Vec<usize>) = (0..group.len()).partition(is_blamed);
         match blamed.first() {
-            Some(&position) if wanted(&result) => return Ok(Some(group[position])),
+            Some(&position) if wanted(&result) => return Ok(Some((group[position], result))),
             Some(_) => work.push(rest.iter().map(|&position| group[position]).collect()),
             None => work.extend([group.split_off(group.len() / 2), group]),
         }
@@ -140,7 +140,8 @@ mod tests {
                 let suspects = Vec::from_iter(names_suspect.then_some(at));
                 Ok(Attempt::Failed { result: *group[at], suspects })
             };
-            (find_failure(&items, attempt, &|&item| item >= wanted).unwrap(), count)
+            let found = find_failure(&items, attempt, &|&item| item >= wanted).unwrap();
+            (found.map(|(position, _)| position), count)
         };
         assert_eq!(
             [0, 20, 60].map(|it| search(true, it)),

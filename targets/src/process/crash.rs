@@ -104,6 +104,12 @@ impl Finished {
     }
 }
 
+/// Whether a cause says only how the process ended, in the words of [`Finished::complaint`].
+pub(crate) fn is_bare_ending(cause: &str) -> bool {
+    let endings = ["exited with status ", "killed by ", "printed without end", "wrote no module"];
+    endings.iter().any(|ending| cause.starts_with(ending)) && !cause.contains(": ")
+}
+
 /// One line of a message, with `_` for what depends on the program: `%values`, `@names`, and
 /// words with a digit in them.
 pub(crate) fn anonymize(line: &str) -> String {

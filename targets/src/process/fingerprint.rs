@@ -26,7 +26,6 @@ const MAX_FILES: usize = 400;
 impl Tool {
     /// A text that changes when the code that the tool runs does. The tool is run once, with
     /// `probe_arguments` and an empty input, and may fail.
-    #[allow(dead_code)]
     pub(crate) fn fingerprint(&self, probe_arguments: &[&str]) -> Result<String, TargetError> {
         let (mut files, binaries) = reachable(&self.path);
         files.extend(self.linked_libraries(&binaries)?);

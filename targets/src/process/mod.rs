@@ -14,7 +14,7 @@ mod unusable;
 mod watchdog;
 
 pub(crate) use bisect::{Attempt, bisect, find_failure};
-pub(crate) use crash::anonymize;
+pub(crate) use crash::{anonymize, is_bare_ending};
 pub(crate) use crash_grouping::{CrashGrouping, Traits};
 pub(crate) use run::{Ending, Finished};
 pub use run::{interrupt, is_interrupted};

@@ -4,14 +4,15 @@ use super::binary::Binary;
 use super::lower::{Lowered, Lowering, Refusal};
 use super::tools::ENVIRONMENT;
 use super::{Shader, SpirvOpt, lift, to_bytes};
-use crate::batch::same_code;
+use crate::prefixes::Prepared;
 use crate::process::{Attempt, bisect, find_failure};
-use crate::{Batch, Outcome, TargetError};
+use crate::{Outcome, TargetError};
 use outlive_ir::Module;
+use outlive_ir::text::same_code;
 use rspirv::spirv::{Op, Word};
 use rustc_hash::FxHashSet;
 
-pub(super) struct SpirvBatch<'a> {
+pub(super) struct Programs<'a> {
     target: &'a SpirvOpt,
     programs: &'a [Module],
     /// The module of the latest attempt, if its output can be compared with the next one.
@@ -71,33 +72,9 @@ impl Group {
     }
 }
 
-impl<'a> SpirvBatch<'a> {
-    pub(super) fn new(target: &'a SpirvOpt, programs: &'a [Module]) -> SpirvBatch<'a> {
-        SpirvBatch { target, programs, group: None, outputs: vec![None; programs.len()] }
-    }
-
-    pub(super) fn find_failing(
-        &mut self,
-        passes: &[&str],
-        wanted: &dyn Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, TargetError> {
-        let positions = Vec::from_iter(0..self.programs.len());
-        let attempt = |some: &[&usize]| {
-            let mut attempt = self.attempt(some.iter().map(|&&at| at).collect(), passes)?;
-            // An id in a diagnostic may be one that the members share, so a suspect is tried alone.
-            if let Attempt::Failed { result, suspects } = &mut attempt
-                && let Some(&suspect) = suspects.first().filter(|_| some.len() > 1)
-            {
-                suspects.clear();
-                if let Attempt::Failed { result: own, .. } =
-                    self.attempt(vec![*some[suspect]], passes)?
-                {
-                    (*result, *suspects) = (own, vec![suspect]);
-                }
-            }
-            Ok(attempt)
-        };
-        find_failure(&positions, attempt, wanted)
+impl<'a> Programs<'a> {
+    pub(super) fn new(target: &'a SpirvOpt, programs: &'a [Module]) -> Programs<'a> {
+        Programs { target, programs, group: None, outputs: vec![None; programs.len()] }
     }
 
     fn attempt(
@@ -153,7 +130,7 @@ impl<'a> SpirvBatch<'a> {
     }
 }
 
-impl Batch for SpirvBatch<'_> {
+impl Prepared for Programs<'_> {
     fn optimize(
         &mut self,
         positions: &[usize],
@@ -164,5 +141,29 @@ impl Batch for SpirvBatch<'_> {
         let outcomes = bisect(positions, attempt)?;
         positions.iter().zip(outcomes).for_each(|(&position, outcome)| receive(position, outcome));
         Ok(())
+    }
+
+    fn find_failing(
+        &mut self,
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<(usize, Outcome)>, TargetError> {
+        let positions = Vec::from_iter(0..self.programs.len());
+        let attempt = |some: &[&usize]| {
+            let mut attempt = self.attempt(some.iter().map(|&&at| at).collect(), passes)?;
+            // An id in a diagnostic may be one that the members share, so a suspect is tried alone.
+            if let Attempt::Failed { result, suspects } = &mut attempt
+                && let Some(&suspect) = suspects.first().filter(|_| some.len() > 1)
+            {
+                suspects.clear();
+                if let Attempt::Failed { result: own, .. } =
+                    self.attempt(vec![*some[suspect]], passes)?
+                {
+                    (*result, *suspects) = (own, vec![suspect]);
+                }
+            }
+            Ok(attempt)
+        };
+        find_failure(&positions, attempt, wanted)
     }
 }

@@ -1,9 +1,10 @@
 //! A parsed module, indexed by id.
 
-use rspirv::binary::{Consumer, ParseAction, ParseState};
+use rspirv::binary::{Assemble, Consumer, ParseAction, ParseState};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::spirv::{Decoration, Op, Word};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 /// A little less than is typical.
@@ -85,6 +86,33 @@ impl Binary {
     /// The instruction that defines `id`, followed for a function by its body.
     pub(super) fn definition(&self, id: Word) -> &[Instruction] {
         &self.instructions[self.span(id)]
+    }
+
+    /// A hash of the instruction at `position` and of all the definitions that it leads to, whatever
+    /// their ids.
+    pub(super) fn digest(&self, position: usize) -> u64 {
+        let (mut hasher, mut numbers) = (DefaultHasher::new(), FxHashMap::default());
+        let mut work = vec![&self.instructions[position..=position]];
+        while let Some(instructions) = work.pop() {
+            for instruction in instructions {
+                (instruction.class.opcode as u32).hash(&mut hasher);
+                let ids = instruction.result_type.iter().chain(&instruction.result_id);
+                let ids = Vec::from_iter(ids.map(|&id| Operand::IdRef(id)));
+                for operand in ids.iter().chain(&instruction.operands) {
+                    let Some(id) = operand.id_ref_any() else {
+                        operand.assemble().hash(&mut hasher);
+                        continue;
+                    };
+                    let next = numbers.len();
+                    let number = numbers.entry(id).or_insert_with(|| {
+                        work.push(self.definition(id));
+                        next
+                    });
+                    number.hash(&mut hasher);
+                }
+            }
+        }
+        hasher.finish()
     }
 
     pub(super) fn name(&self, id: Word) -> Option<&str> {

@@ -15,9 +15,10 @@ mod tools;
 
 pub(crate) use files::load;
 
+use crate::prefixes::{self, Driver, Prepared};
 use crate::process::{Tool, shell_line};
-use crate::{Batch, Outcome, PassInfo, Source, Target, TargetError, extension};
-use batch::SpirvBatch;
+use crate::{Conventions, Outcome, PassInfo, Run, Sink, Source, Target, TargetError, extension};
+use batch::Programs;
 use binary::Binary;
 use lower::Lowering;
 use outlive_ir::{Module, Type, TypeKind, Types};
@@ -28,6 +29,18 @@ use tools::ENVIRONMENT;
 
 /// Fewer programs waste time on starting the tools, and more on passes that are not linear.
 const BATCH_SIZE: usize = 32;
+
+pub(crate) const CONVENTIONS: Conventions = Conventions {
+    has_uniform_functions: false,
+    judges_entry_points_only: true,
+    trivial_parameters: &[],
+    counted_parameters: &[],
+    address_parameters: &[],
+    declares_types: true,
+    has_constant_memory: false,
+    has_release_instruction: false,
+    assumes_sound_runs: false,
+};
 
 /// Finds `spirv-opt`, or the given one, and the validator that belongs to it.
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
@@ -132,6 +145,16 @@ impl Target for SpirvOpt {
         &self.version
     }
 
+    fn tool(&self) -> Option<&Path> {
+        Some(&self.optimizer.path)
+    }
+
+    fn build(&self) -> Result<String, TargetError> {
+        let [optimizer, validator] =
+            [&self.optimizer, &self.validator].map(|tool| tool.fingerprint(&["--version"]));
+        Ok(format!("{} {}", optimizer?, validator?))
+    }
+
     fn passes(&self) -> Vec<PassInfo> {
         PASSES.list(|_| true)
     }
@@ -147,44 +170,8 @@ impl Target for SpirvOpt {
         BATCH_SIZE
     }
 
-    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
-        Box::new(SpirvBatch::new(self, programs))
-    }
-
-    fn find_failing(
-        &self,
-        programs: &[Module],
-        passes: &[&str],
-        wanted: &dyn Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, TargetError> {
-        SpirvBatch::new(self, programs).find_failing(passes, wanted)
-    }
-
-    fn optimize_file(
-        &self,
-        path: &Path,
-        passes: &[&str],
-    ) -> Result<(Module, Outcome), TargetError> {
-        if extension(path).as_deref() == Some("sil") {
-            return crate::sil_text::optimize_lowered(self, path, passes);
-        }
-        let (input, environment) = files::read(path, Some(&self.optimizer))?;
-        let program = lift::module(&input.binary);
-        let outcome = match self.run(&input.bytes, &environment, passes, &input.bytes)? {
-            Ok(Some(Shader { bytes, mut binary })) => {
-                let output = self.source(&bytes)?;
-                let lines = output.as_ref().map(|source| binary::instruction_lines(&source.text));
-                binary.lines = lines.unwrap_or_default();
-                let changed = binary.instructions != input.binary.instructions;
-                Outcome::Optimized { module: lift::module(&binary), changed, output }
-            }
-            Ok(None) => {
-                let (module, output) = (program.clone(), self.source(&input.bytes)?);
-                Outcome::Optimized { module, changed: false, output }
-            }
-            Err(outcome) => outcome,
-        };
-        Ok((program, outcome))
+    fn snapshots(&self, run: Run, sink: &mut dyn Sink) -> Result<(), TargetError> {
+        prefixes::snapshots(self, run, sink)
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
@@ -206,5 +193,34 @@ impl Target for SpirvOpt {
             shell_line(["spirv-dis", "after.spv"]),
         ]
         .join(" && ")
+    }
+}
+
+impl Driver for SpirvOpt {
+    fn prepare<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Prepared + 'a> {
+        Box::new(Programs::new(self, programs))
+    }
+
+    fn run_file(&self, path: &Path, passes: &[&str]) -> Result<(Module, Outcome), TargetError> {
+        if extension(path).as_deref() == Some("sil") {
+            return crate::sil_text::optimize_lowered(self, path, passes);
+        }
+        let (input, environment) = files::read(path, Some(&self.optimizer))?;
+        let program = lift::module(&input.binary);
+        let outcome = match self.run(&input.bytes, &environment, passes, &input.bytes)? {
+            Ok(Some(Shader { bytes, mut binary })) => {
+                let output = self.source(&bytes)?;
+                let lines = output.as_ref().map(|source| binary::instruction_lines(&source.text));
+                binary.lines = lines.unwrap_or_default();
+                let changed = binary.instructions != input.binary.instructions;
+                Outcome::Optimized { module: lift::module(&binary), changed, output }
+            }
+            Ok(None) => {
+                let (module, output) = (program.clone(), self.source(&input.bytes)?);
+                Outcome::Optimized { module, changed: false, output }
+            }
+            Err(outcome) => outcome,
+        };
+        Ok((program, outcome))
     }
 }

@@ -1,16 +1,14 @@
 //! Optimizing generated programs, and reading them back.
 
+use super::file::code_lines;
 use super::runner::Runner;
-use super::toolchain::Toolchain;
 use super::{Swift, assumptions, failure, passes};
-use crate::batch::{is_large, same_code};
+use crate::prefixes::{Prepared, is_large};
 use crate::process::{Attempt, find_failure};
 use crate::sil_text::read_output;
 use crate::{Outcome, Source, TargetError};
 use outlive_ir::Module;
-use outlive_ir::text::code_digest;
-use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
+use outlive_ir::text::same_code;
 
 /// Options that save time when several programs are optimized. A program that fails is run again
 /// alone and without them, which tells bad input from bad output.
@@ -19,14 +17,8 @@ const SHORTCUTS: [&str; 2] = ["dont-abort-on-memory-lifetime-errors", "sil-print
 pub(super) struct Programs<'a> {
     swift: &'a Swift,
     programs: &'a [Module],
-    previous: Vec<Option<Previous>>,
-}
-
-/// Digests of what the tool gave for a program in its latest run.
-#[derive(Clone, Copy)]
-struct Previous {
-    text: u64,
-    code: u64,
+    /// What the tool printed for each program in its latest run.
+    previous: Vec<Option<String>>,
 }
 
 impl<'a> Programs<'a> {
@@ -37,15 +29,13 @@ impl<'a> Programs<'a> {
     /// The outcome of a run that printed `text` for a program, or why that is unreadable.
     fn read_back(&mut self, position: usize, text: String) -> Result<Outcome, String> {
         let (program, previous) = (&self.programs[position], &mut self.previous[position]);
-        let text_digest = FxBuildHasher.hash_one(&text);
-        if self.programs.len() > 1 && previous.is_some_and(|it| it.text == text_digest) {
+        if self.programs.len() > 1 && previous.as_ref() == Some(&text) {
             return Ok(Outcome::Unchanged);
         }
         let module = read_output(&text, program)?;
-        let code = code_digest(&module);
-        let changed = match previous.replace(Previous { text: text_digest, code }) {
+        let changed = match previous.replace(text.clone()) {
             None => !same_code(&module, program),
-            Some(previous) => previous.code != code,
+            Some(previous) => !code_lines(&previous).eq(code_lines(&text)),
         };
         Ok(Outcome::Optimized { module, changed, output: Some(Source::new("sil", text)) })
     }
@@ -62,7 +52,7 @@ impl<'a> Programs<'a> {
     }
 }
 
-impl crate::Batch for Programs<'_> {
+impl Prepared for Programs<'_> {
     fn optimize(
         &mut self,
         positions: &[usize],
@@ -90,28 +80,30 @@ impl crate::Batch for Programs<'_> {
         }
         Ok(())
     }
-}
 
-pub(super) fn find_failing(
-    toolchain: &Toolchain,
-    programs: &[Module],
-    passes: &[&str],
-    wanted: &dyn Fn(&Outcome) -> bool,
-) -> Result<Option<usize>, TargetError> {
-    let is_admitted = |&at: &usize| assumptions::check(&programs[at]).is_ok();
-    let admitted: Vec<usize> = (0..programs.len()).filter(is_admitted).collect();
-    let attempt = |group: &[&usize]| {
-        let batch = toolchain.print(group.iter().map(|&&at| &programs[at]));
-        let command = toolchain.optimizer(&passes::flags(passes));
-        let mut run = toolchain.tool.run(command, batch.text().as_bytes())?;
-        if run.succeeded() {
-            return Ok(Attempt::Done(Vec::new()));
-        }
-        let refusals = failure::refusals(&batch, &run, group.len());
-        let refused = (0..group.len()).filter(|&at| refusals[at].is_some());
-        let suspects = refused.chain(failure::suspect(&batch, &run)).collect();
-        run.stderr = batch.without_suffixes(&run.stderr);
-        Ok(Attempt::Failed { result: failure::outcome(&run), suspects })
-    };
-    Ok(find_failure(&admitted, attempt, wanted)?.map(|index| admitted[index]))
+    fn find_failing(
+        &mut self,
+        passes: &[&str],
+        wanted: &dyn Fn(&Outcome) -> bool,
+    ) -> Result<Option<(usize, Outcome)>, TargetError> {
+        self.swift.check_names(passes)?;
+        let (toolchain, programs) = (&self.swift.toolchain, self.programs);
+        let is_admitted = |&at: &usize| assumptions::check(&programs[at]).is_ok();
+        let admitted: Vec<usize> = (0..programs.len()).filter(is_admitted).collect();
+        let attempt = |group: &[&usize]| {
+            let batch = toolchain.print(group.iter().map(|&&at| &programs[at]));
+            let command = toolchain.optimizer(&passes::flags(passes));
+            let mut run = toolchain.tool.run(command, batch.text().as_bytes())?;
+            if run.succeeded() {
+                return Ok(Attempt::Done(Vec::new()));
+            }
+            let refusals = failure::refusals(&batch, &run, group.len());
+            let refused = (0..group.len()).filter(|&at| refusals[at].is_some());
+            let suspects = refused.chain(failure::suspect(&batch, &run)).collect();
+            run.stderr = batch.without_suffixes(&run.stderr);
+            Ok(Attempt::Failed { result: failure::outcome(&run), suspects })
+        };
+        Ok(find_failure(&admitted, attempt, wanted)?
+            .map(|(index, outcome)| (admitted[index], outcome)))
+    }
 }

@@ -2,9 +2,10 @@
 
 use super::toolchain::Toolchain;
 use super::{failure, passes};
+use crate::prefixes::Remainder;
 use crate::process::{Finished, io_error, scratch_folder};
-use crate::user_file::check_size;
-use crate::{Outcome, Remainder, Source, TargetError, extension, sil_text};
+use crate::user_file::{check_size, on_disk};
+use crate::{Outcome, Source, TargetError, extension, sil_text};
 use outlive_ir::Module;
 use outlive_ir::text::{self, Syntax};
 use std::path::{Path, PathBuf};
@@ -103,11 +104,9 @@ struct Input<'a> {
 impl<'a> Input<'a> {
     fn new(toolchain: &'a Toolchain, original: &'a Path) -> Result<Input<'a>, TargetError> {
         let what = || format!("cannot read {}", original.display());
-        let size = original.metadata().map_err(io_error(what()))?.len();
-        // An absolute path cannot be taken for a flag.
-        let path = std::path::absolute(original).map_err(io_error(what()))?;
-        let mut input =
-            Input { toolchain, original, path, module_name: None, size, _scratch: None };
+        let (path, _scratch) = on_disk(original)?;
+        let size = path.metadata().map_err(io_error(what()))?.len();
+        let mut input = Input { toolchain, original, path, module_name: None, size, _scratch };
         match extension(original).as_deref() {
             Some("sil") => {}
             Some("swift") => input.compile()?,
@@ -185,7 +184,7 @@ impl<'a> Input<'a> {
             return Ok(finished.into_printed());
         }
         if let Some(diagnostic) = failure::diagnostics(&finished).into_iter().next() {
-            let is_users = std::path::absolute(self.original).is_ok_and(|p| p == diagnostic.path);
+            let is_users = self.module_name.is_none() && self.path == diagnostic.path;
             return Err(self.bad(is_users.then_some(diagnostic.line), diagnostic.message));
         }
         Err(match failure::outcome(&finished) {
@@ -213,7 +212,7 @@ fn serialized_module_name(path: &Path) -> String {
 }
 
 /// The functions of a printed module, without the comments, in which lists of users change order.
-fn code_lines(printed: &str) -> impl Iterator<Item = &str> {
+pub(super) fn code_lines(printed: &str) -> impl Iterator<Item = &str> {
     let mut in_function = false;
     let code = printed.lines().map(|line| line.split("// ").next().unwrap_or_default().trim_end());
     code.filter(move |line| {

@@ -12,16 +12,29 @@ mod runner;
 mod tests;
 mod toolchain;
 
+use crate::prefixes::{self, Driver, Prepared, Remainder};
 use crate::process::shell_line;
-use crate::{Batch, NativeRun, Outcome, PassInfo, Remainder, Source, Target, TargetError};
+use crate::{Conventions, NativeRun, Outcome, PassInfo, Run, Sink, Source, Target, TargetError};
 use batch::Programs;
-use outlive_ir::{Claim, Module, text};
+use outlive_ir::{Convention, Module, text};
 use passes::PASSES;
 use std::path::Path;
 use toolchain::Toolchain;
 
 /// Starting the tool is a sixth of the time that a batch of this size takes.
 const BATCH_SIZE: usize = 200;
+
+pub(crate) const CONVENTIONS: Conventions = Conventions {
+    has_uniform_functions: true,
+    judges_entry_points_only: false,
+    trivial_parameters: &[Convention::Unowned],
+    counted_parameters: &[Convention::Guaranteed, Convention::Owned],
+    address_parameters: &[Convention::Inout, Convention::InoutAliasable],
+    declares_types: true,
+    has_constant_memory: true,
+    has_release_instruction: true,
+    assumes_sound_runs: true,
+};
 
 pub(crate) fn open(tool: Option<&Path>) -> Result<Box<dyn Target>, TargetError> {
     Ok(Box::new(Swift { toolchain: Toolchain::find(tool)? }))
@@ -53,8 +66,16 @@ impl Target for Swift {
         &self.toolchain.version
     }
 
+    fn tool(&self) -> Option<&Path> {
+        Some(&self.toolchain.tool.path)
+    }
+
+    fn build(&self) -> Result<String, TargetError> {
+        self.toolchain.tool.fingerprint(&["-frontend", "-version"])
+    }
+
     fn passes(&self) -> Vec<PassInfo> {
-        PASSES.list(|name| self.toolchain.has_pass(name))
+        [PASSES.list(|name| self.toolchain.has_pass(name)), vec![passes::audit()]].concat()
     }
 
     fn pass(&self, name: &str) -> Result<PassInfo, TargetError> {
@@ -77,36 +98,8 @@ impl Target for Swift {
         8 * BATCH_SIZE
     }
 
-    fn batch<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Batch + 'a> {
-        Box::new(Programs::new(self, programs))
-    }
-
-    fn find_failing(
-        &self,
-        programs: &[Module],
-        passes: &[&str],
-        wanted: &dyn Fn(&Outcome) -> bool,
-    ) -> Result<Option<usize>, TargetError> {
-        self.check_names(passes)?;
-        batch::find_failing(&self.toolchain, programs, passes, wanted)
-    }
-
-    fn optimize_file(
-        &self,
-        path: &Path,
-        passes: &[&str],
-    ) -> Result<(Module, Outcome), TargetError> {
-        self.check_names(passes)?;
-        file::optimize(&self.toolchain, path, passes)
-    }
-
-    fn optimize_rest_of_file(
-        &self,
-        path: &Path,
-        passes: &[&str],
-    ) -> Result<Option<Remainder>, TargetError> {
-        self.check_names(passes)?;
-        file::optimize_rest(&self.toolchain, path, passes)
+    fn snapshots(&self, run: Run, sink: &mut dyn Sink) -> Result<(), TargetError> {
+        prefixes::snapshots(self, run, sink)
     }
 
     fn export(&self, program: &Module) -> Result<Source, TargetError> {
@@ -125,22 +118,31 @@ impl Target for Swift {
         shell_line(self.toolchain.optimizer_words().into_iter().chain(flags).chain([file]))
     }
 
-    fn audits(&self) -> Vec<PassInfo> {
-        vec![passes::audit()]
-    }
-
-    fn audit(
-        &self,
-        programs: &[Module],
-        name: &str,
-    ) -> Result<Vec<Result<Vec<Claim>, Outcome>>, TargetError> {
-        if name != passes::AUDIT {
-            return Err(TargetError::unknown_pass(self, name));
-        }
-        audit::claims(&self.toolchain, programs)
-    }
-
     fn run_native(&self, program: &Module) -> Result<Option<NativeRun>, TargetError> {
         native::run(&self.toolchain, program)
+    }
+}
+
+impl Driver for Swift {
+    fn prepare<'a>(&'a self, programs: &'a [Module]) -> Box<dyn Prepared + 'a> {
+        Box::new(Programs::new(self, programs))
+    }
+
+    fn run_file(&self, path: &Path, passes: &[&str]) -> Result<(Module, Outcome), TargetError> {
+        self.check_names(passes)?;
+        file::optimize(&self.toolchain, path, passes)
+    }
+
+    fn run_rest_of_file(
+        &self,
+        path: &Path,
+        passes: &[&str],
+    ) -> Result<Option<Remainder>, TargetError> {
+        file::optimize_rest(&self.toolchain, path, passes)
+    }
+
+    fn analyze(&self, programs: &[Module], _: &str) -> Result<Vec<Outcome>, TargetError> {
+        let answers = audit::claims(&self.toolchain, programs)?.into_iter();
+        Ok(answers.map(|answer| answer.map_or_else(|failure| failure, Outcome::Claims)).collect())
     }
 }

@@ -63,12 +63,7 @@ pub(super) const PIPELINES: &[&[&str]] = &[
 ];
 
 pub(super) fn audit() -> PassInfo {
-    PassInfo {
-        name: AUDIT.into(),
-        contract: Strict,
-        forms: vec![Ownership, Lowered],
-        output_form: None,
-    }
+    PassInfo::audit(AUDIT, &[Ownership, Lowered])
 }
 
 /// Whether a pass is known to need no verifier but the one that follows it. `simplify-cfg` calls it

@@ -2,7 +2,7 @@
 
 use super::toolchain::Toolchain;
 use super::{assumptions, failure};
-use crate::batch::is_large;
+use crate::prefixes::is_large;
 use crate::process::{Attempt, Finished, Tool, bisect};
 use crate::{Outcome, TargetError};
 use outlive_ir::Module;

@@ -2,10 +2,11 @@
 
 use super::*;
 use crate::process::mock::Mock;
+use crate::{Snapshot, Subject, Watch};
 
 /// Answers the probes, runs `misbehaviour` with the input in `$input`, then prints the input with
 /// each 41 turned into 42.
-fn mock(misbehaviour: &str) -> (Mock, Swift) {
+fn mock(misbehaviour: &str) -> (Mock, Box<dyn Target>) {
     let mock = Mock::new(&format!(
         r#"case "$*" in
   --help) printf '  Passes:\n      --dce  - a\n      --odd-pass  - b\n  --other\n'; exit;;
@@ -16,7 +17,7 @@ input=$(cat)
 printf '%s\n' "$input" | sed 's/, 41/, 42/'"#
     ));
     let toolchain = Toolchain::probe(mock.tool.clone()).unwrap();
-    (mock, Swift { toolchain })
+    (mock, Box::new(Swift { toolchain }))
 }
 
 fn returning(number: i64) -> Module {
@@ -29,6 +30,11 @@ bb0:
 }}"
     );
     text::parse(&text).unwrap()
+}
+
+fn snapshots(swift: &dyn Target, numbers: &[i64], passes: &[&str], watch: Watch) -> Vec<Snapshot> {
+    let programs = Vec::from_iter(numbers.iter().copied().map(returning));
+    swift.collect(Run { subject: Subject::Programs(&programs), passes, watch }).unwrap().1
 }
 
 /// Runs a batch in which `misbehaviour` strikes one program, checks that the others are unharmed,
@@ -91,24 +97,32 @@ fn a_failing_program_is_found_whether_or_not_the_tool_names_it() {
             mock(&format!("case $input in *', 666'*) {blame}; kill -SEGV $$;; esac"));
         let is_crash =
             |outcome: &Outcome| matches!(outcome, Outcome::Crash(m) if m.contains("SEGV"));
-        let find =
-            |numbers: [i64; 4]| swift.find_failing(&numbers.map(returning), &["dce"], &is_crash);
-        assert_eq!(find([1, 41, 666, 666]).unwrap(), Some(2));
-        assert_eq!(find([1, 41, 2, 3]).unwrap(), None);
+        let find = |numbers: &[i64]| {
+            let snapshots = snapshots(&*swift, numbers, &["dce"], Watch::FirstFailure(&is_crash));
+            Vec::from_iter(snapshots.iter().map(|snapshot| snapshot.program))
+        };
+        assert_eq!((find(&[1, 41, 666, 666]), find(&[1, 41, 2, 3])), (vec![2], vec![]));
     }
 }
 
 #[test]
 fn a_change_is_one_since_the_previous_run() {
     let (_mock, swift) = mock("");
-    let programs = [1, 41].map(returning);
-    let mut batch = swift.batch(&programs);
-    let mut changes = Vec::new();
-    let mut note =
-        |_, outcome| changes.push(matches!(outcome, Outcome::Optimized { changed: true, .. }));
-    batch.optimize(&[0, 1], &["dce"], &mut note).unwrap();
-    batch.optimize(&[0, 1], &["dce", "dce"], &mut note).unwrap();
-    assert_eq!(changes, [false, true, false, false]);
+    assert_eq!(changes(&*swift, &[1, 41]), [false, true, false, false]);
+}
+
+fn changes(swift: &dyn Target, numbers: &[i64]) -> Vec<bool> {
+    let snapshots = snapshots(swift, numbers, &["dce", "odd-pass"], Watch::EachPass).into_iter();
+    snapshots.map(|it| matches!(it.outcome, Outcome::Optimized { changed: true, .. })).collect()
+}
+
+#[test]
+fn any_difference_in_the_code_of_a_later_pass_is_a_change() {
+    for number in [7, 17, 1_000_000_007] {
+        let edit = format!("*odd-pass*) input=$(echo \"$input\" | sed 's/, 5$/, {number}/')");
+        let (_mock, swift) = mock(&format!("case $* in {edit};; esac"));
+        assert_eq!(changes(&*swift, &[5, 6]), [false, false, true, false]);
+    }
 }
 
 #[test]
@@ -121,7 +135,10 @@ fn the_command_for_an_audit_prints_the_analyses() {
 fn passes_are_those_that_the_tool_lists() {
     let (_mock, swift) = mock("");
     assert_eq!(swift.version(), "6.2.3");
-    assert_eq!(swift.passes().iter().map(|pass| &*pass.name).collect::<Vec<_>>(), ["dce"]);
+    assert_eq!(
+        Vec::from_iter(swift.passes().into_iter().map(|pass| pass.name)),
+        ["dce", passes::AUDIT]
+    );
     assert_eq!(swift.pass("odd-pass").unwrap().contract, outlive_ir::Contract::Lexical);
     for name in ["destroy-hoisting", "other", "o=file"] {
         assert!(matches!(swift.pass(name), Err(TargetError::UnknownPass { .. })));

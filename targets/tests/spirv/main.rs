@@ -8,7 +8,7 @@ use outlive_gen::{Config, from_seed};
 use outlive_interp::{Effort, Options, Oracle, Verdict};
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Contract, Form, Module};
-use outlive_targets::{Outcome, Target, TargetError};
+use outlive_targets::{Outcome, Run, Subject, Target, TargetError, Watch};
 use std::path::Path;
 
 const TOOLS: [&str; 2] = ["spirv-opt", "spirv-opt-new"];
@@ -77,20 +77,16 @@ fn the_main_passes_change_a_fifth_of_the_programs_and_the_rare_ones_some() {
 #[ignore = "needs spirv-opt"]
 fn a_step_that_repeats_the_one_before_changes_nothing() {
     let (target, programs) = (open("spirv-opt"), (0..16).map(program).collect::<Vec<_>>());
-    let mut batch = target.batch(&programs);
-    let mut changed = |count: usize, passes: &[&str]| {
-        let mut changed = 0;
-        let mut receive = |_, outcome| match outcome {
-            Outcome::Optimized { changed: true, .. } => changed += 1,
-            Outcome::Optimized { .. } | Outcome::Unchanged => {}
-            failure => panic!("{failure:?}"),
-        };
-        batch.optimize(&Vec::from_iter(0..count), passes, &mut receive).unwrap();
-        changed
-    };
-    assert_eq!(changed(16, &[]), 0);
-    assert!(changed(16, &["ssa-rewrite"]) >= 8);
-    assert_eq!(changed(16, &["ssa-rewrite", "strip-nonsemantic"]), 0);
+    let passes = ["strip-nonsemantic", "ssa-rewrite", "strip-nonsemantic"];
+    let run =
+        Run { subject: Subject::Programs(&programs), passes: &passes, watch: Watch::EachPass };
+    let mut changed = [0; 3];
+    for snapshot in target.collect(run).unwrap().1 {
+        assert!(snapshot.outcome.has_code(), "{snapshot:?}");
+        let is_changed = matches!(snapshot.outcome, Outcome::Optimized { changed: true, .. });
+        changed[snapshot.passes.start] += usize::from(is_changed);
+    }
+    assert!(matches!(changed, [0, (8..), 0]), "{changed:?}");
 }
 
 #[test]

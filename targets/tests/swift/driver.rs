@@ -4,7 +4,7 @@ use super::{TOOLS, open, program, seeds};
 use outlive_gen::Config;
 use outlive_ir::verify::verify_module;
 use outlive_ir::{Claim, Definition, Form, Module, Op, text};
-use outlive_targets::{Outcome, TargetError};
+use outlive_targets::{Outcome, Run, Subject, TargetError, Watch};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -104,8 +104,16 @@ fn output_that_fails_the_compilers_verifier_is_found_among_other_programs() {
         let (target, passes) = (open(tool), ["destroy-addr-hoisting"]);
         let outcomes = target.optimize(&programs, &passes).unwrap();
         assert_eq!(Vec::from_iter(outcomes.iter().map(is_invalid)), [false, true, false, true]);
-        assert_eq!(target.find_failing(&programs, &passes, &is_invalid).unwrap(), Some(1));
-        assert_eq!(target.find_failing(&programs, &passes, &|_| false).unwrap(), None);
+        let first = |wanted: &dyn Fn(&Outcome) -> bool| {
+            let (subject, watch) = (Subject::Programs(&programs), Watch::FirstFailure(wanted));
+            target
+                .collect(Run { subject, passes: &passes, watch })
+                .unwrap()
+                .1
+                .pop()
+                .map(|it| it.program)
+        };
+        assert_eq!((first(&is_invalid), first(&|_| false)), (Some(1), None));
     }
 }
 
@@ -203,8 +211,7 @@ bb0(%0 : $*C):
   return %2
 }}"
     ));
-    let audited = open(TOOLS[0]).audit(&[program.unwrap()], "audit-memory-behavior").unwrap();
-    let claims = audited[0].as_ref().unwrap();
+    let claims = audit(TOOLS[0], &[program.unwrap()]).remove(0);
     assert!(!claims.iter().any(|claim| matches!(claim, Claim::NoRead(..))), "{claims:?}");
 }
 
@@ -214,11 +221,11 @@ fn claims_name_the_programs_own_instructions() {
     let config = Config::new(Form::Ownership).size(40);
     let programs: Vec<Module> = (0..20).map(|seed| outlive_gen::from_seed(seed, &config)).collect();
     for tool in TOOLS {
-        let audited = open(tool).audit(&programs, "audit-memory-behavior").unwrap();
+        let audited = audit(tool, &programs);
         let (mut untouched, mut apart) = (0, 0);
         for (program, claims) in programs.iter().zip(audited) {
             let body = program.functions[program.find("test").unwrap()].body().unwrap();
-            for claim in claims.unwrap() {
+            for claim in claims {
                 match claim {
                     Claim::NoWrite(inst, address) => {
                         let stores = matches!(body[inst].op, Op::Store(_));
@@ -237,4 +244,15 @@ fn claims_name_the_programs_own_instructions() {
         }
         assert!(untouched > 0 && apart > 0, "{tool}: {untouched} and {apart} claims");
     }
+}
+
+fn audit(tool: &str, programs: &[Module]) -> Vec<Vec<Claim>> {
+    let (subject, passes) = (Subject::Programs(programs), &["audit-memory-behavior"]);
+    let (_, snapshots) =
+        open(tool).collect(Run { subject, passes, watch: Watch::EachPass }).unwrap();
+    let claims = snapshots.into_iter().map(|snapshot| match snapshot.outcome {
+        Outcome::Claims(claims) => claims,
+        failure => panic!("{failure:?}"),
+    });
+    claims.collect()
 }

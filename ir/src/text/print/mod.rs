@@ -1,6 +1,6 @@
 //! The printer. It takes ill-formed modules too, so that a verifier error can be shown in place.
 
-mod digest;
+mod canonical;
 mod function;
 mod instructions;
 mod mnemonic;
@@ -9,8 +9,8 @@ mod phis;
 
 use super::spelling::{DIALECT_COMMENT, Spelled};
 use crate::{Dialect, FuncId, Member, Module, Op, Stage, Type, TypeKind, Types};
+pub use canonical::{Skeleton, digest, same_code, same_function};
 use cranelift_entity::EntitySet;
-pub use digest::{code_digest, digest};
 pub use mnemonic::mnemonic;
 use names::{Identifier, Names};
 use std::fmt::{self, Write};

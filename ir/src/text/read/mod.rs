@@ -23,8 +23,7 @@ use crate::{
 use cursor::{Cursor, Read, Stop, Token, invalid, unsupported};
 use outline::{FunctionItem, GlobalItem, Outline};
 use resolve::{Resolver, Scope};
-use rustc_hash::FxHasher;
-use std::hash::{Hash, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use symbols::Symbols;
 
@@ -97,6 +96,7 @@ fn function<'d, 's>(
     };
     let mut function = Function::external(item.name, signature, &resolver.decls.types);
     (function.effects, function.line) = (item.effects(function.signature.params.len()), item.line);
+    function.is_internal = item.is_internal;
     let Some(cursor) = item.body.clone() else { return Ok(function) };
     let body = match callable {
         Ok(mut callable) => {
@@ -124,7 +124,7 @@ fn supported<T>(result: Read<T>) -> Read<Result<T, Unsupported>> {
 
 /// A hash of the tokens up to the `}` that closes the function.
 fn digest(mut cursor: Cursor) -> u64 {
-    let mut hasher = FxHasher::default();
+    let mut hasher = DefaultHasher::new();
     let mut depth = 1;
     while depth > 0 && cursor.token != Token::End {
         match cursor.advance() {

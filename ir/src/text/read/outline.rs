@@ -11,6 +11,7 @@ pub(super) struct FunctionItem<'s> {
     pub(super) name: &'s str,
     pub(super) line: u32,
     pub(super) has_ownership: bool,
+    pub(super) is_internal: bool,
     effects: Effects,
     /// A list without a `[global: ...]` line, which says only what escapes.
     escapes_only: Vec<ParamEffects>,
@@ -43,6 +44,10 @@ pub(super) struct Outline<'s> {
     /// The text of every top-level item.
     pub(super) items: Vec<&'s str>,
 }
+
+/// A module that uses a function with one of these has a definition of its own.
+const INTERNAL_LINKAGES: [&str; 5] =
+    ["private", "hidden", "shared", "public_external", "hidden_external"];
 
 /// The most parameters that an effects list may number.
 const MAX_PARAMS: usize = 1 << 12;
@@ -163,6 +168,7 @@ fn function<'s>(cursor: &mut Cursor<'s>) -> Read<FunctionItem<'s>> {
         name,
         line,
         has_ownership: words.contains(&"ossa"),
+        is_internal: words.first().is_some_and(|linkage| INTERNAL_LINKAGES.contains(linkage)),
         effects,
         escapes_only,
         ty,

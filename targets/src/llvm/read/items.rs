@@ -36,6 +36,8 @@ pub(super) struct Header<'t, 's> {
     pub result: Spelling,
     pub params: Vec<(Spelling, Option<Token<'s>>)>,
     pub is_variadic: bool,
+    /// Whether its linkage lets a pass delete it once nothing in the module calls it.
+    pub is_internal: bool,
     /// Whether a parameter has the attribute `returned`.
     pub returns_argument: bool,
     attributes: Cursor<'t, 's>,
@@ -239,13 +241,15 @@ fn header<'t, 's>(
     mut list: Cursor<'t, 's>,
     attributes: Cursor<'t, 's>,
 ) -> Read<Header<'t, 's>> {
-    start.attributes();
+    let discardable = ["private", "internal", "linkonce", "linkonce_odr", "available_externally"];
+    let is_internal = start.attributes().iter().any(|word| discardable.contains(&word.text));
     let result = start.ty()?;
     start.expect_kind(Kind::Global, "a function's name")?;
     let mut header = Header {
         result,
         params: Vec::new(),
         is_variadic: false,
+        is_internal,
         returns_argument: false,
         attributes,
     };

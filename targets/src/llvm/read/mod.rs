@@ -26,8 +26,8 @@ use outlive_ir::{
     Convention, Decls, Definition, Dialect, FuncId, Function, Global, GlobalId, Module, Param,
     ResultConvention, Runtime, Signature, Type, Unsupported,
 };
-use rustc_hash::FxHasher;
-use std::hash::{Hash, Hasher};
+use rustc_hash::FxHashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -206,7 +206,8 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
             {
                 Ok(body) => Definition::Body(body),
                 Err(Problem::Unsupported(mut unsupported)) => {
-                    unsupported.digest = digest(body.rest);
+                    let params = header.iter().flat_map(|it| &it.params).filter_map(|it| it.1);
+                    unsupported.digest = digest(params, body.rest);
                     Definition::Unsupported(unsupported)
                 }
                 Err(problem) => return Err(problem),
@@ -311,6 +312,7 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
         }
         let mut function = Function::external(name, signature, &self.decls.types);
         (function.line, function.definition) = (item.line, Definition::External);
+        function.is_internal = header.is_some_and(|header| header.is_internal);
         if let Some(header) = header.filter(|_| !is_defined) {
             function.effects = self.items.effects(header);
         }
@@ -326,11 +328,24 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
 }
 
 /// A hash of code that leaves out what printing renumbers or adds.
-fn digest(tokens: &[Token]) -> u64 {
-    use lexer::Kind::{Global, Word};
-    let mut hasher = FxHasher::default();
-    let kept = tokens.iter().filter(|token| matches!(token.kind, Word | Global));
-    let kept = kept.filter(|token| !matches!(token.text, "align" | "tail" | "notail" | "nounwind"));
-    kept.for_each(|token| token.text.hash(&mut hasher));
+fn digest<'s>(params: impl Iterator<Item = Token<'s>>, tokens: &[Token<'s>]) -> u64 {
+    use lexer::Kind;
+    let (mut hasher, mut previous) = (DefaultHasher::new(), "");
+    let mut locals: FxHashMap<_, usize> = params.map(|param| param.name()).zip(0..).collect();
+    // Printing gives the entry block a label, or takes it away.
+    for token in tokens.iter().skip_while(|token| token.kind == Kind::Label) {
+        let is_alignment = std::mem::replace(&mut previous, token.text) == "align";
+        match (token.kind, token.text) {
+            (_, "align" | "tail" | "notail" | "nounwind" | ",") => {}
+            (Kind::Metadata, "!clang.imprecise_release") => token.text.hash(&mut hasher),
+            (Kind::Metadata | Kind::Hash, _) => {}
+            _ if is_alignment => {}
+            (Kind::Local | Kind::Label, _) => {
+                let next = locals.len();
+                locals.entry(token.name()).or_insert(next).hash(&mut hasher);
+            }
+            _ => token.text.hash(&mut hasher),
+        }
+    }
     hasher.finish()
 }

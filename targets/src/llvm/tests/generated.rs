@@ -1,12 +1,12 @@
 //! Generated programs through lowering, `opt`, lifting and a native run.
 
 use super::{code, lower, programs, scaled, verdict};
-use crate::batch::optimize_all;
-use crate::llvm::batch::LlvmBatch;
+use crate::llvm::batch::Programs;
 use crate::llvm::native::{self, Given, Trace};
 use crate::llvm::toolchain::Toolchain;
 use crate::llvm::{assumptions, read::read};
-use crate::{Batch, Outcome};
+use crate::prefixes::Prepared;
+use crate::{Outcome, open};
 use outlive_interp::{Effort, Input, Oracle, Run, Verdict};
 use outlive_ir::{Contract, Module};
 use std::path::Path;
@@ -48,7 +48,7 @@ fn lowering_writes_what_only_llvm_has_a_word_for() {
 }
 
 fn optimize(toolchain: &Toolchain, programs: &[Module], passes: &[&str]) -> Vec<Outcome> {
-    optimize_all(LlvmBatch::new(toolchain, programs), programs, passes).unwrap()
+    open("llvm", Some(&toolchain.opt.path)).unwrap().optimize(programs, passes).unwrap()
 }
 
 fn toolchain(name: &str) -> Toolchain {
@@ -96,7 +96,7 @@ fn a_batch_gives_what_each_program_gives_alone() {
 #[ignore = "needs LLVM"]
 fn a_step_is_unchanged_exactly_if_its_output_reads_as_that_of_the_step_before() {
     let (toolchain, programs) = (toolchain("opt"), programs(0..300, 120));
-    let (mut batch, positions) = (LlvmBatch::new(&toolchain, &programs), Vec::from_iter(0..300));
+    let (mut batch, positions) = (Programs::new(&toolchain, &programs), Vec::from_iter(0..300));
     let mut latest: Vec<String> = programs.iter().map(code).collect();
     let passes = ["objc-arc", "objc-arc", "objc-arc-contract"];
     for prefix in [&passes[..1], &passes[..2], &passes] {

@@ -21,10 +21,10 @@ fn mock(version: &str, script: &str) -> Mock {
     ))
 }
 
-fn target(mock: &Mock) -> Result<Llvm, TargetError> {
+fn target(mock: &Mock) -> Result<Box<dyn Target>, TargetError> {
     let mut tool = mock.tool.clone();
     tool.patience *= 20;
-    Toolchain::probe(tool).map(|toolchain| Llvm { toolchain })
+    Toolchain::probe(tool).map(|toolchain| Box::new(Llvm { toolchain }) as _)
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn an_endless_input_costs_a_native_run_only_that_input() {
 fn no_pass_takes_what_contraction_leaves() {
     let mock = mock("22.1.8", "cat");
     let llvm = target(&mock).unwrap();
-    let contracted = llvm.pass("objc-arc-contract").unwrap().output_form.unwrap();
+    let contracted = llvm.pass("objc-arc-contract").unwrap().output_form(outlive_ir::Form::Objc);
     assert!(llvm.passes().iter().all(|pass| !pass.forms.contains(&contracted)));
 }
 
@@ -187,14 +187,17 @@ fn programs_that_declare_one_name_differently_share_a_batch() {
 }
 
 #[test]
-fn a_large_batch_refuses_what_a_small_one_does() {
+fn what_a_small_batch_refuses_gets_an_objection_after_a_large_one() {
     let leaks = "declare ptr @new()\ndefine void @test() {\n  call ptr @new()\n  ret void\n}";
     let mock = mock("22.1.8", "cat");
     for count in [2, 200] {
         let mut batch = programs(0..count, 120);
         batch.insert(1, read(leaks).unwrap());
-        let outcomes = target(&mock).unwrap().optimize(&batch, &["objc-arc"]).unwrap();
+        let llvm = target(&mock).unwrap();
+        let outcomes = llvm.optimize(&batch, &["objc-arc"]).unwrap();
         let refused = (0..batch.len()).filter(|&at| matches!(outcomes[at], Outcome::Refused(_)));
-        assert_eq!(Vec::from_iter(refused), [1]);
+        assert_eq!(Vec::from_iter(refused), if count == 2 { vec![1] } else { vec![] });
+        let objected = (0..batch.len()).filter(|&at| llvm.objection(&batch[at]).is_some());
+        assert_eq!(Vec::from_iter(objected), [1]);
     }
 }

@@ -130,9 +130,10 @@ impl<'a> Lifter<'a> {
         self.used_variables.clear();
         match self.call_tree(position, &name) {
             Ok(functions) => self.functions.extend(functions),
-            Err(unsupported) => {
+            Err(mut unsupported) => {
                 let signature = Signature::new(Vec::new(), Type::UNIT);
                 let mut function = Function::external(name, signature, &self.decls.types);
+                unsupported.digest = self.binary.digest(position);
                 function.definition = Definition::Unsupported(unsupported);
                 self.functions.push(function);
             }

@@ -2,10 +2,11 @@
 //!
 //! Both depend on the seed and on `i` alone, so neither threads nor shards change a result.
 
-use crate::compiler::{Compiler, Step};
+use crate::compiler::Compiler;
 use crate::error::{Error, Result};
 use outlive_gen::Config;
 use outlive_ir::{Form, Module};
+use outlive_targets::PassInfo;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
@@ -57,7 +58,7 @@ pub(crate) struct Plan {
 
 /// The plans to choose from.
 pub(crate) struct Menu {
-    pub steps: Vec<Step>,
+    pub steps: Vec<PassInfo>,
     /// The steps are one pipeline, rather than a list to draw pipelines from.
     is_fixed: bool,
     /// The step that a plan starts with, and the forms that it may start from.
@@ -69,7 +70,7 @@ pub(crate) struct Menu {
 impl Menu {
     /// With no `passes`, pipelines are drawn from all that the compiler has.
     pub fn new(compiler: &Compiler, passes: &[String], form: Option<Form>) -> Result<Menu> {
-        let all = compiler.steps();
+        let all = compiler.passes();
         if let Some(form) = form.filter(|&form| !compiler.takes(form)) {
             let (target, form) = (compiler.name(), form.name());
             return Err(Error::new(format!("no pass of {target} takes --form {form}")));
@@ -94,8 +95,7 @@ impl Menu {
             let steps: Vec<usize> = names.iter().map(position).collect::<Option<_>>()?;
             Some(Plan { form: all[*steps.first()?].forms.iter().copied().find(wanted)?, steps })
         };
-        let usual = compiler.target().map(|target| target.usual_pipelines()).unwrap_or_default();
-        let usual = usual.into_iter().filter_map(plan).collect();
+        let usual = compiler.usual_pipelines().into_iter().filter_map(plan).collect();
         Ok(Menu { steps: all, is_fixed: false, starts, usual })
     }
 
@@ -119,7 +119,7 @@ impl Menu {
         while let Some(index) = next {
             steps.push(index);
             let step = &self.steps[index];
-            if steps.len() == length || step.is_audit() {
+            if steps.len() == length || step.is_audit {
                 break;
             }
             current_form = step.output_form(current_form);
@@ -130,13 +130,13 @@ impl Menu {
         Plan { form, steps }
     }
 
-    pub fn pipeline(&self, plan: &Plan) -> Vec<&Step> {
+    pub fn pipeline(&self, plan: &Plan) -> Vec<&PassInfo> {
         plan.steps.iter().map(|&index| &self.steps[index]).collect()
     }
 }
 
 /// The first step's forms from which the most steps get a form that they are meant for.
-fn best_forms(steps: &[Step]) -> Vec<Form> {
+fn best_forms(steps: &[PassInfo]) -> Vec<Form> {
     let score = |mut form: Form| {
         let suited = steps.iter().filter(|step| {
             let suits = step.forms.contains(&form);
@@ -154,6 +154,14 @@ pub(crate) fn program(seed: u64, index: u64, config: &Config) -> Module {
     outlive_gen::from_seed(stream(seed, index, Stream::Program).next_u64(), config)
 }
 
+/// A random number that belongs to program number `index`, for drawing a sample of programs.
+pub(crate) fn lot(seed: u64, index: u64) -> u64 {
+    let mut random = stream(seed, index, Stream::Program);
+    // The first number is the program's own.
+    random.next_u64();
+    random.next_u64()
+}
+
 enum Stream {
     Program,
     Plan,
@@ -169,17 +177,17 @@ fn stream(seed: u64, index: u64, stream: Stream) -> Xoshiro256PlusPlus {
 ///
 /// Programs come in runs that share a plan, so that a real compiler gets whole batches. The runs
 /// are dealt out to the shards in turn.
-pub(crate) struct Schedule {
+pub(crate) struct Sequence {
     pub menu: Menu,
     seed: u64,
     shard: Shard,
     run_length: u64,
 }
 
-impl Schedule {
-    pub fn new(menu: Menu, seed: u64, shard: Shard, batch_size: usize) -> Schedule {
+impl Sequence {
+    pub fn new(menu: Menu, seed: u64, shard: Shard, batch_size: usize) -> Sequence {
         let run_length = if menu.has_one_plan() { 1 } else { batch_size as u64 };
-        Schedule { menu, seed, shard, run_length }
+        Sequence { menu, seed, shard, run_length }
     }
 
     /// The campaign's number for the program at `position` of this shard.
@@ -206,16 +214,16 @@ mod tests {
     use super::*;
     use crate::compiler::Choice;
 
-    fn schedule(shard: Shard, batch_size: usize) -> Schedule {
+    fn sequence(shard: Shard, batch_size: usize) -> Sequence {
         let compiler = Compiler::open(&Choice::default()).unwrap();
-        Schedule::new(Menu::new(&compiler, &[], None).unwrap(), 7, shard, batch_size)
+        Sequence::new(Menu::new(&compiler, &[], None).unwrap(), 7, shard, batch_size)
     }
 
     #[test]
     fn shards_cover_a_campaign_exactly_once() {
         for (programs, count, batch_size) in [(0, 2, 1), (10, 4, 1), (1001, 3, 50), (49, 4, 50)] {
-            let shards = (1..=count).map(|index| schedule(Shard { index, count }, batch_size));
-            let indices = |s: Schedule| (0..s.share_of(programs)).map(move |at| s.index(at));
+            let shards = (1..=count).map(|index| sequence(Shard { index, count }, batch_size));
+            let indices = |s: Sequence| (0..s.share_of(programs)).map(move |at| s.index(at));
             let mut all: Vec<u64> = shards.flat_map(indices).collect();
             all.sort();
             assert_eq!(all, (0..programs).collect::<Vec<_>>());
@@ -224,10 +232,10 @@ mod tests {
 
     #[test]
     fn drawn_pipelines_give_each_step_a_form_that_it_takes() {
-        let schedule = schedule(Shard::WHOLE, 1);
-        for plan in (0..2000).map(|index| schedule.plan(index)) {
+        let sequence = sequence(Shard::WHOLE, 1);
+        for plan in (0..2000).map(|index| sequence.plan(index)) {
             let mut form = plan.form;
-            for step in schedule.menu.pipeline(&plan) {
+            for step in sequence.menu.pipeline(&plan) {
                 assert!(step.forms.contains(&form), "{} got {form:?}", step.name);
                 form = step.output_form(form);
             }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 thread_local! {
-    static PULSE: RefCell<Option<Arc<Pulse>>> = const { RefCell::new(None) };
+    static HEARTBEAT: RefCell<Option<Arc<Heartbeat>>> = const { RefCell::new(None) };
 }
 
 /// Work that might never end. Waiting for a tool is none, since tools have their own time limit.
@@ -36,12 +36,12 @@ impl Activity {
 /// What one thread is doing.
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Pulse {
+pub(crate) struct Heartbeat {
     beat: AtomicU64,
     program: AtomicU64,
 }
 
-impl Pulse {
+impl Heartbeat {
     /// The activity that the thread is in, with a number that differs each time it enters one.
     pub fn current(&self) -> Option<(Activity, u64)> {
         let beat = self.beat.load(Relaxed);
@@ -59,28 +59,28 @@ impl Pulse {
     }
 }
 
-/// From now on this thread's activities show in `pulse`, and the caller sees to its hangs.
-pub(crate) fn attach(pulse: Arc<Pulse>) {
-    PULSE.set(Some(pulse));
+/// From now on this thread's activities show in `heartbeat`, and the caller sees to its hangs.
+pub(crate) fn attach(heartbeat: Arc<Heartbeat>) {
+    HEARTBEAT.set(Some(heartbeat));
 }
 
 pub(crate) fn is_attached() -> bool {
-    PULSE.with_borrow(Option::is_some)
+    HEARTBEAT.with_borrow(Option::is_some)
 }
 
 /// Says which program of a campaign this thread works on.
 pub(crate) fn at_program(index: u64) {
-    with_pulse(|pulse| pulse.program.store(index, Relaxed));
+    with_heartbeat(|heartbeat| heartbeat.program.store(index, Relaxed));
 }
 
 /// Runs `work`. Activities do not nest.
 pub(crate) fn during<T>(activity: Activity, work: impl FnOnce() -> T) -> T {
-    with_pulse(|pulse| pulse.enter(activity as u64));
+    with_heartbeat(|heartbeat| heartbeat.enter(activity as u64));
     let result = work();
-    with_pulse(|pulse| pulse.enter(0));
+    with_heartbeat(|heartbeat| heartbeat.enter(0));
     result
 }
 
-fn with_pulse(update: impl FnOnce(&Pulse)) {
-    PULSE.with_borrow(|pulse| pulse.as_deref().map(update));
+fn with_heartbeat(update: impl FnOnce(&Heartbeat)) {
+    HEARTBEAT.with_borrow(|heartbeat| heartbeat.as_deref().map(update));
 }

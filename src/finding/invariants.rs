@@ -1,11 +1,12 @@
 //! What makes a program a fair test, beyond being well formed. An edit may keep a fault's symptom
 //! and yet lose one of these, and the case would then blame a pass for the program's own error.
 
-use crate::compiler::panics;
-use crate::pipeline::{Checker, ENTRY};
+use crate::judge::Judge;
+use crate::panics;
 use outlive_interp::Input;
 use outlive_ir::verify::verify_dead_ends_too;
-use outlive_ir::{Dialect, Module, Stage};
+use outlive_ir::{Module, Stage};
+use outlive_targets::{Conventions, ENTRY};
 
 /// In instructions. No generated program comes near it.
 const LONG_RUN: u32 = 10_000;
@@ -14,7 +15,7 @@ const LONG_RUN: u32 = 10_000;
 const OTHER_INPUTS: u64 = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Virtues {
+pub(super) struct Invariants {
     /// Cutting a loop's exit often keeps the fault, but nobody could run that case to see it.
     ends: bool,
     /// No dead end needs a value after its end. That runs well while something else holds the object.
@@ -30,27 +31,26 @@ pub(super) struct Virtues {
     initializes: bool,
 }
 
-impl Virtues {
-    /// Only Swift's compiler is given all of them: our own passes must take what a run shows to be
-    /// flawed, and the other targets check what their compilers assume.
-    pub fn of(checker: &mut Checker, program: &Module, failing: Input) -> Virtues {
-        let is_for_tool = checker.compiler.target().is_some();
-        let is_for_swift = is_for_tool && program.dialect == Dialect::Swift;
-        let run = |input| checker.oracle.run_briefly(program, ENTRY, input, 2 * LONG_RUN).ok();
+impl Invariants {
+    /// Our own passes must take what a run shows to be flawed, so only a real compiler gets all.
+    pub fn of(judge: &mut Judge, program: &Module, failing: Input) -> Invariants {
+        let is_for_tool = judge.compiler.is_external();
+        let must_be_sound = is_for_tool && Conventions::of(program).assumes_sound_runs;
+        let run = |input| judge.oracle.run_briefly(program, ENTRY, input, 2 * LONG_RUN).ok();
         let inputs = (0..OTHER_INPUTS).filter(|_| is_for_tool).map(Input);
         let mut runs = Vec::new();
         for run in [failing].into_iter().chain(inputs).filter_map(run) {
             if !run.returned && run.steps > LONG_RUN.into() {
-                return Virtues::default();
+                return Invariants::default();
             }
             runs.push(run);
         }
         let keeps_ownership = (program.bodies().filter(|(_, body)| body.has_ownership))
             .all(|(id, _)| verify_dead_ends_too(program, id).is_ok());
-        if !is_for_swift {
-            return Virtues { ends: true, keeps_ownership, ..Virtues::default() };
+        if !must_be_sound {
+            return Invariants { ends: true, keeps_ownership, ..Invariants::default() };
         }
-        Virtues {
+        Invariants {
             ends: true,
             keeps_ownership,
             is_defined: runs.iter().all(|run| run.clean),
@@ -60,7 +60,7 @@ impl Virtues {
         }
     }
 
-    pub fn include(self, other: Virtues) -> bool {
+    pub fn include(self, other: Invariants) -> bool {
         self.ends >= other.ends
             && self.keeps_ownership >= other.keeps_ownership
             && self.is_defined >= other.is_defined
@@ -70,7 +70,8 @@ impl Virtues {
     }
 }
 
-fn initializes_before_use(program: &Module) -> bool {
+/// Whether our own definite initialization accepts a raw program.
+pub(crate) fn initializes_before_use(program: &Module) -> bool {
     let passes = outlive_optimizer::passes().iter();
     let mut ours = passes.filter(|pass| pass.name() == "definite-init");
     ours.all(|pass| panics::catch(|| pass.run(&mut program.clone()).is_ok()) == Ok(true))
@@ -82,7 +83,7 @@ mod tests {
     use crate::compiler::{Choice, Compiler};
     use outlive_ir::text;
 
-    fn virtues(stage: &str, code: &str) -> Virtues {
+    fn invariants(stage: &str, code: &str) -> Invariants {
         let source = format!(
             "sil_stage {stage}\nfinal class C {{\n}}\n\
              sil [ossa] @test : $@convention(thin) (@inout_aliasable C) -> () {{\nbb0(%0 : $*C):\n\
@@ -92,13 +93,13 @@ mod tests {
         let choice =
             Choice { target: "command".into(), tool: Some("cat".into()), ..Choice::default() };
         let compiler = Compiler::open(&choice).unwrap();
-        Virtues::of(&mut Checker::new(&compiler, None), &text::parse(&source).unwrap(), Input(0))
+        Invariants::of(&mut Judge::new(&compiler, None), &text::parse(&source).unwrap(), Input(0))
     }
 
     #[test]
     fn a_program_with_an_error_of_its_own_cannot_replace_one_without() {
-        let sound = virtues("canonical", "");
-        assert!(sound.include(virtues("canonical", "%1 = load [copy] %0; destroy_value %1")));
+        let sound = invariants("canonical", "");
+        assert!(sound.include(invariants("canonical", "%1 = load [copy] %0; destroy_value %1")));
         for error in [
             "%1 = alloc_box ${ var C }; destroy_value %1",
             "%1 = alloc_ref $C; store %1 to [init] %0",
@@ -106,7 +107,7 @@ mod tests {
             "%1 = alloc_box ${ var C }; %2 = project_box %1, 0; copy_addr %0 to [init] %2; \
              destroy_addr %2; unreachable; bb1:",
         ] {
-            let flawed = virtues("canonical", error);
+            let flawed = invariants("canonical", error);
             assert!(sound.include(flawed) && !flawed.include(sound), "{error}");
         }
     }
@@ -118,7 +119,7 @@ mod tests {
                 "%1 = load [copy] %0; %2 = move_value %1; br bb1; \
                  bb1:; fix_lifetime {used}; unreachable; bb2:"
             );
-            virtues("canonical", &code)
+            invariants("canonical", &code)
         };
         assert!(!program("%1").include(program("%2")) && program("%2").include(program("%1")));
     }
@@ -131,7 +132,7 @@ mod tests {
                  %3 = integer_literal $Builtin.Int1, 0; cond_br %3, bb1, bb2; \
                  bb1:; {dead_code}; br bb3; bb2:; br bb3; bb3:; destroy_addr %2; dealloc_stack %1"
             );
-            virtues("raw", &code)
+            invariants("raw", &code)
         };
         let overwrites = program("%4 = alloc_ref $C; store %4 to [assign] %2");
         assert!(!overwrites.include(program("%4 = alloc_ref $C; assign %4 to %2")));

@@ -1,0 +1,186 @@
+//! `reduce`.
+
+use super::{Context, Exit, args, note, print_json, print_raw, tell};
+use crate::compiler::Compiler;
+use crate::error::{Error, Result};
+use crate::finding::case::{Case, Header, with_patterns};
+use crate::fuzzing::{self, Artifact};
+use crate::judge::{FileRequest, Judge};
+use crate::replay::{self, Reduced, Replayed};
+use crate::tools::Tools;
+use crate::{folder, input, threads};
+use outlive_interp::Input;
+use outlive_targets::{ENTRY, is_standard_stream};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+pub(super) fn reduce(args: &args::Reduce, context: &Context) -> Result<Exit> {
+    let out = args.out.as_deref().filter(|out| !is_standard_stream(out));
+    let destination = out.map(|out| Destination::check(out, args.force)).transpose()?;
+    let write = |case: &str| match &destination {
+        Some(destination) => destination.write(case),
+        None if context.json => Ok(()),
+        None => print_raw(case),
+    };
+    let path = out.map(Path::to_string_lossy);
+    match reduce_file(args, context)? {
+        None | Some((_, Reduced::NoFault)) => {
+            Err(Error::at(&args.file, 0, "it shows no fault, so there is nothing to reduce"))
+        }
+        Some((old, Reduced::Interrupted(case))) => {
+            let (text, new) = (case.to_string(), case.program.instruction_count());
+            write(&text)?;
+            if context.json {
+                print_json(
+                    &json!({ "interrupted": true, "instructions": new, "path": path, "case": text }),
+                )?;
+            }
+            tell(format_args!(
+                "interrupted; the smallest case so far has {new} of {old} instructions"
+            ));
+            Err(Error::interrupted())
+        }
+        Some((old, Reduced::Done(example))) => {
+            let text = with_patterns(example.case(), &[example.pattern()]);
+            write(&text)?;
+            let (group, new) = (&example.signature.group, example.instructions);
+            if context.json {
+                print_json(&json!({
+                    "verdict": group.verdict.name(), "passes": group.passes,
+                    "signature": example.signature.to_string(), "instructions": new,
+                    "path": path, "case": text,
+                }))?;
+            } else {
+                tell(format_args!("{}\nreduced {old} instructions to {new}", example.render(true)));
+            }
+            Ok(Exit::NoFault)
+        }
+    }
+}
+
+/// A file that is known to take the case.
+enum Destination {
+    /// A device or a pipe, which has no content to lose.
+    Stream(PathBuf),
+    File {
+        path: PathBuf,
+        may_replace: bool,
+    },
+}
+
+impl Destination {
+    fn check(path: &Path, may_replace: bool) -> Result<Destination> {
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => {
+                return Err(Error::at(path, 0, "--out needs a file, and this is a folder"));
+            }
+            Ok(metadata) if !metadata.is_file() => return Ok(Destination::Stream(path.to_owned())),
+            _ => Destination::refuse_if_taken(path, may_replace)?,
+        }
+        let real = path
+            .canonicalize()
+            .or_else(|_| std::path::absolute(path))
+            .map_err(Error::io("write", path))?;
+        tempfile::tempfile_in(real.parent().unwrap_or(&real)).map_err(Error::io("write", path))?;
+        Ok(Destination::File { path: real, may_replace })
+    }
+
+    fn refuse_if_taken(path: &Path, may_replace: bool) -> Result<()> {
+        match may_replace || path.symlink_metadata().is_err() {
+            true => Ok(()),
+            false => Err(Error::at(
+                path,
+                0,
+                "it exists; choose another --out, or pass --force to replace it",
+            )),
+        }
+    }
+
+    /// If the file cannot be written after all, the case goes to standard error.
+    fn write(&self, case: &str) -> Result<()> {
+        let written = match self {
+            Destination::Stream(path) => {
+                std::fs::write(path, case).map_err(Error::io("write", path))
+            }
+            Destination::File { path, may_replace } => {
+                Destination::refuse_if_taken(path, *may_replace)
+                    .and_then(|()| folder::replace(path, case, true))
+            }
+        };
+        written.inspect_err(|_| tell(case))
+    }
+}
+
+/// The size of the failing program, and what became of it. None if the file does not fail.
+fn reduce_file(args: &args::Reduce, context: &Context) -> Result<Option<(usize, Reduced)>> {
+    let (path, pipeline) = (&args.file, &args.pipeline);
+    let reduce = |compiler: &Compiler, case: Option<Case>| {
+        let reduce = |case: Case| {
+            Ok((case.program.instruction_count(), replay::reduce(compiler, &case, &|| false)?))
+        };
+        case.map(reduce).transpose()
+    };
+    if fuzzing::is_artifact(path) {
+        let compiler = Compiler::open(&context.base)?;
+        return reduce(&compiler, artifact_case(args, &compiler)?);
+    }
+    let names_own_passes = pipeline.tool.target.is_none() && pipeline.passes.is_empty();
+    if names_own_passes && input::is_sil(path) && Case::is_marked(&input::read_text(path)?) {
+        let (mut case, mut tools) = (Case::read(path)?, Tools::new(&context.base));
+        case.header.contract = args.lifetimes.contract.unwrap_or(case.header.contract);
+        let chosen = tools.open(
+            &case.header.target,
+            case.header.tool.as_deref(),
+            pipeline.tool.tool.as_deref(),
+        )?;
+        chosen.advice.iter().for_each(|advice| note(&format!("the default tool is run; {advice}")));
+        return reduce(chosen.compiler, Some(case));
+    }
+    let compiler = context.open_for(path, &pipeline.tool)?;
+    reduce(&compiler, worst_function(args, &compiler)?)
+}
+
+fn artifact_case(args: &args::Reduce, compiler: &Compiler) -> Result<Option<Case>> {
+    let path = &args.file;
+    if args.pipeline.is_given() || args.lifetimes.contract.is_some() || args.function.is_some() {
+        let message = "an artifact fixes its own program and passes, so it takes only --out";
+        return Err(Error::at(path, 0, message));
+    }
+    let mut judge = Judge::new(compiler, None);
+    match fuzzing::replay_artifact(&mut judge, path)? {
+        Artifact::Fails(failing) => Ok(Some(failing.case(&judge))),
+        Artifact::Passes => Ok(None),
+        Artifact::Panics(message) => {
+            let message = format!("no pass is at fault, so use `cargo fuzz tmin`: {message}");
+            Err(Error::at(path, 0, message))
+        }
+    }
+}
+
+/// The function of a user's file that has the worst fault, as a case.
+fn worst_function(args: &args::Reduce, compiler: &Compiler) -> Result<Option<Case>> {
+    let (path, steps) = (&args.file, compiler.pipeline(&args.pipeline.passes)?);
+    let pipeline = Vec::from_iter(&steps);
+    let request =
+        FileRequest { path, function: args.function.as_deref(), jobs: threads::all_cores() };
+    let mut judge = Judge::new(compiler, args.lifetimes.contract);
+    let trial = judge.check_file(request, &pipeline)?;
+    let verdicts = trial.functions.iter().map(|function| function.conclusion.verdict());
+    let worst = verdicts.chain(trial.stop.iter().map(|stop| stop.verdict())).min();
+    let Some(worst) = worst.filter(|worst| worst.is_fault()) else { return Ok(None) };
+    // After a crash that names no function, any of them may be the one.
+    let mut suspects = Vec::from_iter(&trial.functions);
+    suspects.retain(|function| function.conclusion.verdict().is_fault() || trial.stop.is_some());
+    suspects.sort_by_key(|function| function.conclusion.verdict());
+    let module = &trial.original.module;
+    let ids = suspects.iter().filter_map(|function| module.find(&function.name));
+    for id in ids.filter(|&id| module.functions[id].body().is_some()) {
+        let header = Header::new(&judge, &pipeline, Input::default(), worst);
+        let case = Case::with(header, input::isolate(module, id, ENTRY));
+        if let Replayed::Fails(_) = replay::replay(compiler, &case)? {
+            return Ok(Some(case));
+        }
+    }
+    let message = "the fault does not show in any one function as outlive prints it";
+    Err(Error::at(path, 0, format!("{message}; `outlive check` explains it in the whole file")))
+}

@@ -1,0 +1,91 @@
+//! What a program is made of, in coarse classes.
+//!
+//! A reduced program has little but what its fault needs, so its features tell one fault of a pass
+//! from another. Left out are the interchangeable ways to get an object and to observe one, such as
+//! loads, globals and calls, which reduction keeps by chance.
+
+use outlive_ir::{Body, Inst, IntOp, Module, Op, Runtime, StoreKind};
+use std::collections::BTreeSet;
+
+pub(crate) type Features = BTreeSet<String>;
+
+pub(crate) fn features(module: &Module) -> Features {
+    let mut found = BTreeSet::new();
+    for (_, body) in module.bodies() {
+        let cfg = body.cfg();
+        for &block in cfg.reverse_postorder() {
+            let predecessors = cfg.predecessors(block);
+            let loops = predecessors.iter().any(|&from| cfg.rank(from) >= cfg.rank(block));
+            let is_passed =
+                |&from| body.terminator(from).is_some_and(|it| matches!(body[it].op, Op::Br(_)));
+            let has_phi = !body.params(block).is_empty() && predecessors.iter().any(is_passed);
+            found.extend(loops.then_some("loop").into_iter().chain(has_phi.then_some("phi")));
+        }
+        found.extend(body.all_insts().flat_map(|inst| of_instruction(module, body, inst)));
+    }
+    found.extend((module.bodies().count() > 1).then_some("callee"));
+    found.into_iter().map(str::to_owned).collect()
+}
+
+fn of_instruction(module: &Module, body: &Body, inst: Inst) -> &'static [&'static str] {
+    let data = &body[inst];
+    match data.op {
+        Op::CondBr(_) | Op::SwitchValue(_) | Op::CheckedCastBr(_) => &["branch"],
+        Op::SwitchEnum(_) => &["branch", "enum"],
+        Op::TryApply(_) => &["branch", "throw"],
+        Op::Throw => &["throw"],
+        Op::Unreachable => &["dead-end"],
+        Op::Enum(_) | Op::EnumData(_) | Op::SelectEnum(_) => &["enum"],
+        Op::Aggregate if !data.args.is_empty() => &["aggregate"],
+        Op::Extract(_) | Op::Destructure | Op::ElementAddr(_) => &["aggregate"],
+        Op::IndexAddr => &["index"],
+        Op::CopyValue | Op::Retain(_) => &["retain"],
+        Op::MoveValue { lexical: true } => &["lexical"],
+        Op::BeginBorrow { lexical: true } => &["lexical", "borrow"],
+        Op::BeginBorrow { .. } | Op::LoadBorrow | Op::StoreBorrow => &["borrow"],
+        Op::AllocStack { lexical: true, .. } => &["lexical", "stack"],
+        Op::AllocStack { .. } => &["stack"],
+        Op::AllocBox => &["box"],
+        Op::CopyAddr { .. } if data.args[0] == data.args[1] => &["self-assignment", "overwrite"],
+        Op::Store(StoreKind::Assign) | Op::CopyAddr { init: false, .. } | Op::Assign => {
+            &["overwrite"]
+        }
+        Op::LoadWeak { .. } | Op::StoreWeak { .. } | Op::RefToUnowned => &["weak"],
+        Op::BeginAccess { .. } => &["access"],
+        Op::PartialApply { .. } => &["closure"],
+        Op::FixLifetime => &["fix-lifetime"],
+        Op::Int(op) => of_arithmetic(op),
+        Op::Apply => {
+            let runtime = body.callee(inst).and_then(|callee| module.functions[callee].runtime());
+            runtime.map_or(&[], of_runtime)
+        }
+        _ => &[],
+    }
+}
+
+/// Sums and comparisons are left out, since any loop or branch may have them.
+fn of_arithmetic(op: IntOp) -> &'static [&'static str] {
+    match op {
+        IntOp::Mul => &["product"],
+        IntOp::SDiv | IntOp::UDiv => &["division"],
+        IntOp::SRem | IntOp::URem => &["remainder"],
+        IntOp::And | IntOp::Or | IntOp::Xor => &["bitwise"],
+        IntOp::Shl | IntOp::LShr | IntOp::AShr => &["shift"],
+        _ => &[],
+    }
+}
+
+fn of_runtime(function: Runtime) -> &'static [&'static str] {
+    use Runtime::*;
+    match function {
+        Retain | RetainRv => &["retain"],
+        RetainAutorelease | RetainAutoreleaseRv => &["retain", "autorelease"],
+        Autorelease | AutoreleaseRv => &["autorelease"],
+        PoolPush | PoolPop => &["pool"],
+        Release | Use => &["precise"],
+        ReleaseImprecise => &["imprecise"],
+        StoreStrong => &["overwrite"],
+        InitWeak | StoreWeak | LoadWeak | LoadWeakRetained | DestroyWeak => &["weak"],
+        _ => &[],
+    }
+}

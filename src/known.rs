@@ -1,0 +1,101 @@
+//! Reads the cases of `--known`, and works out which of them vouch for their faults today.
+
+use crate::compiler::Compiler;
+use crate::error::Result;
+use crate::finding::case::Case;
+use crate::finding::example::CASE_FILE;
+use crate::finding::features::features;
+use crate::finding::pattern::{KnownFault, Pattern};
+use crate::replay::{self, Replayed};
+use crate::{case_files, fuzzing};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// What the known cases say about one compiler.
+#[derive(Default)]
+pub(crate) struct Known {
+    /// The faults whose cases still show them.
+    pub present: Vec<KnownFault>,
+    /// The patterns of the cases that pass.
+    pub fixed: Vec<Pattern>,
+}
+
+/// A case vouches only for the fault that it recorded, and only while it shows that.
+pub(crate) fn load(
+    paths: &[PathBuf],
+    compiler: &Compiler,
+    note: &mut dyn FnMut(&str),
+) -> Result<Known> {
+    let mut cases = case_files::find(paths)?;
+    cases.retain(|path| !fuzzing::is_artifact(path));
+    if cases.is_empty() && !paths.is_empty() {
+        note("--known names no case, so every fault is new");
+    }
+    let (mut present, mut fixed) = (BTreeMap::<String, Vec<Pattern>>::new(), Vec::new());
+    for path in cases {
+        let case = Case::read(&path)?;
+        let has_passes = || compiler.pipeline(&case.header.passes).is_ok();
+        let is_fixed = case.fixed_in.as_ref().is_some_and(|it| !is_older(compiler.version(), it));
+        if case.header.target != compiler.name() || is_fixed || !has_passes() {
+            continue;
+        }
+        let name = path.display();
+        match replay::replay_alone(compiler, &case)? {
+            Replayed::Fails(failed) => {
+                let signature = failed.1.signature(&failed.0);
+                let shown = Pattern::new(&signature, features(&case.program));
+                // An older case recorded no signature. Its program then has to speak for the fault,
+                // since one that fails without those features has another.
+                let patterns =
+                    if case.patterns.is_empty() { vec![shown.clone()] } else { case.patterns };
+                if signature.group.verdict == case.header.verdict
+                    && patterns.iter().any(|pattern| pattern.has_signature_of(&shown))
+                {
+                    present.entry(owner(&path).display().to_string()).or_default().extend(patterns);
+                } else {
+                    note(&format!("the known case {name} now shows another fault: {signature}"));
+                }
+            }
+            Replayed::Passes => {
+                fixed.extend(case.patterns);
+                if !is_older(compiler.version(), &case.header.tool_version) {
+                    let advice = format!("remove it, or add `// fixed-in: {}`", compiler.version());
+                    note(&format!("the known case {name} no longer fails; {advice}"));
+                }
+            }
+            Replayed::Unjudged(_) => {}
+        }
+    }
+    let present = present.into_iter().map(|(name, patterns)| KnownFault { name, patterns });
+    Ok(Known { present: present.collect(), fixed })
+}
+
+/// The further cases in a finding's folder are of the fault of its first.
+fn owner(path: &Path) -> PathBuf {
+    let is_further =
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("other-"));
+    Some(path.with_file_name(CASE_FILE))
+        .filter(|first| is_further && first.exists())
+        .unwrap_or(path.into())
+}
+
+/// Versions without numbers are not ordered.
+fn is_older(version: &str, than: &str) -> bool {
+    let numbers = |text: &str| -> Vec<u64> {
+        text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect()
+    };
+    !numbers(version).is_empty() && numbers(version) < numbers(than)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_older;
+
+    #[test]
+    fn versions_compare_by_their_numbers() {
+        assert!(
+            is_older("2023.1", "2026.4") && is_older("6.2.3", "6.10") && is_older("9.0git", "22")
+        );
+        assert!(!is_older("6.2", "6.2") && !is_older("unknown", "1") && !is_older("1", "unknown"));
+    }
+}
