@@ -5,7 +5,8 @@ use crate::error::Result;
 use crate::finding::case::Case;
 use crate::finding::example::CASE_FILE;
 use crate::finding::features::features;
-use crate::finding::pattern::{KnownFault, Pattern};
+use crate::finding::pattern::{KnownFault, Pattern, Shown};
+use crate::finding::signature::Edit;
 use crate::replay::{self, Replayed};
 use crate::{case_files, fuzzing};
 use std::collections::BTreeMap;
@@ -43,13 +44,14 @@ pub(crate) fn load(
         match replay::replay_alone(compiler, &case)? {
             Replayed::Fails(failed) => {
                 let signature = failed.1.signature(&failed.0);
-                let shown = Pattern::new(&signature, features(&case.program));
+                let features = features(&case.program);
+                let own = Pattern::new(&signature, features.clone());
+                let shown = Shown::new(&signature, Edit::of(&failed.1.failure), features);
                 // An older case recorded no signature. Its program then has to speak for the fault,
                 // since one that fails without those features has another.
-                let patterns =
-                    if case.patterns.is_empty() { vec![shown.clone()] } else { case.patterns };
+                let patterns = if case.patterns.is_empty() { vec![own] } else { case.patterns };
                 if signature.group.verdict == case.header.verdict
-                    && patterns.iter().any(|pattern| pattern.has_signature_of(&shown))
+                    && patterns.iter().any(|pattern| pattern.covers(&shown))
                 {
                     present.entry(owner(&path).display().to_string()).or_default().extend(patterns);
                 } else {

@@ -10,6 +10,7 @@ use crate::compiler::{Choice, Compiler};
 use crate::error::Result;
 use crate::finding::case::Case;
 use crate::finding::example::CASE_FILE;
+use crate::folder::Folder;
 use crate::plan::{self, Menu, Sequence, Shard};
 use crate::record::{Record, Settings};
 use crate::replay::{self, Replayed};
@@ -237,6 +238,7 @@ impl Campaign {
         // What was found before an error is still worth a report.
         let mut report = Report::new(&state);
         let mut note = |note: &str| observer.note(note);
+        let folder = folder.filter(Folder::is_saved);
         let written =
             folder.map_or(Ok(()), |mut folder| folder.write_report(&mut report, &mut note));
         error.map_or(written, Err).map(|()| report)

@@ -7,7 +7,7 @@ use crate::judge::Symptom;
 use crate::report::grouped;
 use crate::{input, plan};
 use outlive_gen::Config;
-use outlive_ir::text::{self, Batch, Syntax};
+use outlive_ir::text::{Batch, Syntax};
 use outlive_ir::{Form, Module};
 use outlive_targets::Outcome;
 use serde_json::json;
@@ -38,11 +38,7 @@ pub(super) fn generate(args: &args::Gen, context: &Context) -> Result<Exit> {
     let source = match (compiler, programs.as_slice()) {
         (None, _) => Batch::new(&programs, Syntax::default()).text().to_owned(),
         (Some(target), [program]) => target.export(program)?.text,
-        (Some(target), _) => {
-            let joined = text::parse(Batch::new(&programs, Syntax::default()).text());
-            let unreadable = |error| Error::new(format!("cannot join the programs: {error}"));
-            target.export(&joined.map_err(unreadable)?)?.text
-        }
+        (Some(target), _) => target.export_all(&programs)?.text,
     };
     if context.json {
         print_json(&json!({ "seed": seed, "module": source }))

@@ -5,9 +5,9 @@ use super::explain::{Explanation, Scene};
 use super::features::{Features, features};
 use super::listing::Listing;
 use super::native::Native;
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Shown};
 use super::shrink::Failing;
-use super::signature::Signature;
+use super::signature::{Edit, Signature};
 use crate::compiler;
 use crate::judge::Judge;
 use outlive_targets::ENTRY;
@@ -22,6 +22,9 @@ pub(crate) struct Example {
     pub signature: Signature,
     /// Those of its program. The first release stored none.
     pub features: Option<Features>,
+    /// All that the guilty pass removed and added.
+    #[serde(default)]
+    pub edit: Edit,
     /// Every pass that the case runs, guilty or not.
     pub pipeline: Vec<String>,
     pub tool_version: String,
@@ -95,6 +98,7 @@ impl Example {
         };
         Example {
             signature: failing.signature(judge),
+            edit: Edit::of(failure),
             features: Some(features(program)),
             pipeline: names.into_iter().map(str::to_owned).collect(),
             tool_version: judge.compiler.version().to_owned(),
@@ -116,14 +120,19 @@ impl Example {
         self.files.get(CASE_FILE).map_or("", String::as_str)
     }
 
-    /// What it shows of its fault.
+    /// The pattern that recognizes its fault in programs like its own.
     pub fn pattern(&self) -> Pattern {
-        let read = || Some(features(&Case::parse(self.case(), CASE_FILE.as_ref()).ok()?.program));
-        let needs = match self.signature.group.is_told_by_cause() {
-            true => None,
-            false => self.features.clone().or_else(read),
-        };
+        let needs = (!self.signature.group.is_told_by_cause()).then(|| self.features());
         Pattern::new(&self.signature, needs.unwrap_or_default())
+    }
+
+    pub fn shown(&self) -> Shown {
+        Shown::new(&self.signature, self.edit, self.features())
+    }
+
+    fn features(&self) -> Features {
+        let read = || Some(features(&Case::parse(self.case(), CASE_FILE.as_ref()).ok()?.program));
+        self.features.clone().or_else(read).unwrap_or_default()
     }
 
     /// Whether it may be taken for a known fault. A large program resembles every fault of its pass.

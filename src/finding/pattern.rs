@@ -1,7 +1,7 @@
 //! How a known fault is recognized: the `// signature:` lines of its case.
 
 use super::features::Features;
-use super::signature::Signature;
+use super::signature::{Edit, Group, Signature};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -32,16 +32,11 @@ impl Pattern {
 
     /// Whether both recognize the same programs.
     pub fn is_same_fault(&self, other: &Pattern) -> bool {
-        self.has_signature_of(other) && self.needs == other.needs
+        self.signature == other.signature && self.needs == other.needs
     }
 
-    pub fn has_signature_of(&self, other: &Pattern) -> bool {
-        self.signature == other.signature
-    }
-
-    /// Whether a program whose own pattern is `shown` has this fault.
-    pub fn covers(&self, shown: &Pattern) -> bool {
-        self.has_signature_of(shown) && self.needs.is_subset(&shown.needs)
+    pub fn covers(&self, shown: &Shown) -> bool {
+        shown.signatures.contains(&self.signature) && self.needs.is_subset(&shown.features)
     }
 
     /// Few patterns that cover all of `shown`. What only one of two programs needs is taken for
@@ -50,12 +45,11 @@ impl Pattern {
         shown.sort_by_key(|pattern| pattern.needs.len());
         let mut general: Vec<Pattern> = Vec::new();
         for next in shown {
-            let is_close = |it: &&mut Pattern| {
-                it.has_signature_of(&next)
-                    && it.needs.len() > 1
-                    && it.needs.difference(&next.needs).count() == 1
+            let lacking = |it: &Pattern| {
+                (it.signature == next.signature).then(|| it.needs.difference(&next.needs).count())
             };
-            if general.iter().any(|it| it.covers(&next)) {
+            let is_close = |it: &&mut Pattern| it.needs.len() > 1 && lacking(it) == Some(1);
+            if general.iter().any(|it| lacking(it) == Some(0)) {
                 continue;
             }
             match general.iter_mut().find(is_close) {
@@ -64,6 +58,38 @@ impl Pattern {
             }
         }
         general
+    }
+}
+
+/// What a reduced program shows of its fault, to be held against patterns.
+pub(crate) struct Shown {
+    /// Its own signature, and those under which the same fault shows in other programs.
+    pub signatures: Vec<String>,
+    features: Features,
+}
+
+impl Shown {
+    /// A signature names one `edit`, but the faulty one may be any of those that were made. A fault
+    /// that takes several passes may be that of any one, or of the first whatever follows it.
+    pub fn new(signature: &Signature, edit: Edit, features: Features) -> Shown {
+        let mut edits = Vec::from_iter(edit.parts());
+        if !edits.contains(&signature.edit) {
+            edits = vec![signature.edit.clone()];
+        }
+        let mut pipelines = vec![signature.group.passes.clone()];
+        if let all @ [first, _, ..] = &signature.group.passes[..] {
+            pipelines.push(vec![first.clone(), "*".to_owned()]);
+            pipelines.extend(all.iter().map(|pass| vec![pass.clone()]));
+        }
+        let groups =
+            pipelines.into_iter().map(|passes| Group { passes, ..signature.group.clone() });
+        let with_edits = |group: Group| {
+            edits.iter().map(move |edit| Signature { group: group.clone(), edit: edit.clone() })
+        };
+        Shown {
+            signatures: groups.flat_map(with_edits).map(|it| plain(&it.to_string())).collect(),
+            features,
+        }
     }
 }
 
@@ -175,8 +201,30 @@ mod tests {
 
     #[test]
     fn only_a_program_with_all_that_a_fault_needs_has_it() {
-        assert!(pattern("loop retain").covers(&pattern("loop retain weak")));
-        assert!(!pattern("loop retain").covers(&pattern("retain weak")));
+        let fault = pattern("loop retain");
+        assert!(fault.covers(&shown("a", &["removes retain"], "loop retain weak")));
+        assert!(!fault.covers(&shown("a", &["removes retain"], "retain weak")));
+        assert!(!fault.covers(&shown("b", &["removes retain"], "loop retain")));
+        assert!(!fault.covers(&shown("a", &["removes release"], "loop retain")));
+    }
+
+    #[test]
+    fn a_fault_is_recognized_beside_other_edits_and_passes() {
+        assert!(pattern("loop").covers(&shown("a", &["removes load", "removes retain"], "loop")));
+        assert!(pattern("loop").covers(&shown("b,a", &["removes retain"], "loop")));
+        let first: Pattern = "llvm a,*: leak (removes retain); needs: loop".parse().unwrap();
+        let covers = |passes| first.covers(&shown(passes, &["removes retain"], "loop"));
+        assert_eq!(["a,b", "b,a", "a"].map(covers), [true, false, false]);
+    }
+
+    fn shown(passes: &str, edits: &[&str], features: &str) -> Shown {
+        let (target, passes) = ("llvm".to_owned(), passes.split(',').map(str::to_owned).collect());
+        let group =
+            Group { verdict: outlive_interp::Verdict::Leak, target, passes, cause: String::new() };
+        let bits = (0..18).map(|bit| 1 << bit);
+        let edit =
+            Edit(bits.filter(|&bit| Edit(bit).parts().all(|it| edits.contains(&&*it))).sum());
+        Shown::new(&Signature { group, edit: edits[0].to_owned() }, edit, pattern(features).needs)
     }
 
     #[test]

@@ -76,6 +76,11 @@ impl Folder {
         &self.path
     }
 
+    /// Whether it has the state that all its other files are drawn from.
+    pub fn is_saved(&self) -> bool {
+        self.path.join(STATE).exists()
+    }
+
     pub fn finding_count(&self) -> usize {
         self.findings
     }

@@ -2,7 +2,7 @@
 
 use super::findings::{Finding, Origin};
 use crate::finding::example::Example;
-use crate::finding::pattern::{Pattern, Rate};
+use crate::finding::pattern::{Pattern, Rate, Shown};
 use crate::finding::signature::{Group, Signature};
 use crate::record::{Fingerprint, Hits, Record, Selection, State, Status};
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,7 +32,7 @@ pub(super) fn findings(state: &State) -> (Vec<Finding>, Vec<Finding>) {
     let owners = BTreeSet::from_iter(faults.keys().filter_map(Identity::owner));
     let was_hit = |at: usize| {
         let earlier = &state.baseline[at];
-        let owner = register.owner(&earlier.example.pattern());
+        let owner = register.owner(&earlier.example.shown());
         let shows = |signature: &Signature| faults.contains_key(&Identity::New(signature));
         owners.contains(&(register.cases + at))
             || owner.is_some_and(|owner| owner < register.cases && owners.contains(&owner))
@@ -93,13 +93,13 @@ impl<'a> Register<'a> {
     }
 
     /// The fault that covers `shown`: a case before the baseline, and the one that needs most.
-    fn owner(&self, shown: &Pattern) -> Option<usize> {
+    fn owner(&self, shown: &Shown) -> Option<usize> {
         self.covering(shown).map(|(at, _)| at)
     }
 
-    fn covering(&self, shown: &Pattern) -> Option<(usize, &'a Pattern)> {
-        let all =
-            self.by_signature.get(shown.signature())?.iter().filter(|(_, it)| it.covers(shown));
+    fn covering(&self, shown: &Shown) -> Option<(usize, &'a Pattern)> {
+        let alike = shown.signatures.iter().filter_map(|it| self.by_signature.get(it.as_str()));
+        let all = alike.flatten().filter(|(_, it)| it.covers(shown));
         all.min_by_key(|(at, it)| (*at >= self.cases, std::cmp::Reverse(it.needs.len()))).copied()
     }
 }
@@ -165,7 +165,7 @@ fn identify<'a>(
     register: &Register,
 ) -> Vec<(Option<Identity<'a>>, Option<Identity<'a>>)> {
     let identity = |example: &'a Example| {
-        let owner = example.is_identified().then(|| register.owner(&example.pattern())).flatten();
+        let owner = example.is_identified().then(|| register.owner(&example.shown())).flatten();
         owner.map_or(Identity::New(&example.signature), Identity::Known)
     };
     let is_examined = |example: &&Example| example.reduction_seconds.is_some() || example.is_flaky;
@@ -236,7 +236,7 @@ fn check_rate(
         for (entry, (own, rest)) in entries.iter().zip(identities) {
             let example =
                 entry.hits.example.as_ref().filter(|_| own.is_some_and(|it| it.owner().is_some()));
-            recorded.extend(example.and_then(|it| register.covering(&it.pattern())?.1.rate));
+            recorded.extend(example.and_then(|it| register.covering(&it.shown())?.1.rate));
             if entry.campaign == campaign {
                 all += entry.hits.leading;
                 if let Some(owner) = rest.and_then(|rest| rest.owner()) {

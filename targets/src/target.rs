@@ -1,6 +1,7 @@
 //! What every compiler under test provides.
 
 use crate::{NativeRun, PassInfo, Run, Sink};
+use outlive_ir::text::{self, Batch, Syntax};
 use outlive_ir::{Form, Module};
 use std::path::{Path, PathBuf};
 
@@ -61,6 +62,13 @@ pub trait Target: Send + Sync {
 
     /// A program in the tool's own language.
     fn export(&self, program: &Module) -> Result<Source, TargetError>;
+
+    /// Several programs as one file in that language.
+    fn export_all(&self, programs: &[Module]) -> Result<Source, TargetError> {
+        let joined = text::parse(Batch::new(programs, Syntax::default()).text());
+        let unreadable = |error| TargetError::Tool(format!("cannot join the programs: {error}"));
+        self.export(&joined.map_err(unreadable)?)
+    }
 
     /// The size of a program in the tool's own language.
     fn instruction_count(&self, program: &Module) -> usize {

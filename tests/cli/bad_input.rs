@@ -20,6 +20,11 @@ fn bad_usage_says_what_to_change() {
         ("fuzz --time soon", "--time"),
         ("fuzz --time 1s --programs 1", "cannot be used with"),
         ("fuzz --tool opt", "--target"),
+        ("fuzz --against opt", "--against needs a --target"),
+        ("fuzz --target command --tool cat --against ./missing", "cannot find `./missing`"),
+        ("fuzz --min-judged 101", "from 0 to 100"),
+        ("fuzz --out -", "needs a folder"),
+        ("check - -", "only one"),
         ("fuzz --target command", "--tool"),
         ("fuzz --target swift --tool ./missing", "cannot find `./missing`"),
         ("fuzz --known missing", "cannot read missing"),
@@ -117,7 +122,7 @@ fn a_case_as_users_save_it_gets_the_same_verdict() {
     let case = scratch.read("case.sil").replace("@g ", "@größe ").replace("// ", "//\t");
     scratch.write("mes cas/fuite é.sil", resaved(&case));
     assert_eq!(
-        scratch.run("replay 'mes cas' --json").exits(1).json()["cases"][0]["verdict"],
+        scratch.run("replay 'mes cas' --tool ./tool --json").exits(1).json()["cases"][0]["verdict"],
         "leak"
     );
 }
@@ -318,7 +323,7 @@ fn a_closed_pipe_changes_no_exit_status() {
         (&format!("check a.sil {tool} --json"), 1),
         (&format!("reduce a.sil {tool}"), 0),
         (&format!("reduce a.sil {tool} --out case.sil"), 0),
-        ("replay case.sil", 1),
+        ("replay case.sil --tool ./tool", 1),
         ("fuzz --passes dce --seed 1 --programs 5 --out campaign", 0),
         ("report campaign --out merged", 0),
     ] {

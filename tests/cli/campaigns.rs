@@ -34,7 +34,6 @@ fn four_shards_merge_into_what_one_run_gives() {
     assert!(each(&whole, "verdict").len() >= 2, "two bugs in one pass stay apart: {whole}");
     assert_eq!(essence(merged), essence(whole));
 
-    scratch.run("report s1 s2 --out half").says("some shards");
     scratch.run("report s1 whole --out twice").exits(2).says("same programs");
 }
 

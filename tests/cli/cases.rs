@@ -16,11 +16,11 @@ fn a_reduced_case_fails_until_the_tool_is_fixed() {
     assert!(case.starts_with("// outlive-case: 1\n") && case.contains("// verdict: leak\n"));
     assert!(!case.contains("apply") && !case.contains("destroy_value"), "{case}");
     scratch.run("run case.sil").exits(0);
-    scratch.run("replay case.sil").exits(1).says("still fails").says("error[leak]");
+    scratch.run("replay case.sil --tool ./tool").exits(1).says("still fails").says("error[leak]");
     scratch.run("replay . --tool cat").exits(0).says("case.sil: fixed");
     scratch.tool("cat");
     assert_eq!(
-        scratch.run("replay case.sil --json").exits(0).json()["cases"][0]["status"],
+        scratch.run("replay case.sil --tool ./tool --json").exits(0).json()["cases"][0]["status"],
         "fixed"
     );
 }
@@ -31,7 +31,8 @@ fn a_signature_survives_renaming_and_other_line_ends() {
     let case = reduced_case(&scratch);
     let renamed = case.replace("@g ", "@other ").replace('%', "%v").replace('\n', "\r\n");
     scratch.write("renamed.sil", format!("\u{feff}{renamed}"));
-    let cases = &scratch.run("replay case.sil renamed.sil --json").exits(1).json()["cases"];
+    let cases =
+        &scratch.run("replay case.sil renamed.sil --tool ./tool --json").exits(1).json()["cases"];
     assert_eq!(cases[0]["detail"], "command command: leak (removes overwrite)");
     assert_eq!(cases[0]["detail"], cases[1]["detail"]);
 }
@@ -55,12 +56,16 @@ fn a_bad_header_is_refused_with_its_line() {
         ("// verdict: leak", "// verdict: leak\n// verdict: crash", "bad.sil:9: `verdict`"),
         ("// passes:", "// pases:", "no `// passes:` line"),
         ("target: command", "target: gcc", "no target `gcc`"),
+        ("; needs: ", "; nees: ", "bad `signature`"),
         ("@test", "@main", "needs a function @test"),
     ] {
         scratch.write("bad.sil", case.replace(old, new));
         scratch.run("replay bad.sil").exits(2).says(message);
     }
-    scratch.run("replay bad.sil case.sil").exits(2).says("case.sil: still fails");
+    let both = "replay bad.sil case.sil --tool ./tool";
+    scratch.run(both).exits(2).says("case.sil: still fails");
+    let error = &scratch.run(&format!("{both} --json")).exits(2).json()["error"];
+    assert!(error.as_str().unwrap().contains("bad.sil"), "{error}");
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn an_old_case_still_fails() {
 fn an_old_folder_serves_as_a_baseline() {
     let scratch = with_old_campaign();
     scratch.run("fuzz --target command --tool cat --programs 1 --out tonight").exits(0);
-    let report = scratch.run("report tonight --baseline old --out merged --json").exits(0).json();
+    let report =
+        scratch.run("report tonight --baseline old --tool cat --out merged --json").exits(0).json();
     assert_eq!(report["baseline"][0]["status"], "fixed");
 }
 

@@ -48,7 +48,7 @@ fn after_kill_9_the_folder_can_be_read_and_resumed() {
     let (mut campaign, _) = stalled_campaign(&scratch);
     campaign.kill().unwrap();
     campaign.wait().unwrap();
-    scratch.run("replay out").exits(1);
+    scratch.run("replay out --tool ./tool").exits(1);
     let report = scratch.run("report out --out out --json").exits(1).json();
     assert_eq!(report["complete"], false);
     assert_resumes(&scratch);

@@ -5,12 +5,16 @@ mod campaigns;
 mod cases;
 mod corpus;
 mod formats;
+mod gaps;
 mod interrupts;
+mod known;
 mod library;
 #[cfg(feature = "planted-bugs")]
 mod planted;
 mod programs;
+mod real_compilers;
 mod reports;
+mod safety;
 mod support;
 mod tools;
 mod workflows;

@@ -14,7 +14,14 @@ fn a_generated_module_goes_through_opt_and_check() {
 
     let pair = scratch.run("check a.sil b.sil --json").exits(0).json();
     let direct = scratch.run("check a.sil --passes destroy-hoisting --json").exits(0).json();
-    assert_eq!(pair["functions"], direct["functions"]);
+    // A reason names the files.
+    let without_reasons = |result: &serde_json::Value| {
+        let functions = result["functions"].as_array().unwrap().iter();
+        Vec::from_iter(
+            functions.map(|it| ["name", "verdict", "changed"].map(|key| it[key].clone())),
+        )
+    };
+    assert_eq!(without_reasons(&pair), without_reasons(&direct));
     assert!(pair["judged"].as_u64() >= Some(20) && pair["changed"].as_u64() > Some(0), "{pair}");
 }
 
@@ -184,5 +191,75 @@ fn functions_that_stop_the_compiler_leave_the_others_to_be_judged() {
         assert_eq!(all("verdict"), ["invalid-ir", "ok", "invalid-ir"], "{summary}");
         assert_eq!(all("passes")[2][0], "destroy-addr-hoisting");
         assert_eq!(all("changed")[1], true);
+    }
+}
+
+#[test]
+#[ignore = "needs opt"]
+fn several_generated_llvm_programs_call_the_real_runtime() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", scratch.run("gen --target llvm --seed 3 --count 20").exits(0).stdout);
+    let result = scratch.run("check a.ll --target llvm --passes objc-arc-contract --json").json();
+    assert!(result["changed"].as_u64() >= Some(10) && result["unsupported"] == 0, "{result}");
+}
+
+#[test]
+fn a_dash_stands_for_standard_input_and_output() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER);
+    scratch.write("b.sil", SETTER.replace("[assign]", "[init]"));
+    scratch.write("a.ll", "define void @f() {\nret void\n}");
+    scratch.tool(LEAKS);
+    let tool = "--target command --tool ./tool";
+    for (script, status, text) in [
+        ("outlive check - b.sil <a.sil", 1, "-:13"),
+        ("outlive opt - --passes dce <a.sil | outlive check a.sil -", 0, "ok: 1 function"),
+        (&format!("outlive check - {tool} --passes a,b <a.sil"), 1, "error[leak]"),
+        ("outlive check - a.ll <a.ll", 0, "@f: ok"),
+        ("outlive run - <a.sil", 0, "@barrier"),
+        (
+            &format!("outlive reduce - {tool} --out - <a.sil | outlive replay - --tool ./tool"),
+            1,
+            "-: still fails",
+        ),
+    ] {
+        Ran::from(scratch.shell(script)).exits(status).says(text);
+    }
+    assert!(!scratch.path("-").exists());
+}
+
+#[test]
+#[ignore = "needs sil-opt, opt and spirv-opt"]
+fn real_compilers_take_standard_input_too() {
+    let scratch = Scratch::new();
+    scratch.write("a.sil", SETTER.replace("import Builtin", "import Builtin\nimport Swift"));
+    scratch.write("a.swift", "public func twice(_ n: Int) -> Int { n &+ n }");
+    for (source, target) in [
+        ("cat a.sil", "swift --passes dce"),
+        ("cat a.swift", "swift --passes dce"),
+        ("outlive gen --target llvm --seed 1", "llvm --passes objc-arc"),
+        ("outlive gen --target spirv --seed 1", "spirv --passes ccp"),
+        (
+            "outlive gen --target spirv --seed 1 | spirv-as --target-env vulkan1.1 -o - -",
+            "spirv --passes ccp",
+        ),
+    ] {
+        Ran::from(scratch.shell(&format!("{source} | outlive check - --target {target}"))).exits(0);
+    }
+}
+
+#[test]
+fn a_fault_in_a_long_function_is_explained_with_the_lines_around_it() {
+    let scratch = Scratch::new();
+    let pair = |n| format!("  %c{n} = copy_value %0 : $C\n  destroy_value %c{n} : $C\n");
+    let padding = String::from_iter((0..3000).map(pair));
+    let long = SETTER.replace("  %3 = function_ref", &format!("{padding}  %3 = function_ref"));
+    scratch.write("a.sil", &long);
+    scratch.write("b.sil", long.replace(&padding, "").replace("[assign]", "[init]"));
+    scratch.write("c.sil", long.replace("[assign]", "[init]"));
+    for (after, text) in [("b.sil", "the first difference"), ("c.sil", "+  store %1 to [init]")] {
+        let ran =
+            scratch.run(&format!("check a.sil {after}")).exits(1).says("a.sil:6013").says(text);
+        assert!(ran.stdout.lines().count() < 150, "{}", ran.stdout);
     }
 }

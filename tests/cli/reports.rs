@@ -10,7 +10,7 @@ fn a_fault_is_fixed_only_when_its_case_passes() {
     scratch.tool(LEAKS);
     scratch.run(&format!("{FAULTY} --seed 1 --programs 60 --out monday")).exits(1);
     let against_monday = |folder: &str, out: &str| {
-        scratch.run(&format!("report {folder} --baseline monday --out {out} --json"))
+        scratch.run(&format!("report {folder} --baseline monday --tool ./tool --out {out} --json"))
     };
     let statuses = |report: &serde_json::Value| -> Vec<String> {
         let faults = report["baseline"].as_array().unwrap().iter();
@@ -37,10 +37,9 @@ fn a_fault_is_fixed_only_when_its_case_passes() {
     assert!(page.contains(r#"data-status="new""#) && page.contains(r#"data-status="fixed""#));
 
     std::fs::remove_file(scratch.path("tool")).unwrap();
-    assert_eq!(
-        statuses(&against_monday("tuesday", "no-tool").says("cannot replay").json()),
-        ["not-replayed"]
-    );
+    against_monday("tuesday", "no-tool").exits(2).says("cannot find `./tool`");
+    let ran = scratch.run("report tuesday --baseline monday --out no-tool --json");
+    assert_eq!(statuses(&ran.says("cannot replay").json()), ["not-replayed"]);
 }
 
 const HOSTILE: &str = r#"<script>document.title="x"</script> ]]> ``` | $(touch pwned)"#;
@@ -92,4 +91,41 @@ fn the_page_works_in_a_browser() {
         assert!(dom.contains(part), "{part}");
     }
     assert!(!dom.contains("src=") && !dom.contains("href=\"http"), "the page is self-contained");
+}
+
+#[test]
+fn junit_has_no_character_that_xml_lacks() {
+    let scratch = Scratch::new();
+    scratch.write("message", "error: odd \u{ffff} and \u{fffe}\n");
+    scratch.tool("cat message >&2; exit 70");
+    scratch.run(&format!("{FAULTY} --programs 1 --out out")).exits(1);
+    let xml = scratch.read("out/junit.xml");
+    assert!(xml.contains("odd") && !xml.contains(['\u{ffff}', '\u{fffe}']), "{xml}");
+}
+
+#[test]
+fn thousands_of_findings_are_listed_and_the_first_explained() {
+    let scratch = Scratch::new();
+    scratch.tool("exit 70");
+    scratch.run(&format!("{FAULTY} --programs 1 --out one")).exits(1);
+    let mut state: serde_json::Value =
+        serde_json::from_str(&scratch.read("one/campaign.json")).unwrap();
+    let hits = state["campaigns"][0]["hits"][0].to_string();
+    let copy = |n| {
+        serde_json::from_str::<serde_json::Value>(
+            &hits.replace("status 70", &format!("status {n}")),
+        )
+        .unwrap()
+    };
+    state["campaigns"][0]["hits"] = (0..5000).map(copy).collect();
+    scratch.write("many/campaign.json", state.to_string());
+    scratch.run("report many --out many").exits(1).says("5,000 new faults");
+    let page = scratch.read("many/index.html");
+    assert_eq!(
+        (page.matches("<article").count(), page.matches("report.md\">exited").count()),
+        (100, 4900)
+    );
+    let summary = scratch.read("many/summary.md");
+    assert!(page.len() < 3 << 20 && summary.len() < 1 << 20 && summary.contains("4500 more"));
+    assert!(!summary.contains("]("), "a link leads nowhere from a job's summary");
 }

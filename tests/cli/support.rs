@@ -69,6 +69,13 @@ impl Scratch {
         }
     }
 
+    /// Makes `./NAME` a shell script.
+    pub fn script(&self, name: &str, script: &str) {
+        self.write("text", format!("#!/bin/sh\n{script}\n"));
+        // As in `tool`, another process has to write it.
+        assert!(self.shell(&format!("cp text {name} && chmod +x {name}")).status.success());
+    }
+
     /// `arguments` are split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_outlive"));

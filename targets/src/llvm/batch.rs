@@ -30,13 +30,14 @@ impl<'a> Programs<'a> {
     pub(super) fn new(toolchain: &'a Toolchain, programs: &'a [Module]) -> Programs<'a> {
         let is_unchecked =
             programs.len() > 1 && is_large(programs, &Vec::from_iter(0..programs.len()));
-        let mut shared = Shared::default();
-        let accept = |(position, program)| {
-            let part = Part::new(program, &suffix(position, programs), Some(&mut shared));
-            let part = part.map_err(|error| error.to_string())?;
-            if is_unchecked { Ok(part) } else { violation(program).map_or(Ok(part), Err) }
+        let accept = |(part, program): (Result<Part, String>, _)| {
+            if is_unchecked {
+                part
+            } else {
+                part.and_then(|part| violation(program).map_or(Ok(part), Err))
+            }
         };
-        let parts = programs.iter().enumerate().map(accept).collect();
+        let parts = lower(programs).zip(programs).map(accept).collect();
         let latest = vec![None; programs.len()];
         Programs { toolchain, programs, parts, latest, reader: Reader::default(), is_unchecked }
     }
@@ -168,6 +169,15 @@ impl Prepared for Programs<'_> {
         let found = find_failure(&accepted, attempt, &is_wanted)?;
         Ok(found.and_then(|(index, result)| Some((accepted[index].0, result.err()?))))
     }
+}
+
+/// Each program as a part of one file, or why it cannot be one.
+pub(super) fn lower(programs: &[Module]) -> impl Iterator<Item = Result<Part, String>> {
+    let mut shared = Shared::default();
+    programs.iter().enumerate().map(move |(position, program)| {
+        let part = Part::new(program, &suffix(position, programs), Some(&mut shared));
+        part.map_err(|error| error.to_string())
+    })
 }
 
 pub(super) fn violation(program: &Module) -> Option<String> {

@@ -141,6 +141,13 @@ impl Target for Llvm {
         Ok(Source::new(EXTENSION, self.toolchain.file(&[&part])))
     }
 
+    /// The programs share the runtime and the external functions, whose names mean something.
+    fn export_all(&self, programs: &[Module]) -> Result<Source, TargetError> {
+        let parts =
+            batch::lower(programs).collect::<Result<Vec<Part>, _>>().map_err(TargetError::Tool)?;
+        Ok(Source::new(EXTENSION, self.toolchain.file(&Vec::from_iter(&parts))))
+    }
+
     fn instruction_count(&self, program: &Module) -> usize {
         // The cases of a switch have lines of their own.
         let is_instruction =
