@@ -4,11 +4,15 @@ use crate::compiler::Compiler;
 use crate::error::Result;
 use crate::finding::case::Case;
 use crate::finding::example::CASE_FILE;
-use crate::finding::features::features;
+use crate::finding::features::{Features, features};
 use crate::finding::pattern::{KnownFault, Pattern, Shown};
+use crate::finding::shrink::Failing;
 use crate::finding::signature::Edit;
+use crate::judge::Judge;
 use crate::replay::{self, Replayed};
 use crate::{case_files, fuzzing};
+use outlive_interp::Verdict;
+use outlive_targets::is_interrupted;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -17,7 +21,7 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Known {
     /// The faults whose cases still show them.
     pub present: Vec<KnownFault>,
-    /// The patterns of the cases that pass.
+    /// The patterns of the cases that pass, or are marked as fixed in this version.
     pub fixed: Vec<Pattern>,
 }
 
@@ -37,21 +41,25 @@ pub(crate) fn load(
         let case = Case::read(&path)?;
         let has_passes = || compiler.pipeline(&case.header.passes).is_ok();
         let is_fixed = case.fixed_in.as_ref().is_some_and(|it| !is_older(compiler.version(), it));
-        if case.header.target != compiler.name() || is_fixed || !has_passes() {
+        if case.header.target != compiler.name() || !has_passes() {
+            continue;
+        } else if is_fixed {
+            fixed.extend(case.patterns);
             continue;
         }
         let name = path.display();
         match replay::replay_alone(compiler, &case)? {
-            Replayed::Fails(failed) => {
-                let signature = failed.1.signature(&failed.0);
-                let features = features(&case.program);
-                let own = Pattern::new(&signature, features.clone());
-                let shown = Shown::new(&signature, Edit::of(&failed.1.failure), features);
-                // An older case recorded no signature. Its program then has to speak for the fault,
-                // since one that fails without those features has another.
-                let patterns = if case.patterns.is_empty() { vec![own] } else { case.patterns };
+            Replayed::Fails(mut failed) => {
+                let (judge, failing) = &mut *failed;
+                let signature = failing.signature(judge);
+                let shown =
+                    Shown::new(&signature, Edit::of(&failing.failure), features(&case.program));
+                let patterns = match case.patterns.is_empty() {
+                    true => Vec::from_iter(implied_pattern(judge, failing)?),
+                    false => case.patterns,
+                };
                 if signature.group.verdict == case.header.verdict
-                    && patterns.iter().any(|pattern| pattern.covers(&shown))
+                    && patterns.iter().any(|it| it.covers(&shown))
                 {
                     present.entry(owner(&path).display().to_string()).or_default().extend(patterns);
                 } else {
@@ -70,6 +78,21 @@ pub(crate) fn load(
     }
     let present = present.into_iter().map(|(name, patterns)| KnownFault { name, patterns });
     Ok(Known { present: present.collect(), fixed })
+}
+
+/// The pattern of a case that records none, as those of the first release do. It was reduced for
+/// its fault, so a crash that does without some of its features is another.
+fn implied_pattern(judge: &mut Judge, failing: &mut Failing) -> Result<Option<Pattern>> {
+    let (signature, needs) = (failing.signature(judge), features(&failing.program));
+    if !signature.group.is_told_by_cause() {
+        return Ok(Some(Pattern::new(&signature, needs)));
+    }
+    if signature.group.verdict == Verdict::Crash {
+        failing.shrink(judge, &is_interrupted)?;
+    }
+    Ok(needs
+        .is_subset(&features(&failing.program))
+        .then(|| Pattern::new(&signature, Features::new())))
 }
 
 /// The further cases in a finding's folder are of the fault of its first.

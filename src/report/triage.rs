@@ -4,7 +4,7 @@ use super::findings::{Finding, Origin};
 use crate::finding::example::Example;
 use crate::finding::pattern::{Pattern, Rate, Shown};
 use crate::finding::signature::{Group, Signature};
-use crate::record::{Fingerprint, Hits, Record, Selection, State, Status};
+use crate::record::{Earlier, Fingerprint, Hits, Record, Selection, State, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The findings of the campaigns, and the baseline's faults that they did not hit. They are the same
@@ -65,6 +65,7 @@ struct Register<'a> {
     /// Each with the path of its case, if it has one.
     faults: Vec<(Option<&'a str>, &'a [Pattern])>,
     cases: usize,
+    baseline: &'a [Earlier],
     /// For each signature, the positions of the faults that have it, with their patterns.
     by_signature: BTreeMap<&'a str, Vec<(usize, &'a Pattern)>>,
 }
@@ -89,7 +90,20 @@ impl<'a> Register<'a> {
                 .iter()
                 .for_each(|it| by_signature.entry(it.signature()).or_default().push((at, it)));
         }
-        Register { faults, cases, by_signature }
+        Register { faults, cases, baseline: &state.baseline, by_signature }
+    }
+
+    /// The known fault that an example of `record` shows. One that only another tool has does not
+    /// count, if this tool is known to have had it fixed.
+    fn owner_in(&self, record: &Record, example: &Example) -> Option<usize> {
+        let shown = example.shown();
+        let owner = self.owner(&shown).filter(|_| example.is_identified())?;
+        let mut own = record.known_faults.iter().flat_map(|fault| &fault.patterns);
+        let was_fixed =
+            record.fixed.iter().any(|it| it.covers(&shown)) && !own.any(|it| it.covers(&shown));
+        let earlier = owner.checked_sub(self.cases).map(|at| &self.baseline[at].example);
+        let is_this_tools = earlier.is_some_and(|it| it.tool_version == example.tool_version);
+        (!was_fixed || is_this_tools).then_some(owner)
     }
 
     /// The fault that covers `shown`: a case before the baseline, and the one that needs most.
@@ -122,6 +136,7 @@ impl Identity<'_> {
 }
 
 struct Entry<'a> {
+    record: &'a Record,
     hits: &'a Hits,
     origin: Origin,
     /// The position of the first shard of its campaign.
@@ -137,18 +152,22 @@ fn by_group(records: &[Record]) -> BTreeMap<&Group, Vec<Entry<'_>>> {
         let campaign = first_sibling(records, record);
         let origin =
             |hits: &Hits| Origin { seed: record.settings.seed, program: hits.first_program };
-        all.extend(
-            record.hits.iter().map(|hits| (origin(hits), campaign, record.sample_size, hits)),
-        );
+        all.extend(record.hits.iter().map(|hits| (origin(hits), campaign, record, hits)));
     }
     all.sort_by_key(|&(origin, campaign, ..)| (origin, campaign));
     let mut selections: BTreeMap<usize, Selection> = BTreeMap::new();
     let mut groups: BTreeMap<&Group, Vec<Entry>> = BTreeMap::new();
-    for (origin, campaign, sample_size, hits) in all {
+    for (origin, campaign, record, hits) in all {
         let selection = selections.entry(campaign).or_default();
         let selects =
             |size| selection.selects(&hits.fingerprint, (origin.seed, origin.program), size);
-        let entry = Entry { hits, origin, campaign, is_selected: sample_size.is_none_or(selects) };
+        let entry = Entry {
+            record,
+            hits,
+            origin,
+            campaign,
+            is_selected: record.sample_size.is_none_or(selects),
+        };
         groups.entry(&hits.fingerprint.group).or_default().push(entry);
     }
     groups
@@ -164,20 +183,23 @@ fn identify<'a>(
     entries: &[Entry<'a>],
     register: &Register,
 ) -> Vec<(Option<Identity<'a>>, Option<Identity<'a>>)> {
-    let identity = |example: &'a Example| {
-        let owner = example.is_identified().then(|| register.owner(&example.shown())).flatten();
-        owner.map_or(Identity::New(&example.signature), Identity::Known)
+    let identity = |entry: &Entry<'a>| {
+        let example = entry.hits.example.as_ref()?;
+        Some(
+            register
+                .owner_in(entry.record, example)
+                .map_or(Identity::New(&example.signature), Identity::Known),
+        )
     };
-    let is_examined = |example: &&Example| example.reduction_seconds.is_some() || example.is_flaky;
-    let examined = |entry: &Entry<'a>| entry.hits.example.as_ref().filter(is_examined);
-    let mut own = Vec::from_iter(
-        entries.iter().map(|it| examined(it).filter(|_| it.is_selected).map(identity)),
-    );
+    let is_examined = |example: &Example| example.reduction_seconds.is_some() || example.is_flaky;
+    let examined = |entry: &Entry<'a>| {
+        entry.hits.example.as_ref().is_some_and(is_examined).then(|| identity(entry))?
+    };
+    let mut own = Vec::from_iter(entries.iter().map(|it| it.is_selected.then(|| examined(it))?));
     if own.iter().all(Option::is_none)
-        && let Some((at, first)) =
-            entries.iter().enumerate().find_map(|(at, it)| Some((at, it.hits.example.as_ref()?)))
+        && let Some(first) = entries.iter().position(|it| it.hits.example.is_some())
     {
-        own[at] = Some(identity(first));
+        own[first] = identity(&entries[first]);
     }
     let models: Vec<(&Fingerprint, &Example, Identity)> = (entries.iter().zip(&own))
         .filter_map(|(entry, own)| {
@@ -201,7 +223,7 @@ fn identify<'a>(
         // What only a shard reduced is dropped, but never so that a new fault passes for a known one.
         let is_hidden =
             |it: &Identity| it.owner().is_none() && rest.is_some_and(|it| it.owner().is_some());
-        (own.or_else(|| examined(entry).map(identity).filter(is_hidden)), rest)
+        (own.or_else(|| examined(entry).filter(is_hidden)), rest)
     };
     entries.iter().zip(own).map(both).collect()
 }

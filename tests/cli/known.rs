@@ -189,3 +189,19 @@ fn resuming_notices_a_tool_that_has_changed() {
     run("on-path", "cat").exits(2).says("another build");
     run("obeys", LEAKS).exits(2).says("another build");
 }
+
+#[test]
+fn a_fault_of_one_tool_does_not_excuse_another_in_which_it_was_fixed() {
+    let scratch = Scratch::new();
+    scratch.tool(&reacting(&[EDGE]));
+    scratch.script("newer", &reacting(&[EDGE]));
+    let first = scratch.run(&format!("{FUZZ} --seed 1 --programs 30")).json();
+    let case = scratch.read(each(&first, "path")[0].as_str().unwrap());
+    scratch.write("present/a.sil", &case);
+    scratch.write("fixed/a.sil", format!("// fixed-in: 2.0\n{case}"));
+    scratch.run(&format!("{FUZZ} --seed 1 --programs 30 --known present --out a")).exits(0);
+    let newer = FUZZ.replace("./tool", "./newer");
+    scratch.run(&format!("{newer} --seed 1 --programs 30 --known fixed --out b")).exits(1);
+    let merged = scratch.run("report a b --out both --json").exits(1).json();
+    assert_eq!(each(&merged, "status"), ["new", "known"]);
+}

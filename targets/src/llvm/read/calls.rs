@@ -68,7 +68,7 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
             (None | Some((_, ItemKind::Function { body: None, .. })), Some(runtime)) => {
                 self.call_runtime(runtime, call)?
             }
-            (Some((index, ItemKind::Function { header, body })), _)
+            (Some((index, ItemKind::Function { header, body, .. })), _)
                 if body.is_some() || !counts_references(&name) =>
             {
                 let header = header.as_ref().map_err(|problem| self.at_use(problem.clone()))?;

@@ -28,6 +28,8 @@ pub(super) enum ItemKind<'t, 's> {
     Variable(Read<Spelling>),
     Function {
         header: Read<Header<'t, 's>>,
+        /// The list of parameters, even if the header is unsupported.
+        params: &'t [Token<'s>],
         body: Option<Cursor<'t, 's>>,
     },
 }
@@ -233,7 +235,8 @@ fn function<'t, 's>(
             return Err(cursor.expected("a definition or a declaration"));
         }
     }
-    Ok((name, ItemKind::Function { header: tolerate(header(start, params, attributes))?, body }))
+    let header = tolerate(header(start, params, attributes))?;
+    Ok((name, ItemKind::Function { header, params: params.rest, body }))
 }
 
 fn header<'t, 's>(

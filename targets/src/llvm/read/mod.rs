@@ -192,21 +192,21 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
         let mut definitions = Vec::new();
         for (index, item) in self.items.list.iter().enumerate() {
             match &item.kind {
-                ItemKind::Function { header, body: Some(body) } => {
-                    definitions.push((self.declare(index, header.as_ref().ok()), header, *body));
+                ItemKind::Function { header, params, body: Some(body) } => {
+                    let id = self.declare(index, header.as_ref().ok());
+                    definitions.push((id, header, *params, *body));
                 }
                 // In a batch, it may be another program's.
                 ItemKind::Variable(Ok(_)) if self.suffix.is_empty() => drop(self.symbol(index)?),
                 _ => {}
             }
         }
-        for (id, header, body) in definitions {
+        for (id, header, params, body) in definitions {
             let lifted = header.as_ref().map_err(Problem::clone);
             let definition = match lifted.and_then(|header| function::lift(&mut self, header, body))
             {
                 Ok(body) => Definition::Body(body),
                 Err(Problem::Unsupported(mut unsupported)) => {
-                    let params = header.iter().flat_map(|it| &it.params).filter_map(|it| it.1);
                     unsupported.digest = digest(params, body.rest);
                     Definition::Unsupported(unsupported)
                 }
@@ -328,12 +328,12 @@ impl<'a, 't, 's> Lifter<'a, 't, 's> {
 }
 
 /// A hash of code that leaves out what printing renumbers or adds.
-fn digest<'s>(params: impl Iterator<Item = Token<'s>>, tokens: &[Token<'s>]) -> u64 {
+fn digest(params: &[Token], body: &[Token]) -> u64 {
     use lexer::Kind;
     let (mut hasher, mut previous) = (DefaultHasher::new(), "");
-    let mut locals: FxHashMap<_, usize> = params.map(|param| param.name()).zip(0..).collect();
+    let mut locals: FxHashMap<_, usize> = FxHashMap::default();
     // Printing gives the entry block a label, or takes it away.
-    for token in tokens.iter().skip_while(|token| token.kind == Kind::Label) {
+    for token in params.iter().chain(body.iter().skip_while(|token| token.kind == Kind::Label)) {
         let is_alignment = std::mem::replace(&mut previous, token.text) == "align";
         match (token.kind, token.text) {
             (_, "align" | "tail" | "notail" | "nounwind" | ",") => {}
