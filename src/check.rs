@@ -3,7 +3,7 @@
 use crate::compiler;
 use crate::finding::explain::{Explanation, Scene};
 use crate::finding::listing::Listing;
-use crate::judge::{Conclusion, Judged, Origin, Trial, Version};
+use crate::judge::{Conclusion, Failure, Judged, Origin, StepCounts, Trial, Version};
 use crate::{input, threads};
 use outlive_interp::{Oracle, Verdict};
 use outlive_targets::PassInfo;
@@ -38,6 +38,7 @@ pub(crate) struct FileResult {
     pub functions: Vec<FunctionResult>,
     /// A fault that stopped the compiler, such as a crash, with the compiler's message.
     pub stop: Option<(Verdict, String)>,
+    pub steps: StepCounts,
 }
 
 impl FileResult {
@@ -47,7 +48,7 @@ impl FileResult {
         let key = |version: &Arc<Version>| Arc::as_ptr(version).addr();
         let counted = trial.functions.iter().filter(|function| !function.is_gone);
         let mut work = Vec::from_iter(counted.map(|it| (it, unexplained(it, pipeline))));
-        fn explainable(function: &Judged) -> Option<&crate::judge::Failure> {
+        fn explainable(function: &Judged) -> Option<&Failure> {
             match &function.conclusion {
                 Conclusion::Failed(failure) if failure.symptom.message().is_none() => Some(failure),
                 _ => None,
@@ -74,7 +75,8 @@ impl FileResult {
             .stop
             .as_ref()
             .map(|it| (it.verdict(), it.message().unwrap_or_default().to_owned()));
-        FileResult { functions: work.into_iter().map(|(_, result)| result).collect(), stop }
+        let steps = trial.functions.iter().map(|function| function.steps).sum();
+        FileResult { functions: work.into_iter().map(|(_, result)| result).collect(), stop, steps }
     }
 
     /// The worst fault; else `inconclusive` if under `min_judged` percent of the changed functions

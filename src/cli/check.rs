@@ -4,7 +4,7 @@ use super::{Context, Exit, args, print, print_json, table};
 use crate::check::{FileResult, FunctionResult};
 use crate::compiler::Compiler;
 use crate::error::{Error, Result};
-use crate::judge::{FileRequest, Judge};
+use crate::judge::{FileRequest, Judge, StepCounts};
 use crate::obstacle::generalize;
 use crate::record::DEFAULT_MIN_JUDGED;
 use crate::report::{grouped, plural};
@@ -34,6 +34,7 @@ struct Summary<'a> {
     faults: u64,
     unsupported: u64,
     inconclusive: u64,
+    steps: StepCounts,
     /// What keeps functions from being judged, the most frequent first.
     obstacles: Vec<Obstacle>,
     functions: &'a [FunctionResult],
@@ -104,6 +105,7 @@ impl Summary<'_> {
             faults: count(|function| function.verdict.is_fault()),
             unsupported: count(|function| function.verdict == Verdict::Unsupported),
             inconclusive: count(|function| function.verdict == Verdict::Inconclusive),
+            steps: result.steps,
             obstacles,
             functions,
         }

@@ -8,6 +8,7 @@ use outlive_interp::{Effort, Input, Judgement, Options, Oracle, Side, Verdict};
 use outlive_ir::text::same_function;
 use outlive_ir::{Claim, Contract, FuncId, Op};
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub(crate) struct Judged {
     /// A pass deleted it, and nothing can call it any more.
     pub is_gone: bool,
     pub conclusion: Conclusion,
+    pub steps: StepCounts,
     /// Whether it has been run against a change of its own, or under an audit.
     pub(super) was_run: bool,
 }
@@ -28,7 +30,34 @@ pub(crate) struct Judged {
 impl Judged {
     pub(super) fn new(name: &str) -> Judged {
         let (name, conclusion) = (name.to_owned(), Conclusion::Passed);
-        Judged { name, changed: false, is_gone: false, conclusion, was_run: false }
+        let steps = StepCounts::default();
+        Judged { name, changed: false, is_gone: false, conclusion, steps, was_run: false }
+    }
+}
+
+/// How often a pass changed a function, and how often that was judged, in full or in part.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct StepCounts {
+    changed: u64,
+    judged: u64,
+    partial: u64,
+}
+
+impl StepCounts {
+    fn count(&mut self, verdict: Verdict) {
+        self.changed += 1;
+        self.judged += u64::from(!matches!(verdict, Verdict::Unsupported | Verdict::Inconclusive));
+        self.partial += u64::from(verdict == Verdict::Partial);
+    }
+}
+
+impl std::iter::Sum for StepCounts {
+    fn sum<I: Iterator<Item = StepCounts>>(all: I) -> StepCounts {
+        all.fold(StepCounts::default(), |sum, more| StepCounts {
+            changed: sum.changed + more.changed,
+            judged: sum.judged + more.judged,
+            partial: sum.partial + more.partial,
+        })
     }
 }
 
@@ -108,21 +137,24 @@ impl Comparison<'_> {
             }
         };
         (function.changed, function.was_run) = (true, true);
-        if let Some(error) = error {
-            return self.fail(function, Symptom::Verifier(error.clone()));
-        }
-        if self.run(oracle, function)
-            && function.conclusion.verdict() == Verdict::Ok
-            && let Some(gap) = self.unreached(oracle, old, new)
-        {
-            function.conclusion = Conclusion::Partial(gap);
-        }
+        let conclusion = match error {
+            Some(error) => self.failed(Symptom::Verifier(error.clone())),
+            None => match self.run(oracle, function) {
+                Conclusion::Passed => {
+                    self.unreached(oracle, old, new).map_or(Conclusion::Passed, Conclusion::Partial)
+                }
+                other => other,
+            },
+        };
+        function.steps.count(conclusion.verdict());
+        function.conclusion.worsen(conclusion);
     }
 
     /// Runs both versions of `function`, changed or not.
     pub fn judge_whole(&self, oracle: &mut Oracle, function: &mut Judged) {
         if self.find(function).is_some() {
-            self.run(oracle, function);
+            let conclusion = self.run(oracle, function);
+            function.conclusion.worsen(conclusion);
         }
     }
 
@@ -139,21 +171,21 @@ impl Comparison<'_> {
         };
         let judgement = heartbeat::during(Activity::Judging, audit);
         function.was_run = true;
-        match judgement.fault {
-            Some(fault) => self.fail(function, Symptom::Claim(fault, claims)),
-            None => function.conclusion.worsen(without_fault(judgement)),
-        }
+        function.conclusion.worsen(match judgement.fault {
+            Some(fault) => self.failed(Symptom::Claim(fault, claims)),
+            None => without_fault(judgement),
+        });
     }
 
-    pub fn fail(&self, function: &mut Judged, symptom: Symptom) {
+    pub fn failed(&self, symptom: Symptom) -> Conclusion {
         let has_output = matches!(symptom, Symptom::Execution(_) | Symptom::Verifier(_));
-        function.conclusion.worsen(Conclusion::Failed(Box::new(Failure {
+        Conclusion::Failed(Box::new(Failure {
             symptom,
             guilty: self.passes.clone(),
             contract: self.contract,
             before: Arc::clone(self.before),
             after: has_output.then(|| Arc::clone(self.after)),
-        })));
+        }))
     }
 
     /// The function in both versions, if it is still to be judged and both have it.
@@ -172,18 +204,15 @@ impl Comparison<'_> {
         None
     }
 
-    /// Says whether the oracle found no fault on inputs that it could judge.
-    fn run(&self, oracle: &mut Oracle, function: &mut Judged) -> bool {
+    fn run(&self, oracle: &mut Oracle, function: &Judged) -> Conclusion {
         let options = self.options(function.changed, Arc::ptr_eq(self.before, self.after));
         let (before, after) = (self.before.runnable(), self.after.runnable());
         let compare = || oracle.compare(before, after, &function.name, &options);
         let judgement = heartbeat::during(Activity::Judging, compare);
-        let holds = judgement.verdict == Verdict::Ok;
         match judgement.fault {
-            Some(fault) => self.fail(function, Symptom::Execution(fault)),
-            None => function.conclusion.worsen(without_fault(judgement)),
+            Some(fault) => self.failed(Symptom::Execution(fault)),
+            None => without_fault(judgement),
         }
-        holds
     }
 
     fn options(&self, changed: bool, is_untouched: bool) -> Options {

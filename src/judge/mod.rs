@@ -11,7 +11,7 @@ mod trial;
 mod unreached;
 mod version;
 
-pub(crate) use comparison::Judged;
+pub(crate) use comparison::{Judged, StepCounts};
 pub(crate) use conclusion::{Conclusion, Failure, Symptom};
 pub(crate) use trial::Trial;
 pub(crate) use version::{Origin, Version};

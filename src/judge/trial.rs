@@ -154,7 +154,7 @@ impl Trial {
         let (function, step) = (&mut functions[at], passes.start);
         let comparison = self.comparison(context, (&self.current, &self.current), passes);
         match (outcome, symptom) {
-            (_, Some(symptom)) => comparison.fail(function, symptom),
+            (_, Some(symptom)) => function.conclusion.worsen(comparison.failed(symptom)),
             (Outcome::Claims(claims), _) => comparison.audit(context.oracle, function, claims),
             (Outcome::Refused(message), _) => {
                 function.conclusion.worsen(Conclusion::Refused(step, message))
@@ -174,7 +174,7 @@ impl Trial {
         let comparison = self.comparison(context, (&self.current, &self.current), passes);
         for function in &mut functions {
             if is_alone || named.contains(&function.name.as_str()) {
-                comparison.fail(function, symptom.clone());
+                function.conclusion.worsen(comparison.failed(symptom.clone()));
             } else {
                 let reason = symptom.kind().to_owned();
                 function.conclusion.worsen(Conclusion::Unjudged(Verdict::Inconclusive, reason));

@@ -58,6 +58,7 @@ fn check_names_the_guilty_pass_of_a_pipeline() {
     let result = scratch.run(command).exits(1).json();
     assert_eq!(result["verdict"], "leak");
     assert_eq!(result["functions"][0]["passes"], json!(["bad"]));
+    assert_eq!(result["steps"], json!({ "changed": 1, "judged": 1, "partial": 0 }));
 }
 
 #[test]
