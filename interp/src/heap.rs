@@ -2,7 +2,7 @@
 
 use crate::log::{Action, Log};
 use crate::scalar::{Address, ObjectId, Scalar, Span};
-use crate::stop::{MemoryError, Step, Stop};
+use crate::stop::{MemoryError, RunResult, Stop};
 use outlive_ir::Type;
 use std::ops::{Index, IndexMut, Range};
 
@@ -135,7 +135,7 @@ impl Heap {
         ty: Option<Type>,
         len: u32,
         fill: Scalar,
-    ) -> Step<ObjectId> {
+    ) -> RunResult<ObjectId> {
         let start = self.room_for(len as usize)?;
         // Too few for `resize`, whose vectorized loop takes longer to start than this to finish.
         if len <= 4 {
@@ -155,7 +155,7 @@ impl Heap {
         maker: Maker,
         ty: Type,
         content: &[Scalar],
-    ) -> Step<ObjectId> {
+    ) -> RunResult<ObjectId> {
         let start = self.room_for(content.len())?;
         match *content {
             [] => {}
@@ -167,7 +167,7 @@ impl Heap {
 
     /// Where the next allocation starts.
     #[inline(always)]
-    fn room_for(&self, len: usize) -> Step<usize> {
+    fn room_for(&self, len: usize) -> RunResult<usize> {
         let start = self.scalars.len();
         if start + self.objects.len() + len > MAX_SCALARS {
             Err(Stop::Exhausted)
@@ -216,18 +216,18 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn require_alive(&self, id: ObjectId) -> Step {
+    pub fn require_alive(&self, id: ObjectId) -> RunResult {
         if self[id].is_alive() { Ok(()) } else { Err(MemoryError::UseAfterFree.at(id)) }
     }
 
     /// Checks every reference in a value.
     #[inline]
-    pub fn require_all_alive(&self, value: &[Scalar]) -> Step {
+    pub fn require_all_alive(&self, value: &[Scalar]) -> RunResult {
         value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.require_alive(id))
     }
 
     #[inline]
-    pub fn retain(&mut self, id: ObjectId) -> Step {
+    pub fn retain(&mut self, id: ObjectId) -> RunResult {
         self.require_alive(id)?;
         self[id].count += 1;
         self.log.record(Action::Retain(id, self[id].count));
@@ -235,7 +235,7 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn retain_all(&mut self, value: &[Scalar]) -> Step {
+    pub fn retain_all(&mut self, value: &[Scalar]) -> RunResult {
         if let &[Scalar::Ref(only)] = value {
             return self.retain(only);
         }
@@ -244,12 +244,12 @@ impl Heap {
 
     /// Drops one count. The last one runs the deinit, which releases the fields and nothing else.
     #[inline(always)]
-    pub fn release(&mut self, id: ObjectId) -> Step {
+    pub fn release(&mut self, id: ObjectId) -> RunResult {
         if self.decrement(id)? { self.run_deinits(id) } else { Ok(()) }
     }
 
     #[inline(always)]
-    pub fn release_all(&mut self, value: &[Scalar]) -> Step {
+    pub fn release_all(&mut self, value: &[Scalar]) -> RunResult {
         match *value {
             [Scalar::Ref(only)] => self.release(only),
             [_] => Ok(()),
@@ -258,13 +258,13 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn release_each(&mut self, value: &[Scalar]) -> Step {
+    fn release_each(&mut self, value: &[Scalar]) -> RunResult {
         value.iter().filter_map(|scalar| scalar.strong()).try_for_each(|id| self.release(id))
     }
 
     /// Ends an allocation without destroying what it holds.
     #[inline]
-    pub fn free(&mut self, id: ObjectId) -> Step {
+    pub fn free(&mut self, id: ObjectId) -> RunResult {
         if !self[id].is_alive() {
             return Err(MemoryError::OverRelease.at(id));
         }
@@ -276,7 +276,7 @@ impl Heap {
 
     /// True if that was the last count.
     #[inline(always)]
-    fn decrement(&mut self, id: ObjectId) -> Step<bool> {
+    fn decrement(&mut self, id: ObjectId) -> RunResult<bool> {
         let object = &mut self.objects[id.as_u32() as usize];
         object.count = object.count.checked_sub(1).ok_or(MemoryError::OverRelease.at(id))?;
         self.log.record(Action::Release(id, object.count));
@@ -285,7 +285,7 @@ impl Heap {
 
     // A work list rather than recursion, so that a long chain cannot overflow the stack.
     #[inline(never)]
-    fn run_deinits(&mut self, first: ObjectId) -> Step {
+    fn run_deinits(&mut self, first: ObjectId) -> RunResult {
         self.free(first)?;
         let mut next = Some(first);
         while let Some(id) = next {
@@ -331,7 +331,7 @@ impl Heap {
 
     /// Memory that must be alive, but need not be initialized.
     #[inline(always)]
-    pub fn read_any(&mut self, span: Span) -> Step<&[Scalar]> {
+    pub fn read_any(&mut self, span: Span) -> RunResult<&[Scalar]> {
         let range = self.locate(span)?;
         self.log.record(Action::Read(span));
         Ok(&self.scalars[range])
@@ -339,7 +339,7 @@ impl Heap {
 
     /// Memory that must be alive and initialized.
     #[inline(always)]
-    pub fn read(&mut self, span: Span) -> Step<&[Scalar]> {
+    pub fn read(&mut self, span: Span) -> RunResult<&[Scalar]> {
         let scalars = self.read_any(span)?;
         match scalars.iter().find(|scalar| !scalar.is_initialized()) {
             None => Ok(scalars),
@@ -349,7 +349,7 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn write(&mut self, span: Span) -> Step<&mut [Scalar]> {
+    pub fn write(&mut self, span: Span) -> RunResult<&mut [Scalar]> {
         let range = self.locate(span)?;
         self.log.record(Action::Write(span));
         Ok(&mut self.scalars[range])
@@ -358,7 +358,7 @@ impl Heap {
     /// Marks memory as moved out. Trivial scalars stay readable, as they do in a real run and as
     /// passes assume; marked memory is stricter, since definite initialization tracks them too.
     #[inline]
-    pub fn take(&mut self, span: Span) -> Step {
+    pub fn take(&mut self, span: Span) -> RunResult {
         let marked = self[span.object].marked;
         for scalar in self.write(span)? {
             if marked || matches!(scalar, Scalar::Ref(_) | Scalar::Weak(_)) {
@@ -369,7 +369,7 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn locate(&self, span: Span) -> Step<Range<usize>> {
+    fn locate(&self, span: Span) -> RunResult<Range<usize>> {
         let object = &self[span.object];
         if !object.is_alive() {
             return Err(MemoryError::UseAfterFree.at(span.object));

@@ -2,7 +2,8 @@
 
 use crate::scalar::ObjectId;
 
-pub(crate) type Step<T = ()> = Result<T, Stop>;
+/// What a part of a run gives, unless the run stops there.
+pub(crate) type RunResult<T = ()> = Result<T, Stop>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stop {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 /// One step from a pointer to the next.
 #[derive(Clone, Copy)]
-enum Step {
+enum Projection {
     Member(u32),
     Element(Value),
     Copy,
@@ -41,11 +41,11 @@ impl FunctionGen<'_, '_> {
     fn project(&mut self, whole: Place, ty: Type) -> Place {
         let types = &self.decls.types;
         // Indices are computed first: steps that follow each other directly make one access chain.
-        let mut steps: SmallVec<[Step; 8]> = SmallVec::new();
+        let mut projections: SmallVec<[Projection; 8]> = SmallVec::new();
         let mut current = self.content(whole);
         loop {
             if self.choices.chance(self.program.profile.pointer_copy_percent) {
-                steps.push(Step::Copy);
+                projections.push(Projection::Copy);
             }
             if current == ty {
                 break;
@@ -54,23 +54,27 @@ impl FunctionGen<'_, '_> {
                 (types.members(current), step_towards(self.choices, types, current, ty));
             let dynamic = is_array(types, current)
                 && self.choices.chance(self.program.profile.dynamic_index_percent);
-            steps.push(match dynamic {
-                true => Step::Element(self.index(members.len())),
-                false => Step::Member(index),
+            projections.push(match dynamic {
+                true => Projection::Element(self.index(members.len())),
+                false => Projection::Member(index),
             });
             current = members[index as usize].ty;
         }
-        let address = steps.iter().fold(whole.address, |address, &step| self.step(address, step));
-        Place { address, passable: whole.passable && steps.is_empty(), ..whole }
+        let address = projections
+            .iter()
+            .fold(whole.address, |address, &projection| self.apply_projection(address, projection));
+        Place { address, passable: whole.passable && projections.is_empty(), ..whole }
     }
 
-    fn step(&mut self, address: Value, step: Step) -> Value {
-        let (base, index) = match step {
-            Step::Member(index) => {
+    fn apply_projection(&mut self, address: Value, projection: Projection) -> Value {
+        let (base, index) = match projection {
+            Projection::Member(index) => {
                 return self.at_cursor().value(Op::ElementAddr(index), &[address]);
             }
-            Step::Element(index) => (self.at_cursor().value(Op::ElementAddr(0), &[address]), index),
-            Step::Copy => (address, self.literal(Type::I32, 0)),
+            Projection::Element(index) => {
+                (self.at_cursor().value(Op::ElementAddr(0), &[address]), index)
+            }
+            Projection::Copy => (address, self.literal(Type::I32, 0)),
         };
         self.at_cursor().value(Op::IndexAddr, &[base, index])
     }
@@ -84,14 +88,14 @@ impl FunctionGen<'_, '_> {
 
     fn buffer_word(&mut self, buffer: GlobalId, index: usize) -> Value {
         let buffer = self.global(buffer);
-        self.step(buffer, Step::Member(index as u32))
+        self.apply_projection(buffer, Projection::Member(index as u32))
     }
 
     pub(super) fn input_word(&mut self) -> Value {
         // A word for each round lets a branch go different ways within one run of a loop.
         if let Some(counter) = self.counter.filter(|_| self.choices.chance(60)) {
             let (buffer, round) = (self.global(self.program.input), self.count(counter));
-            let address = self.step(buffer, Step::Element(round));
+            let address = self.apply_projection(buffer, Projection::Element(round));
             return self.load(address);
         }
         let index = self.choices.below(INPUT_WORDS);

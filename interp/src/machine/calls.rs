@@ -6,7 +6,7 @@ use crate::locks::LockKind;
 use crate::log::Site;
 use crate::scalar::{Scalar, copy_scalars};
 use crate::setup::Setup;
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use crate::world::{Callee, ExternalCall, PlainCall, is_deinit_barrier, name_hash};
 use outlive_ir::{
     Definition, Dialect, Effects, FuncId, Function, Inst, InstData, Module, Op, Runtime, Type,
@@ -61,7 +61,7 @@ pub(super) struct CallForm {
 
 /// What the *original* module says about a callee counts: a pass cannot change what it does.
 #[inline]
-pub(super) fn target_of(setup: &Setup, module: &Module, id: FuncId) -> Step<Target> {
+pub(super) fn target_of(setup: &Setup, module: &Module, id: FuncId) -> RunResult<Target> {
     let function = &module.functions[id];
     if let Definition::Runtime(runtime) = function.definition {
         return Ok(Target::Runtime(runtime));
@@ -131,7 +131,7 @@ impl<'a> Machine<'a> {
         frame: &Frame<'a>,
         inst: Inst,
         data: &InstData,
-    ) -> Step<Option<Flow>> {
+    ) -> RunResult<Option<Flow>> {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
         let (setup, module) = (self.world.setup, self.program.module);
         let catches = !matches!(data.op, Op::Apply);
@@ -185,7 +185,7 @@ impl<'a> Machine<'a> {
         call: &DirectCall,
         from: usize,
         to: usize,
-    ) -> Step {
+    ) -> RunResult {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
         let arguments = call.form.argument.map(|len| from..from + len as usize);
         if let (Some(plain), Some(argument)) = (&call.plain, arguments.clone()) {
@@ -205,7 +205,7 @@ impl<'a> Machine<'a> {
 
     /// A call of the runtime, whose arguments are in the scratch buffer.
     #[cold]
-    fn apply_runtime(&mut self, frame: &Frame, data: &InstData, callee: Runtime) -> Step {
+    fn apply_runtime(&mut self, frame: &Frame, data: &InstData, callee: Runtime) -> RunResult {
         let (first, last) = (self.buffers.scratch.first(), self.buffers.scratch.last());
         let [first, last] = [first, last].map(|scalar| scalar.copied().unwrap_or(Scalar::Null));
         let value = self.call_runtime(callee, first, last)?;
@@ -219,7 +219,7 @@ impl<'a> Machine<'a> {
         frame: &Frame,
         call: &InstData,
         threw: bool,
-    ) -> Step<(Option<Value>, Option<Flow>)> {
+    ) -> RunResult<(Option<Value>, Option<Flow>)> {
         match call.op {
             Op::TryApply(targets) => {
                 let target = targets[usize::from(threw)];
@@ -237,7 +237,7 @@ impl<'a> Machine<'a> {
         frame: &Frame,
         site: &CallSite,
         arguments: Option<Range<usize>>,
-    ) -> Step<bool> {
+    ) -> RunResult<bool> {
         let call = site.call(self.world.setup);
         site.lends.map_or(Ok(()), |callee| self.lend_arguments(frame, callee))?;
         if self.settings.track_lexical && is_deinit_barrier(call.effects) {
@@ -253,7 +253,7 @@ impl<'a> Machine<'a> {
 
     /// Fills registers with what the world has just made.
     #[inline(always)]
-    fn receive(&mut self, target: Range<usize>) -> Step {
+    fn receive(&mut self, target: Range<usize>) -> RunResult {
         let made = &self.world.state.made;
         if target.len() != made.len() {
             return Err(Stop::Unsupported("a type whose layout changed"));
@@ -264,7 +264,7 @@ impl<'a> Machine<'a> {
 
     /// Locks the memory of the indirect arguments in the scratch buffer for the call's duration.
     #[inline]
-    fn lend_arguments(&mut self, frame: &Frame, callee: Type) -> Step {
+    fn lend_arguments(&mut self, frame: &Frame, callee: Type) -> RunResult {
         let Some(signature) = self.types.signature(callee) else { return Ok(()) };
         if self.program.module.dialect != Dialect::Swift {
             return Ok(());

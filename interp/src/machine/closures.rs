@@ -3,7 +3,7 @@
 use super::{Frame, Machine};
 use crate::heap::Kind;
 use crate::scalar::{Address, ObjectId, Scalar};
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use outlive_ir::{Convention, InstData, Param, Type, Types};
 
 /// How to call a closure that the program made.
@@ -29,7 +29,12 @@ impl Context {
 }
 
 impl Machine<'_> {
-    pub(super) fn partial_apply(&mut self, frame: &Frame, data: &InstData, on_stack: bool) -> Step {
+    pub(super) fn partial_apply(
+        &mut self,
+        frame: &Frame,
+        data: &InstData,
+        on_stack: bool,
+    ) -> RunResult {
         let (callee, captures) = (data.args[0], &data.args[1..]);
         let function = self.get(frame, callee);
         // Passes turn this into `thin_to_thick_function`, so it must look the same.
@@ -69,7 +74,7 @@ impl Machine<'_> {
 
     /// Appends a closure's captures to the arguments in the scratch buffer, and gives the function
     /// to pass them to, with its type.
-    pub(super) fn open_closure(&mut self, context: Context) -> Step<(Scalar, Type)> {
+    pub(super) fn open_closure(&mut self, context: Context) -> RunResult<(Scalar, Type)> {
         let heap = &mut self.world.state.heap;
         let mut address = Address::new(context.object, 1);
         for &param in context.captured(self.types) {

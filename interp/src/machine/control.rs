@@ -5,7 +5,7 @@ use super::{Frame, Machine};
 use crate::log::Site;
 use crate::scalar::Scalar;
 use crate::setup::uninitialized_self;
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use outlive_ir::{Block, Dialect, FuncId, Inst, InstData, Op, Stage};
 
 const MAX_CALL_DEPTH: usize = 512;
@@ -27,7 +27,12 @@ pub(super) enum Flow {
 impl<'a> Machine<'a> {
     /// Moves `frame` on after `inst`. True once the entry function has returned.
     #[inline(always)]
-    pub(super) fn follow(&mut self, frame: &mut Frame<'a>, inst: Inst, flow: Flow) -> Step<bool> {
+    pub(super) fn follow(
+        &mut self,
+        frame: &mut Frame<'a>,
+        inst: Inst,
+        flow: Flow,
+    ) -> RunResult<bool> {
         match flow {
             Flow::Jump(target) => frame.next = self.enter(&frame.plan, target)?,
             Flow::Call(function) => {
@@ -61,7 +66,7 @@ impl<'a> Machine<'a> {
 
     /// Pays for the instructions of `block`, and gives its first command.
     #[inline(always)]
-    pub(super) fn enter(&mut self, plan: &Plan, block: Block) -> Step<usize> {
+    pub(super) fn enter(&mut self, plan: &Plan, block: Block) -> RunResult<usize> {
         let entry = plan.entries[block.as_u32() as usize];
         if self.callers.is_empty() {
             let visits = &mut self.buffers.visits[block.as_u32() as usize];
@@ -73,7 +78,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A frame for `function`, with its arguments taken from the scratch buffer.
-    pub(super) fn open_frame(&mut self, function: FuncId) -> Step<Frame<'a>> {
+    pub(super) fn open_frame(&mut self, function: FuncId) -> RunResult<Frame<'a>> {
         let body = self.program.module.functions[function].body();
         let body = body.ok_or(Stop::Unsupported("a function without a body"))?;
         let watch =
@@ -105,7 +110,7 @@ impl<'a> Machine<'a> {
         Ok(frame)
     }
 
-    fn leave(&mut self, frame: &mut Frame<'a>, inst: Inst) -> Step<bool> {
+    fn leave(&mut self, frame: &mut Frame<'a>, inst: Inst) -> RunResult<bool> {
         let threw = matches!(frame.body[inst].op, Op::Throw);
         self.gather(frame, &frame.body[inst].args);
         self.world.state.locks.close_frame(frame.base);
@@ -134,7 +139,7 @@ impl<'a> Machine<'a> {
 
     /// Executes a terminator that chooses among its successors.
     #[inline]
-    pub(super) fn switch(&mut self, frame: &Frame, data: &InstData) -> Step<Flow> {
+    pub(super) fn switch(&mut self, frame: &Frame, data: &InstData) -> RunResult<Flow> {
         let targets = data.op.successors();
         let index = match &data.op {
             Op::Unreachable => return Err(Stop::Unreachable),
@@ -181,7 +186,7 @@ impl<'a> Machine<'a> {
 
     /// Picks one of `ways` for a branch on an undefined value. The oracle tries them all.
     #[cold]
-    pub(super) fn choose(&mut self, ways: usize) -> Step<usize> {
+    pub(super) fn choose(&mut self, ways: usize) -> RunResult<usize> {
         if self.program.module.dialect != Dialect::Swift {
             return Err(Stop::Undefined("a branch on an undefined value"));
         }

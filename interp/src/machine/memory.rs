@@ -6,7 +6,7 @@ use crate::locks::LockKind;
 use crate::log::Site;
 use crate::scalar::{Address, ObjectId, Scalar, Span, append_scalars, copy_scalars};
 use crate::state::EventKind;
-use crate::stop::{MemoryError, Step, Stop};
+use crate::stop::{MemoryError, RunResult, Stop};
 use outlive_ir::{
     AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, Op, Type, TypeKind, Types,
     UninitializedKind, Value, sign_extend,
@@ -25,7 +25,7 @@ pub(crate) fn is_counted_at(types: &Types, ty: Type, offset: u32) -> bool {
 
 /// What a deallocation of this reference or address frees.
 #[inline]
-pub(super) fn allocation_of(scalar: Scalar) -> Step<ObjectId> {
+pub(super) fn allocation_of(scalar: Scalar) -> RunResult<ObjectId> {
     match scalar {
         Scalar::Ref(object) | Scalar::Address(Address { object, .. }) => Ok(object),
         _ => Err(Stop::Memory(MemoryError::InvalidAddress, None)),
@@ -34,7 +34,12 @@ pub(super) fn allocation_of(scalar: Scalar) -> Step<ObjectId> {
 
 impl Machine<'_> {
     #[inline(always)]
-    pub(super) fn execute_memory(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
+    pub(super) fn execute_memory(
+        &mut self,
+        frame: &Frame,
+        inst: Inst,
+        data: &InstData,
+    ) -> RunResult {
         let args = data.args.as_slice();
         match data.op {
             Op::AllocRef | Op::AllocBox => self.allocate(frame, data)?,
@@ -99,7 +104,7 @@ impl Machine<'_> {
         frame: &Frame,
         data: &InstData,
         kind: UninitializedKind,
-    ) -> Step {
+    ) -> RunResult {
         let span = match self.get(frame, data.args[0]) {
             Scalar::Ref(object) => self.world.state.heap.whole(object),
             _ => self.span_of(frame, data.args[0], false)?,
@@ -116,13 +121,13 @@ impl Machine<'_> {
     }
 
     /// Reads a weak reference, which is an event, and retains its object if that is alive.
-    pub(super) fn load_weak(&mut self, slot: Span) -> Step<Scalar> {
+    pub(super) fn load_weak(&mut self, slot: Span) -> RunResult<Scalar> {
         let weak = self.world.state.heap.read(slot)?[0];
         self.strengthen(weak)
     }
 
     /// [`Machine::load_weak`], for a weak or unowned reference that has been read already.
-    pub(super) fn strengthen(&mut self, weak: Scalar) -> Step<Scalar> {
+    pub(super) fn strengthen(&mut self, weak: Scalar) -> RunResult<Scalar> {
         let heap = &self.world.state.heap;
         let target = match weak {
             Scalar::Weak(object) | Scalar::Ref(object) => Some(object),
@@ -137,7 +142,7 @@ impl Machine<'_> {
         Ok(loaded)
     }
 
-    pub(super) fn store_weak(&mut self, slot: Span, value: Scalar) -> Step {
+    pub(super) fn store_weak(&mut self, slot: Span, value: Scalar) -> RunResult {
         let heap = &mut self.world.state.heap;
         heap.require_all_alive(&[value])?;
         heap.write(slot)?[0] = value.strong().map_or(value, Scalar::Weak);
@@ -145,7 +150,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(super) fn check_exclusivity(&self, address: Address, len: u32, writes: bool) -> Step {
+    pub(super) fn check_exclusivity(&self, address: Address, len: u32, writes: bool) -> RunResult {
         // Passes may widen, merge and drop scopes, so only the original's say anything.
         if self.world.state.locks.forbids(address, len, writes) && self.world.is_original() {
             return Err(MemoryError::Conflict.at(address.object));
@@ -155,7 +160,7 @@ impl Machine<'_> {
 
     /// The `len` scalars at `address`, about to be accessed.
     #[inline(always)]
-    pub(super) fn checked_span(&self, address: Scalar, len: u32, writes: bool) -> Step<Span> {
+    pub(super) fn checked_span(&self, address: Scalar, len: u32, writes: bool) -> RunResult<Span> {
         match address {
             Scalar::Address(address) => {
                 self.check_exclusivity(address, len, writes)?;
@@ -168,14 +173,19 @@ impl Machine<'_> {
 
     /// The memory at the address `value`, about to be accessed.
     #[inline(always)]
-    pub(super) fn span_of(&self, frame: &Frame, value: Value, writes: bool) -> Step<Span> {
+    pub(super) fn span_of(&self, frame: &Frame, value: Value, writes: bool) -> RunResult<Span> {
         let len = self.types.size(frame.body.ty(value).object());
         self.checked_span(self.get(frame, value), len, writes)
     }
 
     /// Fills the `target` registers from the memory that the register `address` names.
     #[inline(always)]
-    pub(super) fn load(&mut self, address: usize, target: Range<usize>, takes: bool) -> Step<Span> {
+    pub(super) fn load(
+        &mut self,
+        address: usize,
+        target: Range<usize>,
+        takes: bool,
+    ) -> RunResult<Span> {
         let span =
             self.checked_span(self.buffers.registers[address], target.len() as u32, takes)?;
         copy_scalars(&mut self.buffers.registers[target], self.world.state.heap.read(span)?);
@@ -183,14 +193,14 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self, source: Range<usize>, address: usize) -> Step {
+    pub(super) fn store(&mut self, source: Range<usize>, address: usize) -> RunResult {
         let span = self.checked_span(self.buffers.registers[address], source.len() as u32, true)?;
         copy_scalars(self.world.state.heap.write(span)?, &self.buffers.registers[source]);
         Ok(())
     }
 
     #[inline(never)]
-    pub(super) fn assign(&mut self, from: usize, address: usize, ty: Type) -> Step {
+    pub(super) fn assign(&mut self, from: usize, address: usize, ty: Type) -> RunResult {
         let span = self.save_old_value(address, ty)?;
         let (heap, Buffers { registers, scratch, .. }) =
             (&mut self.world.state.heap, &*self.buffers);
@@ -199,7 +209,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn destroy_addr(&mut self, address: usize, ty: Type) -> Step {
+    pub(super) fn destroy_addr(&mut self, address: usize, ty: Type) -> RunResult {
         let span = self.save_old_value(address, ty)?;
         self.world.state.heap.take(span)?;
         self.world.state.heap.release_all(&self.buffers.scratch)
@@ -208,7 +218,7 @@ impl Machine<'_> {
     /// Copies the value that is about to be destroyed into the scratch buffer. Its trivial parts
     /// need not be initialized; under `mark_uninitialized` no part need be.
     #[inline(always)]
-    fn save_old_value(&mut self, address: usize, ty: Type) -> Step<Span> {
+    fn save_old_value(&mut self, address: usize, ty: Type) -> RunResult<Span> {
         let span = self.checked_span(self.buffers.registers[address], self.types.size(ty), true)?;
         let heap = &mut self.world.state.heap;
         let required = !heap[span.object].marked;
@@ -226,7 +236,7 @@ impl Machine<'_> {
         Ok(span)
     }
 
-    fn copy_addr(&mut self, frame: &Frame, data: &InstData, take: bool, init: bool) -> Step {
+    fn copy_addr(&mut self, frame: &Frame, data: &InstData, take: bool, init: bool) -> RunResult {
         let source = self.span_of(frame, data.args[0], take)?;
         let target = self.span_of(frame, data.args[1], true)?;
         self.buffers.scratch.clear();
@@ -246,7 +256,7 @@ impl Machine<'_> {
         heap.release_all(old)
     }
 
-    fn allocate(&mut self, frame: &Frame, data: &InstData) -> Step {
+    fn allocate(&mut self, frame: &Frame, data: &InstData) -> RunResult {
         let ty = frame.body.ty(result(data));
         let kind = if data.op == Op::AllocBox { Kind::Box } else { Kind::Instance };
         let known = self.world.setup.original_type(self.program.module, ty);
@@ -255,7 +265,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn deallocate(&mut self, frame: &Frame, data: &InstData) -> Step {
+    fn deallocate(&mut self, frame: &Frame, data: &InstData) -> RunResult {
         let object = allocation_of(self.get(frame, data.args[0]))?;
         let (heap, finished) = (&mut self.world.state.heap, &mut self.buffers.scratch);
         finished.clear();
@@ -271,7 +281,12 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(super) fn new_memory(&mut self, kind: Kind, ty: Option<Type>, len: u32) -> Step<ObjectId> {
+    pub(super) fn new_memory(
+        &mut self,
+        kind: Kind,
+        ty: Option<Type>,
+        len: u32,
+    ) -> RunResult<ObjectId> {
         let swift = self.program.module.dialect == Dialect::Swift;
         let state = &mut *self.world.state;
         state.trace.steps += u64::from(len / 16);
@@ -280,7 +295,7 @@ impl Machine<'_> {
     }
 
     /// The world's slot for a global, or a blank one if the world does not know the global.
-    fn global_slot(&mut self, global: GlobalId) -> Step<ObjectId> {
+    fn global_slot(&mut self, global: GlobalId) -> RunResult<ObjectId> {
         if let Some(&(_, slot)) = self.buffers.globals.iter().find(|(id, _)| *id == global) {
             return Ok(slot);
         }
@@ -298,7 +313,7 @@ impl Machine<'_> {
         Ok(slot)
     }
 
-    fn index(&mut self, frame: &Frame, data: &InstData) -> Step {
+    fn index(&mut self, frame: &Frame, data: &InstData) -> RunResult {
         let (body, base) = (frame.body, data.args[0]);
         let Scalar::Int(index) = self.get(frame, data.args[1]) else {
             return Err(Stop::Undefined("an undefined index"));
@@ -330,7 +345,7 @@ impl Machine<'_> {
         data: &InstData,
         kind: AccessKind,
         enforcement: Enforcement,
-    ) -> Step {
+    ) -> RunResult {
         let mut scalar = self.get(frame, data.args[0]);
         let writes = kind != AccessKind::Read;
         // An unsafe read promises nothing. Under an unsafe modification the memory may still be

@@ -6,7 +6,6 @@
 mod calls;
 mod closures;
 mod commands;
-mod compiled;
 mod control;
 mod holders;
 mod memory;
@@ -14,6 +13,7 @@ mod perform;
 mod plan;
 mod references;
 mod runtime;
+mod swiftc_instructions;
 mod values;
 
 pub(crate) use memory::is_counted_at;
@@ -21,7 +21,7 @@ pub(crate) use plan::Program;
 
 use crate::log::Site;
 use crate::scalar::{ObjectId, Scalar, append_scalars};
-use crate::stop::Step;
+use crate::stop::RunResult;
 use crate::world::World;
 use holders::Holders;
 use outlive_ir::{Body, FuncId, GlobalId, InstData, Types, Value};
@@ -122,7 +122,7 @@ impl<'a> Machine<'a> {
         machine.world.end_run(stop);
     }
 
-    fn run_entry(&mut self) -> Step {
+    fn run_entry(&mut self) -> RunResult {
         self.buffers.scratch.clone_from(&self.world.state.arguments);
         let mut frame = self.open_frame(self.program.entry)?;
         self.buffers.visits.clear();

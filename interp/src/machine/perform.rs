@@ -8,14 +8,14 @@ use super::{Frame, Machine};
 use crate::heap::Kind;
 use crate::log::{Action, Site};
 use crate::scalar::{Address, Scalar};
-use crate::stop::Step;
+use crate::stop::RunResult;
 use outlive_ir::{Inst, IntResult, Runtime, Value, truncate};
 use std::rc::Rc;
 
 impl<'a> Machine<'a> {
     /// Runs up to and including the next instruction that leaves the function or switches.
     #[inline]
-    pub(super) fn run_commands(&mut self, frame: &mut Frame<'a>) -> Step<(Inst, Flow)> {
+    pub(super) fn run_commands(&mut self, frame: &mut Frame<'a>) -> RunResult<(Inst, Flow)> {
         let plan = Rc::clone(&frame.plan);
         let outcome = self.perform(frame, &plan);
         let (_, inst) = plan.commands[frame.next - 1];
@@ -26,7 +26,7 @@ impl<'a> Machine<'a> {
 
     /// Leaves `frame.next` behind the command at which it stops.
     #[inline(never)]
-    fn perform(&mut self, frame: &mut Frame<'a>, plan: &Plan) -> Step<Flow> {
+    fn perform(&mut self, frame: &mut Frame<'a>, plan: &Plan) -> RunResult<Flow> {
         let (base, body, mut next) = (frame.base, frame.body, frame.next);
         let at = |register: u32| base + register as usize;
         let range = |first: u32, len: u32| at(first)..at(first) + len as usize;

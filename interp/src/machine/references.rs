@@ -3,11 +3,16 @@
 use super::{Frame, Machine, result};
 use crate::log::Site;
 use crate::scalar::{Address, Scalar};
-use crate::stop::{MemoryError, Step, Stop};
+use crate::stop::{MemoryError, RunResult, Stop};
 use outlive_ir::{Inst, InstData, Op, Type, TypeKind, Value};
 
 impl Machine<'_> {
-    pub(super) fn execute_reference(&mut self, frame: &Frame, inst: Inst, data: &InstData) -> Step {
+    pub(super) fn execute_reference(
+        &mut self,
+        frame: &Frame,
+        inst: Inst,
+        data: &InstData,
+    ) -> RunResult {
         let args = data.args.as_slice();
         match data.op {
             Op::PartialApply { on_stack } => self.partial_apply(frame, data, on_stack)?,
@@ -45,13 +50,13 @@ impl Machine<'_> {
                     self.buffers.registers[frame.at(value)] = scalar;
                 }
             }
-            _ => self.execute_compiled(frame, data)?,
+            _ => self.execute_swiftc_instruction(frame, data)?,
         }
         Ok(())
     }
 
     /// Whether the object that `value` references has the class `target`, or a subclass of it.
-    pub(super) fn is_instance(&self, frame: &Frame, value: Value, target: Type) -> Step<bool> {
+    pub(super) fn is_instance(&self, frame: &Frame, value: Value, target: Type) -> RunResult<bool> {
         let (setup, heap) = (self.world.setup, &self.world.state.heap);
         let object = self.get(frame, value).strong();
         let object = object.ok_or(Stop::Memory(MemoryError::InvalidAddress, None))?;

@@ -5,7 +5,7 @@
 
 use super::Machine;
 use crate::scalar::{ObjectId, Scalar, Span};
-use crate::stop::{MemoryError, Step, Stop};
+use crate::stop::{MemoryError, RunResult, Stop};
 use outlive_ir::Runtime;
 
 impl Machine<'_> {
@@ -16,7 +16,7 @@ impl Machine<'_> {
         runtime: Runtime,
         first: Scalar,
         last: Scalar,
-    ) -> Step<Scalar> {
+    ) -> RunResult<Scalar> {
         let object = last.strong();
         match runtime {
             Runtime::Retain | Runtime::RetainRv => self.world.state.heap.retain_all(&[last])?,
@@ -65,7 +65,7 @@ impl Machine<'_> {
         Ok(last)
     }
 
-    fn slot(&self, scalar: Scalar) -> Step<Span> {
+    fn slot(&self, scalar: Scalar) -> RunResult<Span> {
         self.checked_span(scalar, 1, false)
     }
 
@@ -77,14 +77,14 @@ impl Machine<'_> {
         }
     }
 
-    fn autorelease(&mut self, object: Option<ObjectId>) -> Step {
+    fn autorelease(&mut self, object: Option<ObjectId>) -> RunResult {
         let state = &mut *self.world.state;
         object.iter().try_for_each(|&object| state.heap.require_alive(object))?;
         state.pooled.extend(object);
         Ok(())
     }
 
-    fn pop_pool(&mut self, token: Scalar) -> Step {
+    fn pop_pool(&mut self, token: Scalar) -> RunResult {
         let state = &mut *self.world.state;
         let open = state.pools.iter().rposition(|pool| Scalar::Int(pool.0) == token);
         let open = open.ok_or(Stop::Memory(MemoryError::StalePool, None))?;

@@ -3,7 +3,7 @@
 use super::control::Flow;
 use super::{Frame, Machine, result};
 use crate::scalar::{Address, Scalar};
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use outlive_ir::{Inst, InstData, IntOp, IntResult, Op, Value, truncate};
 
 impl<'a> Machine<'a> {
@@ -14,7 +14,7 @@ impl<'a> Machine<'a> {
         frame: &Frame<'a>,
         inst: Inst,
         data: &'a InstData,
-    ) -> Step<Option<Flow>> {
+    ) -> RunResult<Option<Flow>> {
         let args = data.args.as_slice();
         match data.op {
             Op::Int(op) => self.compute(frame, op, data)?,
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn compute(&mut self, frame: &Frame, op: IntOp, data: &InstData) -> Step {
+    pub(super) fn compute(&mut self, frame: &Frame, op: IntOp, data: &InstData) -> RunResult {
         let args = data.args.as_slice();
         let a = self.get(frame, args[0]);
         let b = args.get(1).map_or(Scalar::Int(0), |&arg| self.get(frame, arg));
@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
         data: &InstData,
         a: Scalar,
         b: Scalar,
-    ) -> Step<Scalar> {
+    ) -> RunResult<Scalar> {
         let minus_one = Scalar::Int(truncate(u64::MAX, self.bits(frame, data.args[0])));
         Ok(match (op, a, b) {
             (IntOp::Select, Scalar::Int(0), _) => self.get(frame, data.args[2]),

@@ -7,7 +7,7 @@ use crate::heap::{Kind, Maker};
 use crate::log::Site;
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::state::{EventKind, Place};
-use crate::stop::Step;
+use crate::stop::RunResult;
 use outlive_ir::{Convention, Dialect, Param, ResultConvention, Type, Types};
 
 /// Memory that an `@inout_aliasable` argument could share, with its type.
@@ -15,7 +15,7 @@ type Variable = (Address, Type);
 
 impl World<'_> {
     /// Fills an empty state with the globals and the entry function's arguments.
-    pub fn prepare_input(&mut self) -> Step {
+    pub fn prepare_input(&mut self) -> RunResult {
         let setup = self.setup;
         if setup.dialect() == Dialect::Objc {
             // ARC's conventions name every owner.
@@ -43,7 +43,7 @@ impl World<'_> {
     }
 
     /// Observes the return, then releases all that the caller and the world hold.
-    pub fn finish(&mut self, mut result: &[Scalar], threw: bool) -> Step {
+    pub fn finish(&mut self, mut result: &[Scalar], threw: bool) -> RunResult {
         self.skip_folded_checks()?;
         self.begin_event(EventKind::Return);
         let mut lens = Lens::Event;
@@ -91,7 +91,7 @@ impl World<'_> {
         }
     }
 
-    fn tear_down(&mut self, result: &[Scalar], threw: bool) -> Step {
+    fn tear_down(&mut self, result: &[Scalar], threw: bool) -> RunResult {
         let state = &mut *self.state;
         state.heap.log.site = Site::Teardown;
         let convention =
@@ -112,12 +112,12 @@ impl World<'_> {
         self.release_dropped()
     }
 
-    fn new_slot(&mut self, ty: Type) -> Step<ObjectId> {
+    fn new_slot(&mut self, ty: Type) -> RunResult<ObjectId> {
         let len = self.setup.types().size(ty);
         self.state.heap.allocate(Kind::Slot, Maker::World, Some(ty.address()), len, Scalar::Unset)
     }
 
-    fn direct_argument(&mut self, position: usize, param: Param) -> Step {
+    fn direct_argument(&mut self, position: usize, param: Param) -> RunResult {
         self.state.made.clear();
         if param.ty == Type::I1 {
             self.state.made.push(Scalar::Int(u64::from(self.input.flag(position))));
@@ -143,7 +143,11 @@ impl World<'_> {
         Ok(())
     }
 
-    fn indirect_argument(&mut self, param: Param, aliasable: &mut Vec<Variable>) -> Step<Address> {
+    fn indirect_argument(
+        &mut self,
+        param: Param,
+        aliasable: &mut Vec<Variable>,
+    ) -> RunResult<Address> {
         let ty = param.ty.object();
         if param.convention == Convention::InoutAliasable
             && self.dice.chance(self.style.alias)
@@ -168,7 +172,7 @@ impl World<'_> {
 
     /// Some mutable memory of type `ty` that exists already: inside another aliasable argument by
     /// preference, else in a global or a field.
-    fn pick_variable(&mut self, ty: Type, aliasable: &[Variable]) -> Step<Option<Address>> {
+    fn pick_variable(&mut self, ty: Type, aliasable: &[Variable]) -> RunResult<Option<Address>> {
         let (setup, types, state) = (self.setup, self.setup.types(), &mut *self.state);
         let mut found = Vec::new();
         aliasable.iter().for_each(|&variable| parts_of_type(types, variable, ty, &mut found));
@@ -198,7 +202,7 @@ impl World<'_> {
     }
 
     /// Weak references are set last, so that they can name any object of the input.
-    fn aim_weak_references(&mut self) -> Step {
+    fn aim_weak_references(&mut self) -> RunResult {
         let (setup, types) = (self.setup, self.setup.types());
         for index in 0..setup.globals.len() {
             if setup.is_weak_slot(setup.global(index)) {

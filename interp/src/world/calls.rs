@@ -6,7 +6,7 @@ use super::observe::Lens;
 use super::values::Recipe;
 use crate::scalar::{Address, Scalar};
 use crate::state::{EventKind, Place};
-use crate::stop::{MemoryError, Step, Stop};
+use crate::stop::{MemoryError, RunResult, Stop};
 use outlive_ir::{
     Convention, Dialect, Effects, Param, Reach, ResultConvention, Signature, Type, Types,
 };
@@ -146,7 +146,7 @@ fn argument_power(effects: &Effects, position: usize, convention: Convention) ->
     }
 }
 
-pub(super) fn address_in(argument: &[Scalar]) -> Step<Address> {
+pub(super) fn address_in(argument: &[Scalar]) -> RunResult<Address> {
     match argument {
         [Scalar::Address(address)] => Ok(*address),
         [Scalar::OutOfBounds] => Err(Stop::Memory(MemoryError::OutOfBounds, None)),
@@ -157,7 +157,7 @@ pub(super) fn address_in(argument: &[Scalar]) -> Step<Address> {
 impl World<'_> {
     /// Plays the callee, and leaves its result or error in `state.made`. True if it threw.
     #[inline(always)]
-    pub fn call(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step<bool> {
+    pub fn call(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> RunResult<bool> {
         self.state.made.clear();
         if self.setup.dialect() == Dialect::Objc {
             return self.call_objc(call, arguments).map(|()| false);
@@ -242,7 +242,7 @@ impl World<'_> {
         arguments: &[Scalar],
         may_follow: bool,
         parts: &mut SmallVec<[Part; 4]>,
-    ) -> Step {
+    ) -> RunResult {
         let types = self.setup.types();
         let global = global_power(call.effects);
         let is_listed = matches!(call.effects, Effects::Listed { .. });
@@ -282,7 +282,7 @@ impl World<'_> {
         deep: bool,
         power: Power,
         parts: &mut SmallVec<[Part; 4]>,
-    ) -> Step {
+    ) -> RunResult {
         if *first < self.state.reached.len() {
             self.look_inside(lens, *first, deep)?;
             let end = self.state.reached.len();
@@ -308,7 +308,7 @@ impl World<'_> {
         arguments: &[Scalar],
         recipe: Recipe,
         throws: bool,
-    ) -> Step {
+    ) -> RunResult {
         let types = self.setup.types();
         for (position, param, argument) in split_arguments(types, call.signature, arguments) {
             let ty = param.ty.object();
@@ -349,7 +349,7 @@ impl World<'_> {
 
     /// May keep an object of the argument, or one that it has dropped from `first_dropped` on.
     #[inline(always)]
-    pub(super) fn maybe_keep(&mut self, argument: &[Scalar], first_dropped: usize) -> Step {
+    pub(super) fn maybe_keep(&mut self, argument: &[Scalar], first_dropped: usize) -> RunResult {
         if self.dice.chance(self.style.keep) {
             let direct = argument.iter().filter_map(|scalar| scalar.strong());
             let given = direct.chain(self.state.dropped[first_dropped..].iter().copied()).next();
@@ -363,7 +363,7 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn make_result(&mut self, signature: &Signature, recipe: Recipe) -> Step {
+    fn make_result(&mut self, signature: &Signature, recipe: Recipe) -> RunResult {
         if signature.result == Type::UNIT {
             return Ok(());
         }
@@ -382,7 +382,7 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn release_dropped(&mut self) -> Step {
+    pub(super) fn release_dropped(&mut self) -> RunResult {
         while let Some(object) = self.state.dropped.pop() {
             self.state.heap.release(object)?;
         }

@@ -7,10 +7,10 @@
 
 mod caller;
 mod calls;
-mod glance;
 mod input;
 mod objc;
 mod observe;
+mod observe_fast;
 mod overwrite;
 mod plain;
 mod uniqueness;
@@ -25,7 +25,7 @@ pub(crate) use plain::PlainCall;
 use crate::scalar::ObjectId;
 use crate::setup::Setup;
 use crate::state::{EventKind, Mismatch, Place, Seen, State, Trace};
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use input::{Dice, Style};
 use outlive_ir::Module;
 use smallvec::SmallVec;
@@ -141,7 +141,7 @@ impl<'a> World<'a> {
 
     /// Ends an optimized run at the last call of an original run that never returned. That call
     /// might not return either, so nothing after its start is known.
-    fn stop_if_all_compared(&self) -> Step {
+    fn stop_if_all_compared(&self) -> RunResult {
         match &self.guide {
             Some(Guide { trace, .. })
                 if trace.stop.is_some() && self.state.trace.calls == trace.calls =>

@@ -7,7 +7,7 @@ use super::observe::Lens;
 use super::values::Recipe;
 use crate::scalar::Scalar;
 use crate::state::{EventKind, Place};
-use crate::stop::Step;
+use crate::stop::RunResult;
 use outlive_ir::{Effects, Type, TypeKind};
 
 const FRESH: Recipe = Recipe { depth: 0, may_share: false, is_quiet: false };
@@ -51,7 +51,7 @@ impl Role {
 }
 
 impl World<'_> {
-    pub(super) fn call_objc(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> Step {
+    pub(super) fn call_objc(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> RunResult {
         let role = Role::of(call);
         let quiet = role.is_quiet();
         if !quiet {
@@ -79,7 +79,7 @@ impl World<'_> {
         role: Role,
         arguments: &[Scalar],
         result: Type,
-    ) -> Step {
+    ) -> RunResult {
         self.stop_if_all_compared()?;
         match role {
             Role::Consume => self.state.heap.release_all(arguments)?,
@@ -104,7 +104,7 @@ impl World<'_> {
         call: &ExternalCall,
         arguments: &[Scalar],
         hash: u64,
-    ) -> Step {
+    ) -> RunResult {
         let result = call.signature.result;
         if let (Role::Peek, &[argument], Some(bits)) =
             (role, arguments, self.setup.types().int_bits(result))
@@ -123,7 +123,7 @@ impl World<'_> {
     }
 
     /// A pointer result is always a fresh object, at +1.
-    fn make_objc_result(&mut self, ty: Type) -> Step {
+    fn make_objc_result(&mut self, ty: Type) -> RunResult {
         match self.setup.types().kind(ty) {
             TypeKind::Optional(class) => self.make(*class, FRESH),
             _ => self.make(ty, FRESH),
@@ -131,7 +131,7 @@ impl World<'_> {
     }
 
     /// Sets every strong global to null and releases the old contents.
-    fn clobber(&mut self) -> Step {
+    fn clobber(&mut self) -> RunResult {
         for index in 0..self.state.globals.len() {
             let global = self.setup.global(index);
             if self.setup.types().is_nullable_reference(global.ty)

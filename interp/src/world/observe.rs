@@ -1,11 +1,11 @@
 //! What the outside world sees of a run.
 
-use super::glance::Cursor;
+use super::observe_fast::Cursor;
 use super::{World, mix};
 use crate::heap::{Heap, Maker};
 use crate::scalar::{Address, ObjectId, Scalar, Span};
 use crate::state::{Place, Seen, State};
-use crate::stop::{MemoryError, Step};
+use crate::stop::{MemoryError, RunResult};
 
 /// What becomes of the scalars that the world looks at.
 pub(super) enum Lens {
@@ -23,7 +23,7 @@ pub(crate) fn name_hash(name: &str) -> u64 {
 
 /// Queues an object, unless this walk has reached it before.
 #[inline(always)]
-fn reach(heap: &mut Heap, reached: &mut Vec<ObjectId>, walk: u32, id: ObjectId) -> Step {
+fn reach(heap: &mut Heap, reached: &mut Vec<ObjectId>, walk: u32, id: ObjectId) -> RunResult {
     heap.require_alive(id)?;
     if std::mem::replace(&mut heap[id].walk, walk) != walk {
         reached.push(id);
@@ -40,9 +40,9 @@ impl World<'_> {
         value: &[Scalar],
         place: Place,
         follow: bool,
-    ) -> Step {
+    ) -> RunResult {
         for scalar in value {
-            if !(self.may_glance(lens, follow) && self.glance_at(scalar)) {
+            if !(self.allows_fast_path(lens, follow) && self.look_at_fast(scalar)) {
                 self.look_at_scalar(lens, *scalar, place, follow)?;
             }
         }
@@ -56,7 +56,7 @@ impl World<'_> {
         span: Span,
         place: Place,
         follow: bool,
-    ) -> Step {
+    ) -> RunResult {
         self.state.heap.read(span)?;
         for index in 0..(span.end - span.start) as usize {
             self.look_at(lens, &[self.state.heap.peek(span)[index]], place, follow)?;
@@ -66,7 +66,7 @@ impl World<'_> {
 
     /// Queues what every external function can reach: the globals, and what the world holds.
     #[inline(always)]
-    pub(super) fn reach_roots(&mut self) -> Step {
+    pub(super) fn reach_roots(&mut self) -> RunResult {
         let State { heap, reached, globals, held, kept, .. } = &mut *self.state;
         let mut reach = |&root: &ObjectId| reach(heap, reached, self.walk, root);
         globals.iter().try_for_each(&mut reach)?;
@@ -75,18 +75,21 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn reach(&mut self, object: ObjectId) -> Step {
+    pub(super) fn reach(&mut self, object: ObjectId) -> RunResult {
         reach(&mut self.state.heap, &mut self.state.reached, self.walk, object)
     }
 
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
     #[inline(always)]
-    pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> Step {
-        let may_glance = self.may_glance(lens, follow);
+    pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> RunResult {
+        let allows_fast_path = self.allows_fast_path(lens, follow);
         let mut next = first;
         while next < self.state.reached.len() {
-            let Cursor { index, offset } =
-                if may_glance { self.glance(next) } else { Cursor { index: next, offset: 0 } };
+            let Cursor { index, offset } = if allows_fast_path {
+                self.look_inside_fast(next)
+            } else {
+                Cursor { index: next, offset: 0 }
+            };
             next = index + 1;
             let Some(&object) = self.state.reached.get(index) else { break };
             self.look_at_rest(lens, Address::new(object, offset), follow)?;
@@ -95,13 +98,13 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn may_glance(&self, lens: &Lens, follow: bool) -> bool {
+    fn allows_fast_path(&self, lens: &Lens, follow: bool) -> bool {
         follow && matches!(lens, Lens::Event) && !self.state.heap.log.enabled
     }
 
     /// Looks at an object from `start` to its end.
     #[inline(never)]
-    fn look_at_rest(&mut self, lens: &mut Lens, start: Address, follow: bool) -> Step {
+    fn look_at_rest(&mut self, lens: &mut Lens, start: Address, follow: bool) -> RunResult {
         let count = self.state.heap[start.object].len - start.offset;
         self.state.trace.steps += u64::from(count);
         (0..count).try_for_each(|offset| self.look_at_memory(lens, start.plus(offset), follow))
@@ -123,7 +126,7 @@ impl World<'_> {
         }
     }
 
-    fn look_at_memory(&mut self, lens: &mut Lens, address: Address, follow: bool) -> Step {
+    fn look_at_memory(&mut self, lens: &mut Lens, address: Address, follow: bool) -> RunResult {
         let own_verdict = || {
             self.state.locks.forbids(address, 1, false)
                 || !self.state.heap.peek(address.span(1))[0].is_initialized()
@@ -151,7 +154,7 @@ impl World<'_> {
         scalar: Scalar,
         place: Place,
         follow: bool,
-    ) -> Step {
+    ) -> RunResult {
         if let Lens::Quiet(hash) = lens {
             *hash = mix(*hash, self.fingerprint(scalar));
         } else if let Some(guide) = &mut self.guide {

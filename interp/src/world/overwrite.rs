@@ -6,7 +6,7 @@ use super::values::Recipe;
 use crate::fields::Variable;
 use crate::heap::{Kind, Maker, Object};
 use crate::scalar::{Address, ObjectId, Scalar};
-use crate::stop::Step;
+use crate::stop::RunResult;
 use cranelift_entity::EntityRef;
 use outlive_ir::{Global, Type};
 use std::ops::Range;
@@ -19,7 +19,7 @@ impl World<'_> {
         part: Range<usize>,
         power: Power,
         recipe: Recipe,
-    ) -> Step {
+    ) -> RunResult {
         for index in part {
             let object = self.state.reached[index];
             let Object { kind, len, .. } = self.state.heap[object];
@@ -39,7 +39,7 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn overwrite_fields(&mut self, object: ObjectId, power: Power, recipe: Recipe) -> Step {
+    fn overwrite_fields(&mut self, object: ObjectId, power: Power, recipe: Recipe) -> RunResult {
         let Object { ty: Some(ty), maker, orphaned_in, .. } = self.state.heap[object] else {
             return Ok(());
         };
@@ -61,7 +61,7 @@ impl World<'_> {
 
     /// What a call that is no event does to the trivial fields which its effects list as written.
     /// No record guides it, so it writes only where the original leaves nothing in the way.
-    pub(super) fn overwrite_quietly(&mut self, parts: &[Part], recipe: Recipe) -> Step {
+    pub(super) fn overwrite_quietly(&mut self, parts: &[Part], recipe: Recipe) -> RunResult {
         let (setup, types) = (self.setup, self.setup.types());
         for index in
             parts.iter().filter(|(_, power)| power.write).flat_map(|(part, _)| part.clone())
@@ -101,7 +101,7 @@ impl World<'_> {
         ty: Type,
         power: Power,
         recipe: Recipe,
-    ) -> Step {
+    ) -> RunResult {
         let is_chosen = self.dice.chance(self.style.overwrite);
         if is_chosen && (power.release || self.setup.types().is_trivial(ty)) {
             self.overwrite_if_free(address, ty, recipe)?;
@@ -110,7 +110,7 @@ impl World<'_> {
     }
 
     #[inline(never)]
-    fn overwrite_if_free(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+    fn overwrite_if_free(&mut self, address: Address, ty: Type, recipe: Recipe) -> RunResult {
         let types = self.setup.types();
         let len = types.size(ty);
         let defined = |scalar: &Scalar| scalar.is_initialized() && *scalar != Scalar::Undef;
@@ -122,14 +122,19 @@ impl World<'_> {
 
     /// Overwrites an `@inout` argument.
     #[inline(never)]
-    pub(super) fn overwrite_lent(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+    pub(super) fn overwrite_lent(
+        &mut self,
+        address: Address,
+        ty: Type,
+        recipe: Recipe,
+    ) -> RunResult {
         self.overwrite(address, ty, recipe)
     }
 
     /// The old references are dropped only at the end of the call, so that all that the world has
     /// reached stays alive meanwhile, whatever the program holds.
     #[inline(always)]
-    fn overwrite(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+    fn overwrite(&mut self, address: Address, ty: Type, recipe: Recipe) -> RunResult {
         let (state, types) = (&mut *self.state, self.setup.types());
         if !types.is_trivial(ty) {
             let span = address.span(types.size(ty));

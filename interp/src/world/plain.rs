@@ -8,7 +8,7 @@ use super::observe::Lens;
 use super::values::Recipe;
 use crate::scalar::Scalar;
 use crate::state::{EventKind, Place};
-use crate::stop::Step;
+use crate::stop::RunResult;
 use outlive_ir::{Convention, Dialect, Effects, ResultConvention, Signature, Type};
 
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +46,7 @@ impl PlainCall {
 impl World<'_> {
     /// Plays the callee, and leaves its result in `state.made`.
     #[inline(always)]
-    pub fn call_plain(&mut self, call: &PlainCall, argument: &[Scalar]) -> Step {
+    pub fn call_plain(&mut self, call: &PlainCall, argument: &[Scalar]) -> RunResult {
         self.state.made.clear();
         match call.rules {
             Rules::Swift(convention) => self.call_plain_swift(call, convention, argument),
@@ -60,7 +60,7 @@ impl World<'_> {
         call: &PlainCall,
         convention: Option<Convention>,
         argument: &[Scalar],
-    ) -> Step {
+    ) -> RunResult {
         self.skip_folded_checks()?;
         self.begin_event(EventKind::Call(call.name_hash));
         self.reach_roots()?;
@@ -85,7 +85,7 @@ impl World<'_> {
     }
 
     #[inline(never)]
-    fn call_plain_objc(&mut self, call: &PlainCall, role: Role, argument: &[Scalar]) -> Step {
+    fn call_plain_objc(&mut self, call: &PlainCall, role: Role, argument: &[Scalar]) -> RunResult {
         self.begin_event(EventKind::Call(call.name_hash));
         // Nothing here looks into the queued objects, but only this look is a fast one.
         self.look_at(&mut Lens::Event, argument, Place::Argument(0), true)?;

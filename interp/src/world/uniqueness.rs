@@ -4,11 +4,11 @@
 use super::World;
 use crate::scalar::Scalar;
 use crate::state::UniquenessCheck;
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 
 impl World<'_> {
     /// Whether `reference` is the only one to its object, as a `Builtin.Int1`.
-    pub fn check_uniqueness(&mut self, reference: Scalar) -> Step<Scalar> {
+    pub fn check_uniqueness(&mut self, reference: Scalar) -> RunResult<Scalar> {
         let heap = &self.state.heap;
         heap.require_all_alive(&[reference])?;
         let is_unique = reference.strong().is_some_and(|object| heap[object].count == 1);
@@ -26,7 +26,7 @@ impl World<'_> {
     /// Passes over the original's checks that this run has not made since the last call. A pass
     /// may have worked out that the answer is yes, where the original got no.
     #[inline]
-    pub(crate) fn skip_folded_checks(&mut self) -> Step {
+    pub(crate) fn skip_folded_checks(&mut self) -> RunResult {
         let Some(guide) = &mut self.guide else { return Ok(()) };
         while let Some(check) = guide.trace.uniqueness.get(guide.next_check)
             && check.calls <= self.state.trace.calls

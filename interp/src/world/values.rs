@@ -4,7 +4,7 @@ use super::World;
 use crate::fields::{ELEMENTS, Shape, Variable};
 use crate::heap::{Kind, Maker};
 use crate::scalar::{Address, ObjectId, Scalar};
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use outlive_ir::{Member, Type, TypeKind};
 
 /// Below this many objects, optionals are `none` and enums prefer cases without references.
@@ -30,7 +30,7 @@ impl Recipe {
 
 impl World<'_> {
     /// Appends a value of type `ty` to `state.made`. It owns a count of each object in it.
-    pub(super) fn make(&mut self, ty: Type, recipe: Recipe) -> Step {
+    pub(super) fn make(&mut self, ty: Type, recipe: Recipe) -> RunResult {
         let types = self.setup.types();
         match self.make_scalar(ty, recipe, |world, scalar| world.push_made(scalar))? {
             true => Ok(()),
@@ -41,14 +41,14 @@ impl World<'_> {
 
     /// Makes a value of type `ty` at `address`, whose old content is simply overwritten.
     #[inline]
-    pub(super) fn make_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+    pub(super) fn make_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> RunResult {
         match self.make_scalar(ty, recipe, |world, scalar| world.write_scalar(address, scalar))? {
             true => Ok(()),
             false => self.make_compound_at(address, ty, recipe),
         }
     }
 
-    fn make_compound_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> Step {
+    fn make_compound_at(&mut self, address: Address, ty: Type, recipe: Recipe) -> RunResult {
         let (types, start) = (self.setup.types(), self.state.made.len());
         if types.is_aggregate(ty) && types.size(ty) > 0 {
             let at = |member: &Member| address.plus(member.offset);
@@ -68,8 +68,8 @@ impl World<'_> {
         &mut self,
         ty: Type,
         recipe: Recipe,
-        put: impl FnOnce(&mut Self, Scalar) -> Step,
-    ) -> Step<bool> {
+        put: impl FnOnce(&mut Self, Scalar) -> RunResult,
+    ) -> RunResult<bool> {
         let types = self.setup.types();
         let scalar = match types.kind(ty) {
             TypeKind::Int(bits) => Scalar::Int(self.dice.integer(*bits, &self.setup.constants)),
@@ -88,19 +88,19 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn push_made(&mut self, scalar: Scalar) -> Step {
+    fn push_made(&mut self, scalar: Scalar) -> RunResult {
         self.state.made.push(scalar);
         Ok(())
     }
 
     #[inline(always)]
-    fn write_scalar(&mut self, address: Address, scalar: Scalar) -> Step {
+    fn write_scalar(&mut self, address: Address, scalar: Scalar) -> RunResult {
         self.state.heap.write(address.span(1))?[0] = scalar;
         Ok(())
     }
 
     #[inline(never)]
-    fn make_rare_scalar(&mut self, ty: Type, recipe: Recipe) -> Step<Scalar> {
+    fn make_rare_scalar(&mut self, ty: Type, recipe: Recipe) -> RunResult<Scalar> {
         let types = self.setup.types();
         Ok(match types.kind(ty) {
             TypeKind::RawPointer => self.make_pointer(recipe)?,
@@ -136,7 +136,7 @@ impl World<'_> {
 
     /// An object with a count of one, in which only idle fields are set.
     #[inline(always)]
-    fn allocate(&mut self, ty: Type, shape: &Shape, recipe: Recipe) -> Step<ObjectId> {
+    fn allocate(&mut self, ty: Type, shape: &Shape, recipe: Recipe) -> RunResult<ObjectId> {
         let maker = if recipe.is_quiet { Maker::QuietCall } else { Maker::World };
         let heap = &mut self.state.heap;
         let object = heap.allocate_copy(shape.kind, maker, ty, &shape.blank)?;
@@ -161,7 +161,7 @@ impl World<'_> {
     }
 
     /// A pointer to a few elements of the type that the program expects behind one, if it is known.
-    fn make_pointer(&mut self, recipe: Recipe) -> Step<Scalar> {
+    fn make_pointer(&mut self, recipe: Recipe) -> RunResult<Scalar> {
         let Some(element) =
             self.setup.pointee.filter(|_| !recipe.is_quiet && recipe.depth < SHALLOW)
         else {
@@ -175,7 +175,7 @@ impl World<'_> {
         Ok(Scalar::Address(Address::new(buffer, 0)))
     }
 
-    fn make_elements(&mut self, first: Address, element: Type, recipe: Recipe) -> Step {
+    fn make_elements(&mut self, first: Address, element: Type, recipe: Recipe) -> RunResult {
         let stride = self.setup.types().size(element);
         self.state.trace.steps += u64::from(ELEMENTS * stride);
         (0..ELEMENTS)
@@ -186,7 +186,7 @@ impl World<'_> {
         recipe.depth >= SHALLOW || self.dice.chance(self.style.nil + 6 * recipe.depth as u8)
     }
 
-    fn make_enum(&mut self, ty: Type, recipe: Recipe) -> Step {
+    fn make_enum(&mut self, ty: Type, recipe: Recipe) -> RunResult {
         let types = self.setup.types();
         let cases = types.members(ty);
         let plain = cases.iter().position(|case| types.is_trivial(case.ty));
@@ -205,7 +205,7 @@ impl World<'_> {
     }
 
     #[inline(never)]
-    fn make_reference(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+    fn make_reference(&mut self, ty: Type, recipe: Recipe) -> RunResult<ObjectId> {
         // Sharing inside objects is rarer: it makes cycles, which hide leaks.
         let alias = self.style.alias >> (2 * recipe.depth).min(7);
         let existing = if recipe.depth >= DEEP {
@@ -240,7 +240,7 @@ impl World<'_> {
     /// Equal quiet calls may be merged, so they must give the same object.
     #[cold]
     #[inline(never)]
-    fn remembered_object(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+    fn remembered_object(&mut self, ty: Type, recipe: Recipe) -> RunResult<ObjectId> {
         let key = super::mix(self.quiet_hash, self.dice.word());
         let dice = self.dice;
         let object = match self.state.memo.iter().find(|(known, _)| *known == key) {
@@ -258,7 +258,7 @@ impl World<'_> {
     }
 
     #[inline(always)]
-    fn new_object(&mut self, ty: Type, recipe: Recipe) -> Step<ObjectId> {
+    fn new_object(&mut self, ty: Type, recipe: Recipe) -> RunResult<ObjectId> {
         let shape = self.setup.shape(ty);
         let object = self.allocate(ty, shape, recipe)?;
         if !shape.unset.is_empty() || shape.tail.is_some() {
@@ -275,7 +275,7 @@ impl World<'_> {
     }
 
     #[inline(never)]
-    fn fill(&mut self, object: ObjectId, class: Type, shape: &Shape, recipe: Recipe) -> Step {
+    fn fill(&mut self, object: ObjectId, class: Type, shape: &Shape, recipe: Recipe) -> RunResult {
         if recipe.depth > 8 * DEEP {
             return Err(Stop::Exhausted);
         }

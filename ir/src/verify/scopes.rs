@@ -3,7 +3,7 @@
 
 use super::places::{Access, Place};
 use super::stack::Stack;
-use super::survey::{Step, Survey, Touch};
+use super::survey::{MemoryEvent, Survey, Touch};
 use super::values::Values;
 use super::{Checked, Context, Violation, slot};
 use crate::{Block, Convention, Dialect, Inst, Op, Value, ValueDef};
@@ -86,15 +86,15 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked<Stack> {
     // Paths may disagree on entering a dead end. The first one counts, in Swift's order.
     while let Some(block) = work.pop() {
         entries.restore(block, &mut walk.state);
-        for step in survey.steps(block) {
-            match step {
-                Step::Touch(touch) => {
+        for event in survey.events(block) {
+            match event {
+                MemoryEvent::Touch(touch) => {
                     walk.state.stack.access(touch.place.root);
                     if borrows_arguments | !walk.state.borrows.is_empty() {
                         walk.touch(block, touch)?;
                     }
                 }
-                Step::Scope(inst) => walk.step(*inst)?,
+                MemoryEvent::Scope(inst) => walk.step(*inst)?,
             }
         }
         for &to in cx.cfg.successors(block) {

@@ -34,7 +34,7 @@ pub(super) struct Touch {
 
 /// Something that a reachable block does to memory.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(super) enum MemoryEvent {
     Touch(Touch),
     /// An instruction that may open or close a scope, or requires all to be closed.
     Scope(Inst),
@@ -49,8 +49,8 @@ pub(super) struct Survey {
     /// Whether a block other than the entry has a guaranteed argument.
     pub(super) has_guaranteed_phi: bool,
     pub(super) has_store_borrow: bool,
-    steps: Vec<Step>,
-    steps_by_block: Vec<Range<u32>>,
+    events: Vec<MemoryEvent>,
+    events_by_block: Vec<Range<u32>>,
 }
 
 impl Survey {
@@ -63,8 +63,8 @@ impl Survey {
             definitions: Vec::with_capacity(room / 2),
             has_guaranteed_phi: false,
             has_store_borrow: false,
-            steps: Vec::with_capacity(body.inst_slots() / 2),
-            steps_by_block: vec![0..0; body.block_slots()],
+            events: Vec::with_capacity(body.inst_slots() / 2),
+            events_by_block: vec![0..0; body.block_slots()],
         }
     }
 
@@ -72,7 +72,7 @@ impl Survey {
     #[inline]
     pub(super) fn begin_block(&mut self, cx: &Context, here: Here) -> Checked {
         let (body, block) = (cx.body, here.block);
-        self.steps_by_block[slot(block)].start = self.steps.len() as u32;
+        self.events_by_block[slot(block)].start = self.events.len() as u32;
         for &param in body.params(block) {
             self.values.define(cx, param, here.subtree);
             if body.is_approximate {
@@ -92,7 +92,7 @@ impl Survey {
 
     #[inline]
     pub(super) fn end_block(&mut self, block: Block) {
-        self.steps_by_block[slot(block)].end = self.steps.len() as u32;
+        self.events_by_block[slot(block)].end = self.events.len() as u32;
     }
 
     /// Notes a well-typed instruction, whose operands have these types.
@@ -121,7 +121,7 @@ impl Survey {
         if takes_address & here.is_reachable {
             for_each_access(cx, data, |address, access| {
                 let place = self.values.place(cx, address);
-                self.steps.push(Step::Touch(Touch { inst, address, place, access }));
+                self.events.push(MemoryEvent::Touch(Touch { inst, address, place, access }));
             });
         }
         for result in data.results() {
@@ -135,7 +135,7 @@ impl Survey {
             }
         }
         if concerns_scopes(data) & here.is_reachable {
-            self.steps.push(Step::Scope(inst));
+            self.events.push(MemoryEvent::Scope(inst));
         }
     }
 
@@ -172,22 +172,22 @@ impl Survey {
     }
 
     #[inline]
-    pub(super) fn steps(&self, block: Block) -> &[Step] {
-        let Range { start, end } = self.steps_by_block[slot(block)];
-        &self.steps[start as usize..end as usize]
+    pub(super) fn events(&self, block: Block) -> &[MemoryEvent] {
+        let Range { start, end } = self.events_by_block[slot(block)];
+        &self.events[start as usize..end as usize]
     }
 
     #[inline]
     pub(super) fn touches(&self, block: Block) -> impl Iterator<Item = &Touch> {
-        self.steps(block).iter().filter_map(Step::touch)
+        self.events(block).iter().filter_map(MemoryEvent::touch)
     }
 
     pub(super) fn all_touches(&self) -> impl Iterator<Item = &Touch> {
-        self.steps.iter().filter_map(Step::touch)
+        self.events.iter().filter_map(MemoryEvent::touch)
     }
 }
 
-/// See [`Step::Scope`].
+/// See [`MemoryEvent::Scope`].
 #[inline]
 fn concerns_scopes(data: &InstData) -> bool {
     matches!(
@@ -205,12 +205,12 @@ fn concerns_scopes(data: &InstData) -> bool {
     )
 }
 
-impl Step {
+impl MemoryEvent {
     #[inline]
     fn touch(&self) -> Option<&Touch> {
         match self {
-            Step::Touch(touch) => Some(touch),
-            Step::Scope(_) => None,
+            MemoryEvent::Touch(touch) => Some(touch),
+            MemoryEvent::Scope(_) => None,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::analysis::memory_uses::{Flow, Memory, MemoryUses};
 use crate::util::{Cursor, Rewriter, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
 use outlive_ir::{Contract, Module, Op, StoreKind, Type, TypeKind, Types, Uses, Value};
-use plan::{Action, Plan, Step};
+use plan::{Access, Action, Plan};
 use shadows::Shadows;
 use smallvec::SmallVec;
 
@@ -53,10 +53,10 @@ fn promote(subject: &mut Subject) {
     let mut shadows = Shadows::new(body, cfg);
     for plan in &plans {
         let parts = shadows.thread(&mut rewriter, plan);
-        for (step, parts) in plan.steps.iter().zip(parts) {
-            match step.action {
-                Action::Read { .. } => replace_read(&mut rewriter, &uses, plan, step, &parts),
-                Action::Store if plan.is_dead => remove_store(&mut rewriter, step),
+        for (access, parts) in plan.accesses.iter().zip(parts) {
+            match access.action {
+                Action::Read { .. } => replace_read(&mut rewriter, &uses, plan, access, &parts),
+                Action::Store if plan.is_dead => remove_store(&mut rewriter, access),
                 Action::Store | Action::Release => {}
             }
         }
@@ -66,20 +66,26 @@ fn promote(subject: &mut Subject) {
 }
 
 /// The shadows own copies of a tuple's elements, and any other value itself.
-fn remove_store(rewriter: &mut Rewriter, step: &Step) {
-    let value = rewriter.body[step.inst].args[0];
+fn remove_store(rewriter: &mut Rewriter, access: &Access) {
+    let value = rewriter.body[access.inst].args[0];
     if *rewriter.decls.types.kind(rewriter.body.ty(value)) == TypeKind::Tuple {
-        rewriter.before(step.inst).destroy(value);
+        rewriter.before(access.inst).destroy(value);
     }
 }
 
 /// Replaces a read by the owned `parts` of what it would find.
-fn replace_read(rewriter: &mut Rewriter, uses: &Uses, plan: &Plan, step: &Step, parts: &[Value]) {
-    let Action::Read { takes, ref member } = step.action else {
+fn replace_read(
+    rewriter: &mut Rewriter,
+    uses: &Uses,
+    plan: &Plan,
+    access: &Access,
+    parts: &[Value],
+) {
+    let Action::Read { takes, ref member } = access.action else {
         return;
     };
-    let (types, data) = (&rewriter.decls.types, rewriter.body[step.inst].clone());
-    let (source, mut cursor) = (data.args[0], rewriter.before(step.inst));
+    let (types, data) = (&rewriter.decls.types, rewriter.body[access.inst].clone());
+    let (source, mut cursor) = (data.args[0], rewriter.before(access.inst));
     let ty = cursor.body().ty(source).object();
     let value = match member {
         Some(_) => parts[0],
@@ -108,7 +114,7 @@ fn replace_read(rewriter: &mut Rewriter, uses: &Uses, plan: &Plan, step: &Step, 
             cursor.inst(Op::Store(kind), &[value, data.args[1]]);
         }
     }
-    rewriter.remove(step.inst);
+    rewriter.remove(access.inst);
 }
 
 /// Builds a `ty` from its flattened elements.

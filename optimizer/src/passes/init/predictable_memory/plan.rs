@@ -9,17 +9,17 @@ use outlive_ir::{
 };
 use std::ops::Range;
 
-/// What a [`Step`] does with the stored values of its elements.
+/// What an [`Access`] does with the stored values of its elements.
 pub(super) enum Action {
     /// Provides them.
     Store,
     /// Needs them, or the `member` of the only one.
     Read { takes: bool, member: Option<Path> },
-    /// Ends them. Only a dead allocation has such steps.
+    /// Ends them. Only a dead allocation has such accesses.
     Release,
 }
 
-pub(super) struct Step {
+pub(super) struct Access {
     pub(super) inst: Inst,
     pub(super) block: Block,
     pub(super) action: Action,
@@ -32,7 +32,7 @@ pub(super) struct Step {
 pub(super) struct Plan {
     pub(super) memory: Memory,
     /// Block by block, and in order within a block.
-    pub(super) steps: Vec<Step>,
+    pub(super) accesses: Vec<Access>,
     pub(super) is_dead: bool,
     /// Whether the content must live as long as a lexical value would.
     pub(super) is_lexical: bool,
@@ -55,11 +55,11 @@ impl Plan {
         }
         let owns = |element: &usize| !types.is_trivial(memory.elements[*element].ty);
         let mut events = events(body, &found);
-        let (mut steps, mut is_dead, event_count) = (Vec::new(), true, events.len());
+        let (mut accesses, mut is_dead, event_count) = (Vec::new(), true, events.len());
         flow.solve(&memory, &mut events, |&Event { inst, ref elements, source, change }, state| {
             let block = body.block_of(inst).expect("a user is in a block");
             let mut push = |action, depth| {
-                steps.push(Step { inst, block, action, elements: elements.clone(), depth });
+                accesses.push(Access { inst, block, action, elements: elements.clone(), depth });
             };
             let overwrites = body[inst].op == Op::Store(StoreKind::Assign);
             if source.is_none() || (overwrites && !OVERWRITTEN_VALUE_LOST.is_active()) {
@@ -91,12 +91,12 @@ impl Plan {
             )
         });
         // A value stops being lexical when it becomes a block argument, as it may if stores differ.
-        let mut stores = steps.iter().filter(|step| {
-            matches!(step.action, Action::Store)
-                && step.elements.clone().any(|element| owns(&element))
+        let mut stores = accesses.iter().filter(|access| {
+            matches!(access.action, Action::Store)
+                && access.elements.clone().any(|element| owns(&element))
         });
-        let first = stores.next().map(|step| step.block);
-        is_dead &= !is_lexical || stores.all(|step| Some(step.block) == first);
+        let first = stores.next().map(|access| access.block);
+        is_dead &= !is_lexical || stores.all(|access| Some(access.block) == first);
         // Users that cannot be reached were not looked at.
         is_dead &= events.len() == event_count;
 
@@ -105,11 +105,11 @@ impl Plan {
             dead_instructions = found.scaffolding.clone();
             dead_instructions.extend(events.iter().map(|event| event.inst).chain([memory.inst]));
         } else {
-            steps.retain(|step| !matches!(step.action, Action::Release));
+            accesses.retain(|access| !matches!(access.action, Action::Release));
         }
         let has_work =
-            is_dead || steps.iter().any(|step| matches!(step.action, Action::Read { .. }));
-        has_work.then_some(Plan { memory, steps, is_dead, is_lexical, dead_instructions })
+            is_dead || accesses.iter().any(|access| matches!(access.action, Action::Read { .. }));
+        has_work.then_some(Plan { memory, accesses, is_dead, is_lexical, dead_instructions })
     }
 }
 

@@ -1,9 +1,9 @@
-//! Carrying each element's stored value to the steps that need it.
+//! Carrying each element's stored value to the accesses that need it.
 //!
 //! An element's *shadow* is an owned SSA value equal to its content. It lives from a store to the
-//! last steps that need it, which is within the time that the memory holds that content.
+//! last accesses that need it, which is within the time that the memory holds that content.
 
-use super::plan::{Action, Plan, Step};
+use super::plan::{Access, Action, Plan};
 use crate::util::{Cursor, Rewriter, Ssa};
 use cranelift_entity::SecondaryMap;
 use outlive_ir::{Block, Body, Cfg, Op, Ownership, Value};
@@ -39,22 +39,22 @@ impl<'a> Shadows<'a> {
         Shadows { original, cfg, ssa, blocks, shadow: 0, exits: Vec::new() }
     }
 
-    /// Makes the shadows of all elements, and gives each step's parts.
+    /// Makes the shadows of all elements, and gives each access's parts.
     pub(super) fn thread(&mut self, rewriter: &mut Rewriter, plan: &Plan) -> Vec<Parts> {
-        let mut parts = vec![Parts::new(); plan.steps.len()];
+        let mut parts = vec![Parts::new(); plan.accesses.len()];
         let types = &rewriter.decls.types;
-        let mut accesses: Vec<(usize, usize)> = Vec::new();
-        for (index, step) in plan.steps.iter().enumerate() {
-            let releases = matches!(step.action, Action::Release);
+        let mut touched: Vec<(usize, usize)> = Vec::new();
+        for (index, access) in plan.accesses.iter().enumerate() {
+            let releases = matches!(access.action, Action::Release);
             let matters = |&element: &usize| {
                 !(releases && types.is_trivial(plan.memory.elements[element].ty))
             };
-            accesses.extend(step.elements.clone().filter(matters).map(|element| (element, index)));
+            touched.extend(access.elements.clone().filter(matters).map(|element| (element, index)));
         }
-        accesses.sort_unstable();
-        for accesses in accesses.chunk_by(|a, b| a.0 == b.0) {
-            let steps: SmallVec<[usize; 16]> = accesses.iter().map(|access| access.1).collect();
-            self.thread_element(rewriter, plan, accesses[0].0, &steps, &mut parts);
+        touched.sort_unstable();
+        for touched in touched.chunk_by(|a, b| a.0 == b.0) {
+            let accesses: SmallVec<[usize; 16]> = touched.iter().map(|pair| pair.1).collect();
+            self.thread_element(rewriter, plan, touched[0].0, &accesses, &mut parts);
         }
         parts
     }
@@ -64,19 +64,19 @@ impl<'a> Shadows<'a> {
         rewriter: &mut Rewriter,
         plan: &Plan,
         element: usize,
-        steps: &[usize],
+        accesses: &[usize],
         parts: &mut [Parts],
     ) {
         let element = &plan.memory.elements[element];
         let owns = !rewriter.decls.types.is_trivial(element.ty);
         self.ssa.start(element.ty, if owns { Ownership::Owned } else { Ownership::None });
-        self.find_liveness(steps.iter().map(|&index| &plan.steps[index]));
+        self.find_liveness(accesses.iter().map(|&index| &plan.accesses[index]));
 
-        // For each step: whether the shadow is live after it, and the one that its block has made.
+        // For each access: whether the shadow is live after it, and the one that its block has made.
         let mut shadows: SmallVec<[(bool, Option<Value>); 16]> = SmallVec::new();
-        for (position, &index) in steps.iter().enumerate() {
-            let Step { inst, block, ref action, depth, .. } = plan.steps[index];
-            let next = steps.get(position + 1).map(|&next| &plan.steps[next]);
+        for (position, &index) in accesses.iter().enumerate() {
+            let Access { inst, block, ref action, depth, .. } = plan.accesses[index];
+            let next = accesses.get(position + 1).map(|&next| &plan.accesses[next]);
             let is_live = match next.filter(|next| next.block == block) {
                 Some(next) => !matches!(next.action, Action::Store),
                 None => self.block(block).live_out,
@@ -98,8 +98,8 @@ impl<'a> Shadows<'a> {
             shadows.push((is_live, self.block(block).stored));
         }
 
-        for (&index, (is_live, stored)) in steps.iter().zip(shadows) {
-            let Step { inst, block, ref action, .. } = plan.steps[index];
+        for (&index, (is_live, stored)) in accesses.iter().zip(shadows) {
+            let Access { inst, block, ref action, .. } = plan.accesses[index];
             if matches!(action, Action::Store) {
                 continue;
             }
@@ -137,7 +137,7 @@ impl<'a> Shadows<'a> {
         }
     }
 
-    /// Ends a shadow that no step needs any more.
+    /// Ends a shadow that no access needs any more.
     fn abandon(&self, mut cursor: Cursor, plan: &Plan, block: Block, shadow: Value) {
         if !plan.is_dead {
             cursor.destroy(shadow);
@@ -147,16 +147,16 @@ impl<'a> Shadows<'a> {
         }
     }
 
-    fn find_liveness<'s>(&mut self, steps: impl Iterator<Item = &'s Step>) {
+    fn find_liveness<'s>(&mut self, accesses: impl Iterator<Item = &'s Access>) {
         self.shadow += 1;
         self.exits.clear();
         let mut work: SmallVec<[Block; 16]> = SmallVec::new();
-        for step in steps {
-            let block = self.block(step.block);
-            if matches!(step.action, Action::Store) {
+        for access in accesses {
+            let block = self.block(access.block);
+            if matches!(access.action, Action::Store) {
                 block.has_store = true;
             } else if !block.has_store && !std::mem::replace(&mut block.live_in, true) {
-                work.push(step.block);
+                work.push(access.block);
             }
         }
         let cfg = self.cfg;

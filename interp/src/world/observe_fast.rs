@@ -21,7 +21,7 @@ impl World<'_> {
     /// Looks at the reached objects from `first` on, transitively. Gives the scalar at which it
     /// gave up, or a cursor past the last object.
     #[inline(never)]
-    pub(super) fn glance(&mut self, first: usize) -> Cursor {
+    pub(super) fn look_inside_fast(&mut self, first: usize) -> Cursor {
         let State { heap, reached, trace, locks, .. } = &mut *self.state;
         let mut walk = Walk { objects_and_scalars: heap.tables(), reached, number: self.walk };
         let Some(guide) = &mut self.guide else {
@@ -43,7 +43,7 @@ impl World<'_> {
 
     /// Looks at one scalar of an argument or the result, and queues its object. False if it gave up.
     #[inline(always)]
-    pub(super) fn glance_at(&mut self, scalar: &Scalar) -> bool {
+    pub(super) fn look_at_fast(&mut self, scalar: &Scalar) -> bool {
         let State { heap, reached, trace, .. } = &mut *self.state;
         let event = heap.clock - 1;
         let (objects, walk) = (heap.tables().0, self.walk);

@@ -4,7 +4,7 @@
 use super::{Frame, Machine, result};
 use crate::heap::Kind;
 use crate::scalar::{Address, Scalar};
-use crate::stop::{Step, Stop};
+use crate::stop::{RunResult, Stop};
 use outlive_ir::{InstData, IntResult, Intrinsic, Op, Type, Value, truncate};
 
 /// The most scalars behind the fields of one object.
@@ -14,7 +14,11 @@ const MAX_TAIL: u64 = 1 << 16;
 const OPEN_RESULT: Stop = Stop::Unsupported("a builtin whose result is left open");
 
 impl Machine<'_> {
-    pub(super) fn execute_compiled(&mut self, frame: &Frame, data: &InstData) -> Step {
+    pub(super) fn execute_swiftc_instruction(
+        &mut self,
+        frame: &Frame,
+        data: &InstData,
+    ) -> RunResult {
         let args = data.args.as_slice();
         let subject = args.first().map_or(Type::UNIT, |&arg| frame.body.ty(arg));
         match data.op {
@@ -91,12 +95,12 @@ impl Machine<'_> {
     }
 
     /// The case of the enum at `address`, unless that is undefined.
-    fn tag_at(&mut self, frame: &Frame, address: Value) -> Step<Option<u32>> {
+    fn tag_at(&mut self, frame: &Frame, address: Value) -> RunResult<Option<u32>> {
         let span = self.checked_span(self.get(frame, address), 1, false)?;
         Ok(self.world.state.heap.read(span)?[0].enum_case())
     }
 
-    fn intrinsic(&mut self, frame: &Frame, intrinsic: Intrinsic, data: &InstData) -> Step {
+    fn intrinsic(&mut self, frame: &Frame, intrinsic: Intrinsic, data: &InstData) -> RunResult {
         let (args, target) = (data.args.as_slice(), frame.range(result(data)));
         let lane_of = |machine: &Self, index: Value| match machine.get(frame, index) {
             Scalar::Int(lane) if lane < frame.range(args[0]).len() as u64 => Ok(lane as usize),
