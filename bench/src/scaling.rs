@@ -1,5 +1,7 @@
 //! What a program ten times the size costs each pass and the verifier.
 
+mod shapes;
+
 use crate::Outcome;
 use crate::measure::{Goal, ROUNDS, cpu_seconds, median, report};
 use outlive_gen::{Config, from_seed};
@@ -21,7 +23,7 @@ pub fn run() -> Outcome {
             });
         }
     }
-    Ok(())
+    shapes::run()
 }
 
 fn sample(form: Form, size: usize) -> Vec<Module> {

@@ -6,6 +6,7 @@ mod choices;
 mod objc;
 mod raw;
 mod shader;
+pub mod stress;
 mod swift;
 
 use arbitrary::Unstructured;

@@ -1,8 +1,10 @@
 //! The control-flow graph of a body.
 
+use crate::sparse_cfg::Chains;
 use crate::{Block, Body, Op};
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 const UNREACHABLE: u32 = u32::MAX;
 
@@ -22,6 +24,7 @@ pub struct Cfg {
     /// Each edge's target, then each edge's source.
     edges: Vec<Block>,
     reverse_postorder: Vec<Block>,
+    chains: OnceLock<Box<Chains>>,
 }
 
 impl Cfg {
@@ -33,6 +36,7 @@ impl Cfg {
             nodes: vec![blank; body.block_slots()],
             edges: Vec::with_capacity(4 * body.blocks().len()),
             reverse_postorder: Vec::with_capacity(body.blocks().len()),
+            chains: OnceLock::new(),
         };
         let exits = cfg.list_successors(body);
         cfg.list_predecessors(body);
@@ -77,6 +81,14 @@ impl Cfg {
     #[inline]
     pub fn is_dead_end(&self, block: Block) -> bool {
         self.node(block).dead_end
+    }
+
+    pub(crate) fn block_slots(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn chains(&self) -> &Chains {
+        self.chains.get_or_init(|| Box::new(Chains::new(self)))
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use crate::{Block, Body, Cfg, Inst, Value, ValueDef};
 use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
 
 /// A block's part of the tree: a run of preorder numbers that starts with the block's own.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,19 +18,29 @@ impl Subtree {
     pub(crate) fn contains(self, other: Subtree) -> bool {
         other.first.wrapping_sub(self.first) < self.size
     }
+
+    /// The preorder numbers of its blocks.
+    pub(crate) fn numbers(self) -> Range<u32> {
+        self.first..self.first + self.size
+    }
+
+    /// The same, without that of its root.
+    pub(crate) fn descendants(self) -> Range<u32> {
+        self.first + self.size.min(1)..self.first + self.size
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Node {
-    parent: Option<Block>,
-    subtree: Subtree,
+pub(crate) struct Node {
+    pub(crate) parent: Option<Block>,
+    pub(crate) subtree: Subtree,
 }
 
 /// A reachable block while the tree is built, at its rank in reverse postorder.
 #[derive(Clone, Copy)]
 struct Ranked {
     parent: u32,
-    size: u32,
+    subtree: Subtree,
     /// The preorder number of its next child.
     next_child: u32,
 }
@@ -46,31 +57,13 @@ pub struct Dominators {
 impl Dominators {
     /// Computes the tree.
     pub fn new(body: &Body, cfg: &Cfg) -> Dominators {
-        let order = cfg.reverse_postorder();
-        let mut ranked: SmallVec<[Ranked; 32]> =
-            smallvec![Ranked { parent: UNKNOWN, size: 1, next_child: 1 }; order.len()];
-        let ranked = ranked.as_mut_slice();
-        find_parents(cfg, ranked);
-        for rank in (1..ranked.len()).rev() {
-            ranked[ranked[rank].parent as usize].size += ranked[rank].size;
-        }
-        let mut nodes = vec![Node::default(); body.block_slots()];
-        nodes[order[0].as_u32() as usize].subtree.size = ranked[0].size;
-        for (rank, block) in order.iter().enumerate().skip(1) {
-            let (parent, size) = (ranked[rank].parent as usize, ranked[rank].size);
-            let first = ranked[parent].next_child;
-            ranked[parent].next_child += size;
-            ranked[rank].next_child = first + 1;
-            nodes[block.as_u32() as usize] =
-                Node { parent: Some(order[parent]), subtree: Subtree { first, size } };
-        }
         let mut positions = vec![UNKNOWN; body.inst_slots()];
         for &block in body.blocks() {
             for (index, inst) in body.insts(block).iter().enumerate() {
                 positions[inst.as_u32() as usize] = index as u32;
             }
         }
-        Dominators { nodes, positions }
+        Dominators { nodes: build_tree(cfg), positions }
     }
 
     /// The immediate dominator of `block`.
@@ -120,25 +113,64 @@ impl Dominators {
     }
 }
 
-/// Sets each block's immediate dominator.
-fn find_parents(cfg: &Cfg, ranked: &mut [Ranked]) {
+/// Each block's place in the tree.
+pub(crate) fn build_tree(cfg: &Cfg) -> Vec<Node> {
+    let order = cfg.reverse_postorder();
+    let unknown = Ranked { parent: UNKNOWN, subtree: Subtree::default(), next_child: 0 };
+    let mut ranked: SmallVec<[Ranked; 32]> = smallvec![unknown; order.len()];
+    let ranked = ranked.as_mut_slice();
     ranked[0].parent = 0;
-    loop {
-        let (mut changed, mut loops) = (false, false);
-        for (rank, &block) in cfg.reverse_postorder().iter().enumerate().skip(1) {
-            let mut common = UNKNOWN;
-            for from in cfg.predecessors(block).iter().filter_map(|&from| cfg.rank(from)) {
-                loops |= from >= rank;
-                if ranked[from].parent != UNKNOWN {
-                    common = common_ancestor(ranked, from as u32, common);
-                }
+    // The first sweep cannot follow back edges. They matter only in a loop with several entries,
+    // and following them costs the loop's length for each one, so a quick test comes first.
+    let mut back_edges = SmallVec::<[(usize, usize); 8]>::new();
+    sweep(cfg, ranked, |from, to| back_edges.push((from, to)));
+    number_subtrees(ranked);
+    let agrees = |&(from, to): &(usize, usize)| {
+        ranked[ranked[to].parent as usize].subtree.contains(ranked[from].subtree)
+    };
+    if !back_edges.iter().all(agrees) {
+        while sweep(cfg, ranked, |_, _| {}) {}
+        number_subtrees(ranked);
+    }
+    let mut nodes = vec![Node::default(); cfg.block_slots()];
+    for (rank, (block, &Ranked { parent, subtree, .. })) in order.iter().zip(&*ranked).enumerate() {
+        let parent = (rank > 0).then_some(order[parent as usize]);
+        nodes[block.as_u32() as usize] = Node { parent, subtree };
+    }
+    nodes
+}
+
+/// Improves each block's immediate dominator, and says whether any changed. An edge from a block
+/// that has none yet goes to `postpone`.
+#[inline]
+fn sweep(cfg: &Cfg, ranked: &mut [Ranked], mut postpone: impl FnMut(usize, usize)) -> bool {
+    let mut changed = false;
+    for (rank, &block) in cfg.reverse_postorder().iter().enumerate().skip(1) {
+        let mut common = UNKNOWN;
+        // Last to first, so that many early exits to one block climb the tree only once.
+        for from in cfg.predecessors(block).iter().rev().filter_map(|&from| cfg.rank(from)) {
+            if ranked[from].parent == UNKNOWN {
+                postpone(from, rank);
+            } else {
+                common = common_ancestor(ranked, from as u32, common);
             }
-            changed |= std::mem::replace(&mut ranked[rank].parent, common) != common;
         }
-        // Without a loop, one sweep has seen every block after all its predecessors.
-        if !(changed && loops) {
-            return;
-        }
+        changed |= std::mem::replace(&mut ranked[rank].parent, common) != common;
+    }
+    changed
+}
+
+fn number_subtrees(ranked: &mut [Ranked]) {
+    ranked.iter_mut().for_each(|node| node.subtree.size = 1);
+    for rank in (1..ranked.len()).rev() {
+        ranked[ranked[rank].parent as usize].subtree.size += ranked[rank].subtree.size;
+    }
+    ranked[0].next_child = 1;
+    for rank in 1..ranked.len() {
+        let parent = ranked[rank].parent as usize;
+        let first = ranked[parent].next_child;
+        ranked[parent].next_child += ranked[rank].subtree.size;
+        (ranked[rank].subtree.first, ranked[rank].next_child) = (first, first + 1);
     }
 }
 
@@ -148,4 +180,24 @@ fn common_ancestor(ranked: &[Ranked], mut a: u32, mut b: u32) -> u32 {
         if a > b { a = ranked[a as usize].parent } else { b = ranked[b as usize].parent }
     }
     a
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::test_graphs::{random_graphs, reached};
+
+    #[test]
+    fn a_block_dominates_those_that_cannot_be_reached_without_it() {
+        for (seed, body) in random_graphs().enumerate() {
+            let reachable = body.cfg().reverse_postorder();
+            for &a in reachable {
+                let onward = |at| if at == a { Vec::new() } else { body.successors(at).to_vec() };
+                let without = reached(&[body.entry()], onward);
+                for &b in reachable {
+                    let dominates = a == b || !without.contains(&b);
+                    assert_eq!(body.dominators().dominates(a, b), dominates, "{seed}");
+                }
+            }
+        }
+    }
 }

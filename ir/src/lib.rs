@@ -24,6 +24,9 @@ mod op;
 mod ownership;
 mod runtime;
 mod signature;
+mod sparse_cfg;
+#[cfg(test)]
+mod test_graphs;
 pub mod text;
 mod types;
 mod typing;
@@ -50,6 +53,7 @@ pub use op::{
 pub use ownership::{OperandUse, Ownership, Ownerships, operand_use};
 pub use runtime::Runtime;
 pub use signature::{Convention, Param, ResultConvention, Signature};
+pub use sparse_cfg::{LeftOut, SparseCfg};
 pub use types::{MAX_TYPE_SIZE, Member, Type, TypeKind, TypeTooLarge, Types};
 pub use typing::{ResultTypes, TypeError, result_types};
 pub use uses::{Use, Uses};

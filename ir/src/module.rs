@@ -265,6 +265,13 @@ impl Module {
         Arc::make_mut(&mut self.functions[id])
     }
 
+    /// Makes [`Module::find`] take constant time for the functions that there are now.
+    #[doc(hidden)]
+    pub fn index_names(&mut self) {
+        let names = self.functions.iter().rev().map(|(id, function)| (function.name.clone(), id));
+        self.name_hints = Some(Arc::new(names.collect()));
+    }
+
     /// The function with this name.
     pub fn find(&self, name: &str) -> Option<FuncId> {
         let hint = self.name_hints.as_ref().and_then(|hints| hints.get(name).copied());

@@ -1,14 +1,14 @@
 //! Linear lifetimes: an owned value or a borrow scope ends exactly once on every path that
 //! returns, and everything that depends on it comes before that end.
 //!
-//! Each such value is checked alone, by walking back from its ends to its definition, so the cost
-//! is the total size of the live ranges.
+//! Each such value is checked alone, by walking back from its ends to its definition. The walk
+//! passes over the regions that do not mention the value.
 
 use super::dead_ends::{Paths, Point};
 use super::operands::{self, Reborrows};
 use super::survey::{Operand, Survey};
 use super::{Checked, Context, Violation, slot};
-use crate::{Block, Inst, InstData, Op, OperandUse, Ownership, Value, ValueDef};
+use crate::{Block, Inst, InstData, Op, OperandUse, Ownership, SparseCfg, Value, ValueDef};
 use rustc_hash::FxHashSet;
 
 pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
@@ -19,6 +19,7 @@ pub(super) fn check(cx: &Context, survey: &Survey) -> Checked {
         cx,
         reborrows,
         survey,
+        graph: SparseCfg::new(cx.cfg),
         round: 0,
         blocks: vec![BlockMarks::default(); body.block_slots()],
         followed: vec![u32::MAX; body.value_slots()],
@@ -51,6 +52,7 @@ struct Checker<'a> {
     cx: &'a Context<'a>,
     reborrows: Reborrows,
     survey: &'a Survey,
+    graph: SparseCfg<'a>,
     round: u32,
     blocks: Vec<BlockMarks>,
     /// The round in which a value last joined `dependents`.
@@ -63,7 +65,7 @@ struct Checker<'a> {
     dependents: Vec<Value>,
     /// The borrow scopes among its dependents, if dead ends are checked.
     inner_scopes: Vec<Value>,
-    /// The blocks in which it is alive.
+    /// The blocks of `graph` in which it is alive.
     live: Vec<Block>,
     /// Two arguments of a block, of which the first must outlive the second because a branch
     /// passed a value along with something borrowed from it.
@@ -120,6 +122,8 @@ impl Checker<'_> {
     fn check_lifetime(&mut self, value: Value, dependent: Option<Value>, home: Block) -> Checked {
         self.round += 1;
         self.collect(value, dependent, home);
+        let mentions = self.ends.iter().chain(&self.users).map(|&(block, _)| block);
+        self.graph.focus_on(mentions.chain([home]));
         self.mark_live_blocks(value, home)?;
         self.check_leaks(value, home)?;
         self.check_users(value)?;
@@ -242,7 +246,7 @@ impl Checker<'_> {
             if block == home {
                 continue;
             }
-            for &from in cx.cfg.predecessors(block) {
+            for &from in self.graph.predecessors(block) {
                 let marks = &mut self.blocks[slot(from)];
                 if marks.ends == round {
                     let end = cx.body.insts(from)[marks.end_position];
@@ -269,7 +273,7 @@ impl Checker<'_> {
             return Err(leak(cx.body.def_inst(value).unwrap_or(cx.first_inst(home))));
         }
         for &block in &self.live[self.ends.len()..] {
-            for &to in cx.cfg.successors(block) {
+            for &to in self.graph.successors(block) {
                 // Coming back to the definition starts a new lifetime.
                 let continues = self.blocks[slot(to)].live == self.round && to != home;
                 if !continues && !cx.cfg.is_dead_end(to) {

@@ -5,6 +5,7 @@
 //! payload, which may be left behind. Slots share bits as they share the stack, so the state is as
 //! wide as the stack is deep.
 
+use super::memory_state::State;
 use super::places::{Access, Place};
 use super::stack::{Slot, Stack};
 use super::survey::{Survey, Touch};
@@ -21,27 +22,25 @@ pub(super) fn check(cx: &Context, survey: &Survey, stack: &Stack) -> Checked {
     let Some((roots, scalars)) = find_roots(cx, survey, stack) else {
         return Ok(());
     };
-    let (body, width) = (cx.body, scalars.div_ceil(64));
-    // Each block's state on entry, and after them the current one.
-    let mut words = vec![Word::default(); width * (body.block_slots() + 1)];
-    let (entries, state) = words.split_at_mut(width * body.block_slots());
-    let mut flow = Flow { cx, survey, roots, state };
-    let entry_of = |block: Block| slot(block) * width..(slot(block) + 1) * width;
-    let mut status: SmallVec<[Status; 64]> = smallvec![Status::Unseen; body.block_slots()];
-    let status = status.as_mut_slice();
+    let body = cx.body;
+    let empty = State::new(scalars.div_ceil(64));
+    let mut flow = Flow { cx, survey, roots, state: empty.clone() };
+    // Each block's state on entry, and whether the block has been checked with it.
+    let mut entries: Vec<Option<State>> = vec![None; body.block_slots()];
+    let mut is_done: SmallVec<[bool; 64]> = smallvec![false; body.block_slots()];
+    let is_done = is_done.as_mut_slice();
 
     flow.enter_function();
-    copy_words(&mut entries[entry_of(body.entry())], flow.state);
-    status[slot(body.entry())] = Status::Stale;
+    entries[slot(body.entry())] = Some(flow.state.clone());
     // Facts only ever weaken, so what is a fault in an early sweep is one at the fixed point.
     let mut again = true;
     while std::mem::take(&mut again) {
         for &block in cx.cfg.reverse_postorder() {
             let (dead_end, targets) = (cx.cfg.is_dead_end(block), cx.cfg.successors(block));
-            if std::mem::replace(&mut status[slot(block)], Status::Done) == Status::Done {
+            if std::mem::replace(&mut is_done[slot(block)], true) {
                 continue;
             }
-            copy_words(flow.state, &entries[entry_of(block)]);
+            flow.state = entries[slot(block)].as_ref().unwrap_or(&empty).clone();
             flow.enter_block(block);
             survey.touches(block).try_for_each(|touch| flow.touch(touch, dead_end))?;
             if targets.is_empty()
@@ -51,59 +50,28 @@ pub(super) fn check(cx: &Context, survey: &Survey, stack: &Stack) -> Checked {
                 flow.leave_function(last)?;
             }
             for &to in targets.iter().filter(|&&to| !cx.cfg.is_dead_end(to)) {
-                let entry = &mut entries[entry_of(to)];
-                if status[slot(to)] == Status::Unseen {
-                    copy_words(entry, flow.state);
-                } else if !merge(cx, to, entry, flow.state)? {
-                    continue;
+                match &mut entries[slot(to)] {
+                    Some(entry) => {
+                        again |= merge(cx, to, entry, &flow.state)?
+                            && std::mem::take(&mut is_done[slot(to)]);
+                    }
+                    unseen => *unseen = Some(flow.state.clone()),
                 }
-                again |= std::mem::replace(&mut status[slot(to)], Status::Stale) == Status::Done;
             }
         }
     }
     Ok(())
 }
 
-/// There is nearly always one, for which a call to `memcpy` costs more than the copy.
-#[inline(always)]
-fn copy_words(target: &mut [Word], source: &[Word]) {
-    match (target, source) {
-        ([target], [source]) => *target = *source,
-        (target, source) => target.copy_from_slice(source),
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Unseen,
-    Stale,
-    Done,
-}
-
-/// The facts about 64 scalars.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Word {
-    initialized: u64,
-    owns: u64,
-    in_enum: u64,
-}
-
 /// Joins `incoming` into the `entry` of `block`, and says whether that changed it.
-fn merge(cx: &Context, block: Block, entry: &mut [Word], incoming: &[Word]) -> Checked<bool> {
-    let mut changed = false;
-    for (word, other) in entry.iter_mut().zip(incoming) {
-        let joined = Word {
-            initialized: word.initialized & other.initialized,
-            owns: word.owns | other.owns,
-            in_enum: word.in_enum | other.in_enum,
-        };
-        if joined.owns & !joined.initialized != 0 {
-            let message = "memory holds a value on only some of the paths that meet here";
-            return Err(Violation::new(cx.first_inst(block), "memory-merge", message));
-        }
-        changed |= std::mem::replace(word, joined) != joined;
+fn merge(cx: &Context, block: Block, entry: &mut State, incoming: &State) -> Checked<bool> {
+    let mut conflict = false;
+    let joined = entry.joined(incoming, &mut conflict);
+    if conflict {
+        let message = "memory holds a value on only some of the paths that meet here";
+        return Err(Violation::new(cx.first_inst(block), "memory-merge", message));
     }
-    Ok(changed)
+    Ok(joined.map(|joined| *entry = joined).is_some())
 }
 
 /// Memory whose every use is understood.
@@ -185,7 +153,7 @@ struct Flow<'a> {
     cx: &'a Context<'a>,
     survey: &'a Survey,
     roots: Vec<Option<Root>>,
-    state: &'a mut [Word],
+    state: State,
 }
 
 impl Flow<'_> {
@@ -242,8 +210,10 @@ impl Flow<'_> {
     fn learn_empty_case(&mut self, switch: &Switch, block: Block) {
         let (cx, body) = (self.cx, self.cx.body);
         let counted = |&payload: &Value| !cx.types.is_trivial(body.ty(payload));
-        if switch.default() == Some(block) || !body.params(block).iter().any(counted) {
-            self.state.iter_mut().for_each(|word| word.owns &= !word.in_enum);
+        if (switch.default() == Some(block) || !body.params(block).iter().any(counted))
+            && let Some(state) = self.state.with_empty_enums()
+        {
+            self.state = state;
         }
     }
 
@@ -322,16 +292,16 @@ impl Flow<'_> {
     }
 
     fn is_initialized(&self, bits: Range<usize>) -> bool {
-        masks(bits).all(|(index, mask)| self.state[index].initialized & mask == mask)
+        masks(bits).all(|(index, mask)| self.state.word(index).initialized & mask == mask)
     }
 
     fn owns(&self, bits: Range<usize>) -> bool {
-        masks(bits).any(|(index, mask)| self.state[index].owns & mask != 0)
+        masks(bits).any(|(index, mask)| self.state.word(index).owns & mask != 0)
     }
 
     fn clear(&mut self, bits: Range<usize>) {
         for (index, mask) in masks(bits) {
-            let word = &mut self.state[index];
+            let word = self.state.word_mut(index);
             word.initialized &= !mask;
             word.owns &= !mask;
             word.in_enum &= !mask;
@@ -340,8 +310,9 @@ impl Flow<'_> {
 
     fn fill(&mut self, bits: Range<usize>, ty: Type, owns: bool) {
         for (index, mask) in masks(bits.clone()) {
-            self.state[index].initialized |= mask;
-            self.state[index].owns &= !mask;
+            let word = self.state.word_mut(index);
+            word.initialized |= mask;
+            word.owns &= !mask;
         }
         if owns {
             self.own_counted_parts(ty, bits.start);
@@ -370,8 +341,9 @@ impl Flow<'_> {
             return;
         }
         for (index, mask) in masks(start..start + types.size(ty) as usize) {
-            self.state[index].owns |= mask;
-            self.state[index].in_enum |= if types.is_enum(ty) { mask } else { 0 };
+            let word = self.state.word_mut(index);
+            word.owns |= mask;
+            word.in_enum |= if types.is_enum(ty) { mask } else { 0 };
         }
     }
 }

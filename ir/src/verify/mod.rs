@@ -21,6 +21,7 @@ mod dead_ends;
 mod instructions;
 mod lifetimes;
 mod memory;
+mod memory_state;
 mod operands;
 mod places;
 mod scopes;

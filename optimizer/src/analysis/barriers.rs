@@ -4,7 +4,7 @@ use super::facts::Facts;
 use super::liveness::Liveness;
 use crate::util::BitSet;
 use cranelift_entity::packed_option::PackedOption;
-use outlive_ir::{Block, Body, Definition, Effects, Inst, Module, Op};
+use outlive_ir::{Block, Body, Definition, Effects, Inst, Module, Op, SparseCfg};
 use smallvec::SmallVec;
 
 /// Whether `inst` may be or contain an observable event, at which lifetimes are judged.
@@ -44,6 +44,8 @@ pub(crate) struct Barriers<'a> {
     latest: Vec<PackedOption<Inst>>,
     /// The dead ends from which a barrier can be reached.
     dead_ends: BitSet,
+    /// With the blocks that have a barrier in focus.
+    graph: SparseCfg<'a>,
 }
 
 impl<'a> Barriers<'a> {
@@ -59,13 +61,15 @@ impl<'a> Barriers<'a> {
             }
             work.extend(last.map(|_| block));
         }
+        let mut graph = SparseCfg::new(cfg);
+        graph.focus_on(work.iter().copied());
         let mut dead_ends = BitSet::empty(body.block_slots());
         while let Some(block) = work.pop() {
             if cfg.is_dead_end(block) && dead_ends.insert(block.as_u32() as usize) {
                 work.extend_from_slice(cfg.predecessors(block));
             }
         }
-        Barriers { facts, latest, dead_ends }
+        Barriers { facts, latest, dead_ends, graph }
     }
 
     /// What a value must stay alive for if it is still to reach the barriers in the dead ends that
@@ -81,7 +85,7 @@ impl<'a> Barriers<'a> {
     pub(crate) fn last_before(
         &self,
         ends: impl Iterator<Item = Inst>,
-        needed: &Liveness,
+        needed: &Liveness<'a>,
         counts: impl Fn(Inst) -> bool,
     ) -> SmallVec<[Inst; 4]> {
         let facts = self.facts;
@@ -100,7 +104,7 @@ impl<'a> Barriers<'a> {
             if let Some(barrier) = barriers.find(|&inst| counts(inst)) {
                 found.push(barrier);
             } else if !self.is_entered_alive(block, needed) {
-                let sources = facts.cfg.predecessors(block).iter().copied();
+                let sources = self.predecessors(block, needed).iter().copied();
                 let fresh = sources.filter(|&from| {
                     facts.cfg.is_reachable(from) && visited.insert(from.as_u32() as usize)
                 });
@@ -108,6 +112,21 @@ impl<'a> Barriers<'a> {
             }
         }
         found
+    }
+
+    /// The predecessors of `block`, past any regions that have neither a barrier nor a user.
+    fn predecessors(&self, block: Block, needed: &Liveness<'a>) -> &'a [Block] {
+        let cfg = self.facts.cfg;
+        match [&self.graph, needed.graph()].map(|graph| graph.predecessors(block)) {
+            [one @ &[a], other @ &[b]] => {
+                if cfg.rank(a) > cfg.rank(b) {
+                    one
+                } else {
+                    other
+                }
+            }
+            _ => cfg.predecessors(block),
+        }
     }
 
     /// Whether everything that leads to `block` is before the definition or in `needed` already.

@@ -1,7 +1,7 @@
 //! The range from a value's definition to a chosen set of instructions.
 
 use super::facts::Facts;
-use outlive_ir::{Block, Inst, Value};
+use outlive_ir::{Block, Inst, LeftOut, SparseCfg, Value};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Default)]
@@ -22,9 +22,15 @@ pub(crate) struct Point {
 
 pub(crate) type Points = SmallVec<[Point; 4]>;
 
-/// A live range. It is reused from value to value, at the cost of the blocks in the range alone.
+/// A live range. It is reused from value to value, at the cost of the blocks in the range alone,
+/// without the regions that [`SparseCfg`] leaves out.
 pub(crate) struct Liveness<'a> {
     facts: &'a Facts<'a>,
+    graph: SparseCfg<'a>,
+    /// If the graph is sparse: the instructions that the range was extended to, and the blocks
+    /// within the range that have no marks.
+    users: Vec<Inst>,
+    left_out: LeftOut<'a>,
     marks: Vec<Mark>,
     blocks: SmallVec<[Block; 16]>,
     /// The point just after the definition.
@@ -35,19 +41,26 @@ impl<'a> Liveness<'a> {
     pub(crate) fn new(facts: &'a Facts<'a>) -> Liveness<'a> {
         let marks = vec![Mark::default(); facts.body.block_slots()];
         let start = Point { block: facts.body.entry(), index: 0 };
-        Liveness { facts, marks, blocks: SmallVec::new(), start }
+        let (graph, left_out) = (SparseCfg::new(facts.cfg), LeftOut::default());
+        Liveness {
+            facts,
+            graph,
+            users: Vec::new(),
+            left_out,
+            marks,
+            blocks: SmallVec::new(),
+            start,
+        }
     }
 
     /// Starts again, with a range that holds only the definition of `value`.
     pub(crate) fn reset(&mut self, value: Value) {
-        for block in self.blocks.drain(..) {
-            self.marks[block.as_u32() as usize] = Mark::default();
-        }
         let body = self.facts.body;
         let block = body.def_block(value).expect("the value is defined in a block");
         let index = body.def_inst(value).map_or(0, |def| self.facts.position(def) + 1);
         self.start = Point { block, index };
-        self.mark_mut(block).end = index as u32;
+        self.users.clear();
+        self.start_afresh();
     }
 
     /// The point just after the definition.
@@ -55,18 +68,30 @@ impl<'a> Liveness<'a> {
         self.start
     }
 
-    /// Extends the range to `inst`. Fails if the definition does not dominate it.
-    pub(crate) fn add(&mut self, inst: Inst) -> Option<()> {
-        let (block, index) = (self.facts.block(inst), self.facts.position(inst));
-        if self.is_before_start(block, index)
-            || !self.facts.dominators.dominates(self.start.block, block)
-        {
-            return None;
+    /// Whether the definition dominates `inst`.
+    pub(crate) fn can_reach(&self, inst: Inst) -> bool {
+        let block = self.facts.block(inst);
+        !self.is_before_start(block, self.facts.position(inst))
+            && self.facts.dominators.dominates(self.start.block, block)
+    }
+
+    /// Extends the range to `insts`. Fails, and needs a reset, unless it can reach them all.
+    pub(crate) fn extend(&mut self, insts: impl IntoIterator<Item = Inst>) -> Option<()> {
+        if !self.graph.is_sparse() {
+            return insts.into_iter().try_for_each(|inst| self.add(inst));
         }
-        let mark = self.mark_mut(block);
-        mark.end = mark.end.max(index as u32 + 1);
-        self.make_live_in(block);
+        // A new user may lie in a region that was left out.
+        self.users.extend(insts);
+        self.start_afresh();
+        (0..self.users.len()).try_for_each(|index| self.add(self.users[index]))?;
+        let entered = self.blocks.iter().copied().filter(|&block| self.mark(block).live_in);
+        self.left_out = self.graph.left_out_before(entered);
         Some(())
+    }
+
+    /// The graph in which the definition and the users are in focus.
+    pub(crate) fn graph(&self) -> &SparseCfg<'a> {
+        &self.graph
     }
 
     /// Whether the value is live when `inst` starts.
@@ -83,7 +108,7 @@ impl<'a> Liveness<'a> {
     /// The blocks that control enters when it leaves the range along an edge.
     pub(crate) fn exits(&self) -> impl Iterator<Item = Block> {
         let live_out = self.blocks.iter().filter(|&&block| self.mark(block).live_out);
-        let successors = live_out.flat_map(|&block| self.facts.body.successors(block));
+        let successors = live_out.flat_map(|&block| self.graph.successors(block));
         successors.copied().filter(|&next| !self.mark(next).live_in)
     }
 
@@ -121,9 +146,29 @@ impl<'a> Liveness<'a> {
         Some(points)
     }
 
+    fn start_afresh(&mut self) {
+        for block in self.blocks.drain(..) {
+            self.marks[block.as_u32() as usize] = Mark::default();
+        }
+        let Point { block, index } = self.start;
+        self.mark_mut(block).end = index as u32;
+        self.graph.focus_on(self.users.iter().map(|&inst| self.facts.block(inst)).chain([block]));
+        self.left_out = LeftOut::default();
+    }
+
+    fn add(&mut self, inst: Inst) -> Option<()> {
+        self.can_reach(inst).then_some(())?;
+        let (block, index) = (self.facts.block(inst), self.facts.position(inst));
+        let mark = self.mark_mut(block);
+        mark.end = mark.end.max(index as u32 + 1);
+        self.make_live_in(block);
+        Some(())
+    }
+
     fn reaches(&self, block: Block, index: usize) -> bool {
         let mark = self.mark(block);
-        !self.is_before_start(block, index) && (mark.live_out || index < mark.end as usize)
+        !self.is_before_start(block, index)
+            && (mark.live_out || index < mark.end as usize || self.left_out.contains(block))
     }
 
     fn is_before_start(&self, block: Block, index: usize) -> bool {
@@ -139,7 +184,9 @@ impl<'a> Liveness<'a> {
             {
                 continue;
             }
-            for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
+            for &from in
+                self.graph.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from))
+            {
                 self.mark_mut(from).live_out = true;
                 work.push(from);
             }

@@ -1,7 +1,7 @@
 //! SSA construction for one variable at a time.
 
 use cranelift_entity::SecondaryMap;
-use outlive_ir::{Block, Body, Cfg, Op, Ownership, Type, Value};
+use outlive_ir::{Block, Body, Cfg, Op, Ownership, SparseCfg, Type, Value};
 
 /// What the variable holds somewhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,9 +24,11 @@ struct Slot {
 /// Finds a variable's value on entry to a block, adding block arguments where different values meet.
 ///
 /// Arguments are added only where the variable is live, so an owned value that the caller consumes
-/// once on each path stays linear. The cost is that of the blocks in which the variable is live.
+/// once on each path stays linear. The cost is that of the blocks in which the variable is live,
+/// without the regions that [`SparseCfg`] leaves out.
 pub(crate) struct Ssa<'a> {
     cfg: &'a Cfg,
+    graph: SparseCfg<'a>,
     /// Blocks from this number on were made here, to split edges.
     first_new_block: usize,
     slots: SecondaryMap<Block, Slot>,
@@ -41,6 +43,7 @@ impl<'a> Ssa<'a> {
     pub(crate) fn new(body: &Body, cfg: &'a Cfg) -> Ssa<'a> {
         Ssa {
             cfg,
+            graph: SparseCfg::new(cfg),
             first_new_block: body.block_slots(),
             slots: SecondaryMap::with_capacity(body.block_slots()),
             region: Vec::new(),
@@ -51,7 +54,15 @@ impl<'a> Ssa<'a> {
     }
 
     /// Starts on a new variable, whose block arguments get this type and ownership.
-    pub(crate) fn start(&mut self, ty: Type, ownership: Ownership) {
+    ///
+    /// Definitions and queries must keep to the blocks that a [`SparseCfg`] with this `focus` shows.
+    pub(crate) fn start(
+        &mut self,
+        ty: Type,
+        ownership: Ownership,
+        focus: impl IntoIterator<Item = Block>,
+    ) {
+        self.graph.focus_on(focus);
         self.variable += 1;
         self.ty = ty;
         self.ownership = ownership;
@@ -68,7 +79,11 @@ impl<'a> Ssa<'a> {
     pub(crate) fn value_on_entry(&mut self, body: &mut Body, block: Block) -> Value {
         if self.slot(block).at_entry.is_none() {
             self.collect_region(block);
-            while self.drop_redundant_arguments() {}
+            // Nested loops give up their arguments from the inside out, and others in order.
+            while self.drop_redundant_arguments() {
+                self.region.reverse();
+            }
+            self.region.sort_unstable_by_key(|&block| self.cfg.rank(block));
             self.add_arguments(body);
         }
         self.materialize(body, Content::EntryOf(block))
@@ -91,7 +106,9 @@ impl<'a> Ssa<'a> {
         let mut next = 0;
         while let Some(&block) = self.region.get(next) {
             next += 1;
-            for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
+            for &from in
+                self.graph.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from))
+            {
                 let slot = self.slot(from);
                 if slot.at_exit.is_none() && slot.at_entry.is_none() {
                     slot.at_entry = Some(Content::EntryOf(from));
@@ -109,7 +126,9 @@ impl<'a> Ssa<'a> {
         let before = region.len();
         region.retain(|&block| {
             let mut only = None;
-            for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
+            for &from in
+                self.graph.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from))
+            {
                 let incoming = self.at_exit(from);
                 if incoming != Content::EntryOf(block) && *only.get_or_insert(incoming) != incoming
                 {
@@ -161,14 +180,22 @@ impl<'a> Ssa<'a> {
         self.resolve(content)
     }
 
-    fn resolve(&mut self, mut content: Content) -> Content {
-        while let Content::EntryOf(block) = content {
+    fn resolve(&mut self, start: Content) -> Content {
+        let mut end = start;
+        while let Content::EntryOf(block) = end {
             match self.slot(block).at_entry {
-                Some(next) if next != content => content = next,
+                Some(next) if next != end => end = next,
                 _ => break,
             }
         }
-        content
+        // No later query has to go the same way again.
+        let mut content = start;
+        while let Content::EntryOf(block) = content
+            && content != end
+        {
+            content = self.slot(block).at_entry.replace(end).unwrap_or(end);
+        }
+        end
     }
 
     fn materialize(&mut self, body: &mut Body, content: Content) -> Value {

@@ -66,8 +66,7 @@ fn module(text: &str) -> Read<Module> {
     for stand_in in symbols.stand_ins {
         module.add(stand_in);
     }
-    let names = module.functions.iter().rev().map(|(id, function)| (function.name.clone(), id));
-    module.name_hints = Some(Arc::new(names.collect()));
+    module.index_names();
     module.decls = Arc::new(resolver.decls);
     Ok(module)
 }

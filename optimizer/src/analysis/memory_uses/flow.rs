@@ -4,7 +4,8 @@ use super::Memory;
 use super::bugs::BACK_EDGES_IGNORED;
 use crate::util::BitSet;
 use cranelift_entity::SecondaryMap;
-use outlive_ir::{Block, Body, Cfg, Inst};
+use outlive_ir::{Block, Body, Cfg, Inst, SparseCfg};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// What an [`Event`] does to its elements. Within one instruction they happen in this order.
@@ -72,10 +73,11 @@ impl State {
 }
 
 /// Solves the dataflow for one memory after another. Each costs only the blocks between its
-/// definition and its events.
+/// definition and its events, without the regions that [`SparseCfg`] leaves out.
 pub(crate) struct Flow<'a> {
     body: &'a Body,
     cfg: &'a Cfg,
+    graph: SparseCfg<'a>,
     positions: SecondaryMap<Inst, u32>,
     /// The blocks of the latest memory, in reverse postorder, so its definition's comes first.
     region: Vec<Block>,
@@ -93,7 +95,15 @@ impl<'a> Flow<'a> {
             }
         }
         let indices = SecondaryMap::with_capacity(body.block_slots());
-        Flow { body, cfg, positions, region: Vec::new(), indices, entry_states: Vec::new() }
+        Flow {
+            body,
+            cfg,
+            graph: SparseCfg::new(cfg),
+            positions,
+            region: Vec::new(),
+            indices,
+            entry_states: Vec::new(),
+        }
     }
 
     /// Drops the events that cannot be reached, sorts the others block by block in reverse
@@ -121,23 +131,49 @@ impl<'a> Flow<'a> {
         self.sweep(events, &mut visit);
     }
 
-    /// The instructions between the latest memory's definition and any of its solved `events`.
+    /// The instructions between the latest memory's definition and any of its solved `events`, but
+    /// at most `limit` in a row that have no event.
     pub(crate) fn span<T>(
         &self,
         memory: &Memory,
-        events: &[Event<T>],
-    ) -> impl Iterator<Item = Inst> {
-        let mut rest = events;
-        self.region.iter().enumerate().flat_map(move |(index, &block)| {
+        mut events: &[Event<T>],
+        limit: usize,
+    ) -> Vec<Inst> {
+        let (mut span, mut room) = (Vec::new(), limit);
+        for (index, &block) in self.region.iter().enumerate() {
             let insts = self.body.insts(block);
-            let start = if index == 0 { self.positions[memory.inst] as usize + 1 } else { 0 };
-            let here = self.take_events(&mut rest, block);
-            let end = match self.successors(block).next() {
-                Some(_) => insts.len(),
-                None => here.last().map_or(start, |last| self.positions[last.inst] as usize + 1),
+            let mut start = if index == 0 { self.positions[memory.inst] as usize + 1 } else { 0 };
+            for event in self.take_events(&mut events, block) {
+                let position = self.positions[event.inst] as usize;
+                if position >= start {
+                    span.extend(insts[start..position].iter().take(room).chain([&event.inst]));
+                    (start, room) = (position + 1, limit);
+                }
+            }
+            if self.successors(block).next().is_none() {
+                continue;
+            }
+            let mut add = |insts: &[Inst]| {
+                span.extend(insts.iter().take(room));
+                room = room.saturating_sub(insts.len());
+                room > 0
             };
-            insts[start..end].iter().copied()
-        })
+            // The blocks that the graph leaves out come next.
+            let shown = self.graph.successors(block);
+            let (mut passed, mut next) = (SmallVec::<[Block; 16]>::from_slice(&[block]), 0);
+            while let Some(&from) = passed.get(next)
+                && add(if from == block { &insts[start..] } else { self.body.insts(from) })
+                && shown.len() == 1
+            {
+                next += 1;
+                for &to in self.cfg.successors(from) {
+                    if to != shown[0] && !passed.contains(&to) {
+                        passed.push(to);
+                    }
+                }
+            }
+        }
+        span
     }
 
     /// The block that holds `inst`.
@@ -151,10 +187,12 @@ impl<'a> Flow<'a> {
         }
         self.add_to_region(self.block(definition));
         events.iter().for_each(|event| self.add_to_region(self.block(event.inst)));
+        self.graph.focus_on(self.region.iter().copied());
         let (cfg, mut next) = (self.cfg, 1);
         while let Some(&block) = self.region.get(next) {
             next += 1;
-            let sources = cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from));
+            let sources =
+                self.graph.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from));
             sources.for_each(|&from| self.add_to_region(from));
         }
         self.region.sort_unstable_by_key(|&block| cfg.rank(block));
@@ -171,7 +209,7 @@ impl<'a> Flow<'a> {
 
     /// Where in the region the state at the end of `block` goes. The definition starts afresh.
     fn successors(&self, block: Block) -> impl Iterator<Item = usize> {
-        let indices = self.body.successors(block).iter().filter_map(|&next| self.indices[next]);
+        let indices = self.graph.successors(block).iter().filter_map(|&next| self.indices[next]);
         indices.filter(|&index| index > 0).map(|index| index as usize)
     }
 

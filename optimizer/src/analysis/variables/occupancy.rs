@@ -2,7 +2,7 @@
 
 use super::{Action, Cell, Variable};
 use cranelift_entity::SecondaryMap;
-use outlive_ir::{Block, Body, Cfg, LoadKind, StoreKind, Types};
+use outlive_ir::{Block, Body, Cfg, LoadKind, SparseCfg, StoreKind, Types};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
@@ -22,18 +22,26 @@ struct BlockState {
     on_entry: Occupancy,
 }
 
-/// Follows one variable after another. Each costs only the blocks in which it is allocated.
+/// Follows one variable after another. Each costs only the blocks around its accesses.
 pub(crate) struct Occupancies<'a> {
     types: &'a Types,
     body: &'a Body,
     cfg: &'a Cfg,
+    graph: SparseCfg<'a>,
     blocks: SecondaryMap<Block, BlockState>,
     variable: u32,
 }
 
 impl<'a> Occupancies<'a> {
     pub(crate) fn new(types: &'a Types, body: &'a Body, cfg: &'a Cfg) -> Occupancies<'a> {
-        Occupancies { types, body, cfg, blocks: SecondaryMap::new(), variable: 0 }
+        Occupancies {
+            types,
+            body,
+            cfg,
+            graph: SparseCfg::new(cfg),
+            blocks: SecondaryMap::new(),
+            variable: 0,
+        }
     }
 
     /// Whether each access finds the counted parts of `variable` certainly full, or certainly empty,
@@ -57,6 +65,7 @@ impl<'a> Occupancies<'a> {
             first += run.len();
         }
         let Some(start) = body.block_of(variable.allocation) else { return false };
+        self.graph.focus_on(variable.accesses.iter().map(|access| access.block).chain([start]));
         self.block(start).on_entry.empty = counted(Cell::WHOLE);
         let mut pending: SmallVec<[Block; 8]> = smallvec![start];
         'blocks: while let Some(block) = pending.pop() {
@@ -84,7 +93,7 @@ impl<'a> Occupancies<'a> {
                     _ => state,
                 };
             }
-            for &next in body.successors(block) {
+            for &next in self.graph.successors(block) {
                 let known = &mut self.block(next).on_entry;
                 let merged =
                     Occupancy { full: known.full | state.full, empty: known.empty | state.empty };

@@ -6,6 +6,10 @@ use crate::analysis::memory_uses::{
 };
 use outlive_ir::{Body, Claim, Form, FuncId, Module, Op, Uses, Value};
 
+/// Claims about a memory are made for this many instructions after its definition and after each of
+/// its uses, so that they grow linearly with the function.
+const MAX_DISTANCE: usize = 128;
+
 pub(super) struct AuditMemoryUses;
 
 impl Audit for AuditMemoryUses {
@@ -33,7 +37,7 @@ impl Audit for AuditMemoryUses {
             // Without an escape, the list of uses is complete.
             let is_complete = !found.escapes && is_local(body, &memory);
             let mut rest = &events[..];
-            for inst in flow.span(&memory, &events) {
+            for inst in flow.span(&memory, &events, MAX_DISTANCE) {
                 let count = rest.iter().take_while(|event| event.inst == inst).count();
                 let here = rest.split_off(..count).unwrap_or_default();
                 let (accesses, has_one_address) = match body[inst].op {

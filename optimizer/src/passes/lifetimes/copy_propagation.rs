@@ -198,7 +198,7 @@ impl<'a> Planner<'a> {
         });
         let consumers = self.group.consumers.iter().map(|operand| &operand.inst);
         matches!(facts.body[def].op, Op::BeginBorrow { .. } | Op::LoadBorrow)
-            && ends.map(|end| end.inst).try_for_each(|end| scope.add(end)).is_some()
+            && scope.extend(ends.map(|end| end.inst)).is_some()
             && self.group.users.iter().chain(consumers).all(|&inst| scope.continues_after(inst))
     }
 
@@ -207,7 +207,7 @@ impl<'a> Planner<'a> {
         let body = facts.body;
         needed.reset(root);
         let consumers = group.consumers.iter().map(|operand| &operand.inst);
-        group.users.iter().chain(consumers).try_for_each(|&inst| needed.add(inst))?;
+        needed.extend(group.users.iter().chain(consumers).copied())?;
 
         let mut barriers =
             self.access_ends.last_before(group.destroys.iter().copied(), needed, |_| true);
@@ -215,11 +215,11 @@ impl<'a> Planner<'a> {
             let own = group.destroys.iter().copied().filter(|&inst| body[inst].args[0] == root);
             barriers.extend(self.events.last_before(own, needed, |_| true));
             self.scratch.reset(root);
-            facts.consuming_uses(root).try_for_each(|operand| self.scratch.add(operand.inst))?;
+            self.scratch.extend(facts.consuming_uses(root).map(|operand| operand.inst))?;
             barriers.extend(self.events.in_dead_ends(&self.scratch));
         }
+        needed.extend(barriers.iter().copied())?;
         for barrier in barriers {
-            needed.add(barrier)?;
             // An external call is one event, judged when it starts, so it may consume the value.
             if external_effects(facts.module, body, barrier).is_none() {
                 group.users.push(barrier);
@@ -289,8 +289,12 @@ impl<'a> Planner<'a> {
                 self.edits.push(Edit::Copy(operand, value));
             }
         }
-        let merged =
-            self.group.values.iter().filter(|&&copy| copy != value && !kept.contains(&copy));
+        kept.sort_unstable();
+        let merged = self
+            .group
+            .values
+            .iter()
+            .filter(|&&copy| copy != value && kept.binary_search(&copy).is_err());
         self.edits.extend(merged.map(|&copy| Edit::Merge(copy, value)));
     }
 }

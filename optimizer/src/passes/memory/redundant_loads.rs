@@ -168,7 +168,10 @@ impl Emitter<'_> {
         }
         let is_owned =
             self.rewriter.body.has_ownership && !self.rewriter.decls.types.is_trivial(ty);
-        self.ssa.start(ty, if is_owned { Ownership::Owned } else { Ownership::None });
+        let body = &*self.rewriter.body;
+        let sources = available.sources.iter().filter_map(|source| body.block_of(source.inst));
+        let blocks = sources.chain(available.exits.iter().copied()).chain([site.block]);
+        self.ssa.start(ty, if is_owned { Ownership::Owned } else { Ownership::None }, blocks);
         for source in &available.sources {
             let value = self.obtain(source, site);
             let block = self.rewriter.body.block_of(source.inst).expect("a source is in a block");

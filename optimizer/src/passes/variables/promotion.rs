@@ -125,16 +125,18 @@ impl Promoter<'_> {
     ) {
         let ty = variable.cells.leaf_types()[leaf];
         let owns = self.rewriter.body.has_ownership && !self.types.is_trivial(ty);
-        self.ssa.start(ty, if owns { Ownership::Owned } else { Ownership::None });
         let covering = variable.accesses.iter().enumerate().filter_map(|(index, access)| {
             let leaves = variable.cells.leaves(access.cell);
             let stored = || stored[index].get(leaf - leaves.start).copied();
             leaves.contains(&leaf).then(|| (index, access, stored()))
         });
+        let home = self.rewriter.body.block_of(variable.allocation);
+        let blocks = covering.clone().map(|(_, access, _)| access.block).chain(home);
+        self.ssa.start(ty, if owns { Ownership::Owned } else { Ownership::None }, blocks);
 
         // Each round of a loop around the allocation starts afresh.
         let undef = self.undef(ty);
-        let mut current = self.rewriter.body.block_of(variable.allocation).map(|b| (b, undef));
+        let mut current = home.map(|block| (block, undef));
         let stores =
             covering.clone().filter_map(|(_, access, stored)| Some((access.block, stored?)));
         current.into_iter().chain(stores).for_each(|(block, value)| self.ssa.define(block, value));

@@ -71,7 +71,10 @@ impl Problem {
 
 /// The program in a file's text.
 pub(crate) fn read(text: &str) -> Read<Module> {
-    lift(Items::default(), text, Lexing::Exact, "", &Declarations::new(&Arc::default()))
+    let known = Declarations::new(&Arc::default());
+    let mut module = lift(Items::default(), text, Lexing::Exact, "", &known)?;
+    module.index_names();
+    Ok(module)
 }
 
 /// The program in `text`, in a file that has `items` too.

@@ -35,9 +35,13 @@ pub(super) fn provide(rewriter: &mut Rewriter, memories: &[Checked], mut tests: 
         let [unset, set] =
             [0, -1].map(|bit| rewriter.before(start).typed(Op::IntegerLiteral(bit), &[], Type::I1));
         for tests in tests.chunk_by(|a, b| a.element == b.element) {
-            ssa.start(Type::I1, Ownership::None);
+            let events = events.iter().filter(|event| event.elements.contains(&tests[0].element));
+            let body = &*rewriter.body;
+            let tested = tests.iter().filter_map(|test| body.def_inst(test.placeholder));
+            let insts = events.clone().map(|event| event.inst).chain(tested).chain([start]);
+            ssa.start(Type::I1, Ownership::None, insts.map(|inst| block_of(body, inst)));
             ssa.define(block_of(rewriter.body, start), unset);
-            for event in events.iter().filter(|event| event.elements.contains(&tests[0].element)) {
+            for event in events {
                 match event.change {
                     Change::Keep => {}
                     Change::Clear => ssa.define(block_of(rewriter.body, event.inst), unset),

@@ -6,7 +6,7 @@
 use super::plan::{Access, Action, Plan};
 use crate::util::{Cursor, Rewriter, Ssa};
 use cranelift_entity::SecondaryMap;
-use outlive_ir::{Block, Body, Cfg, Op, Ownership, Value};
+use outlive_ir::{Block, Body, Cfg, Op, Ownership, SparseCfg, Value};
 use smallvec::SmallVec;
 
 /// The owned values that one read finds, element by element.
@@ -26,6 +26,7 @@ struct Liveness {
 pub(super) struct Shadows<'a> {
     original: &'a Body,
     cfg: &'a Cfg,
+    graph: SparseCfg<'a>,
     ssa: Ssa<'a>,
     blocks: SecondaryMap<Block, Liveness>,
     shadow: u32,
@@ -36,7 +37,15 @@ pub(super) struct Shadows<'a> {
 impl<'a> Shadows<'a> {
     pub(super) fn new(original: &'a Body, cfg: &'a Cfg) -> Shadows<'a> {
         let (ssa, blocks) = (Ssa::new(original, cfg), SecondaryMap::new());
-        Shadows { original, cfg, ssa, blocks, shadow: 0, exits: Vec::new() }
+        Shadows {
+            original,
+            cfg,
+            graph: SparseCfg::new(cfg),
+            ssa,
+            blocks,
+            shadow: 0,
+            exits: Vec::new(),
+        }
     }
 
     /// Makes the shadows of all elements, and gives each access's parts.
@@ -69,7 +78,9 @@ impl<'a> Shadows<'a> {
     ) {
         let element = &plan.memory.elements[element];
         let owns = !rewriter.decls.types.is_trivial(element.ty);
-        self.ssa.start(element.ty, if owns { Ownership::Owned } else { Ownership::None });
+        let blocks = accesses.iter().map(|&index| plan.accesses[index].block);
+        self.graph.focus_on(blocks.clone());
+        self.ssa.start(element.ty, if owns { Ownership::Owned } else { Ownership::None }, blocks);
         self.find_liveness(accesses.iter().map(|&index| &plan.accesses[index]));
 
         // For each access: whether the shadow is live after it, and the one that its block has made.
@@ -126,7 +137,7 @@ impl<'a> Shadows<'a> {
     /// Ends the shadow on each edge to a block that does not need it.
     fn abandon_on_edges(&mut self, rewriter: &mut Rewriter, plan: &Plan) {
         while let Some(block) = self.exits.pop() {
-            for &next in self.original.successors(block) {
+            for &next in self.graph.successors(block) {
                 if !self.block(next).live_in {
                     let stored = self.block(block).stored;
                     let shadow =
@@ -161,7 +172,9 @@ impl<'a> Shadows<'a> {
         }
         let cfg = self.cfg;
         while let Some(next) = work.pop() {
-            for &from in cfg.predecessors(next).iter().filter(|&&from| cfg.is_reachable(from)) {
+            for &from in
+                self.graph.predecessors(next).iter().filter(|&&from| cfg.is_reachable(from))
+            {
                 let block = self.block(from);
                 if !block.has_store && !std::mem::replace(&mut block.live_in, true) {
                     work.push(from);

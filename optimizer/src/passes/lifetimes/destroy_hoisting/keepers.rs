@@ -50,7 +50,7 @@ impl<'a> Keepers<'a> {
         self.copies = smallvec![value];
         self.stores.clear();
         self.range.reset(value);
-        let mut next = 0;
+        let (mut ends, mut next) = (SmallVec::<[Inst; 8]>::new(), 0);
         while let Some(&copy) = self.copies.get(next).filter(|_| next < MAX_COPIES) {
             next += 1;
             for &operand in facts.uses.of(copy) {
@@ -59,9 +59,10 @@ impl<'a> Keepers<'a> {
                     self.copies.extend(facts.body.result(operand.inst));
                 } else if copy != value && facts.operand_use(operand).consumes_owned() {
                     // A use in an unreachable block keeps nothing alive.
-                    if self.range.add(operand.inst).is_none() {
+                    if !self.range.can_reach(operand.inst) {
                         continue;
                     }
+                    ends.push(operand.inst);
                     if matches!(op, Op::Store(_)) {
                         self.stores.push(operand.inst);
                     } else if passes_ownership_on(facts, operand) {
@@ -70,6 +71,7 @@ impl<'a> Keepers<'a> {
                 }
             }
         }
+        self.range.extend(ends);
     }
 
     /// Adds the values that get all the references of a forwarded copy.

@@ -163,9 +163,8 @@ impl<'a> Planner<'a> {
     ) -> Option<()> {
         let facts = self.facts;
         self.current.reset(value);
-        hoistable.iter().chain(fixed).try_for_each(|&inst| self.current.add(inst))?;
+        self.current.extend(hoistable.iter().chain(fixed).copied())?;
         self.needed.reset(value);
-        fixed.iter().try_for_each(|&inst| self.needed.add(inst))?;
         self.interior.collect(value)?;
         for &user in &self.interior.users {
             if !self.current.contains(user)
@@ -173,11 +172,11 @@ impl<'a> Planner<'a> {
             {
                 return None;
             }
-            self.needed.add(user)?;
         }
+        self.needed.extend(fixed.iter().chain(&self.interior.users).copied())?;
         if self.current.dead_end_exits().next().is_some() && !bugs::IGNORES_DEAD_ENDS.is_active() {
             let dead_ends = self.events().in_dead_ends(&self.current);
-            dead_ends.into_iter().try_for_each(|inst| self.needed.add(inst))?;
+            self.needed.extend(dead_ends)?;
         }
         Some(())
     }
@@ -189,7 +188,7 @@ impl<'a> Planner<'a> {
         for copy in self.keepers.lexical_copies() {
             let mut range = Liveness::new(facts);
             range.reset(copy);
-            facts.consuming_uses(copy).try_for_each(|operand| range.add(operand.inst))?;
+            range.extend(facts.consuming_uses(copy).map(|operand| operand.inst))?;
             holders.push(range);
         }
         let is_unheld = |event| {
@@ -197,7 +196,7 @@ impl<'a> Planner<'a> {
                 && !self.keepers.is_in_lexical_slot(event)
         };
         let events = self.events().last_before(hoistable.iter().copied(), &self.needed, is_unheld);
-        events.into_iter().try_for_each(|event| self.needed.add(event))
+        self.needed.extend(events)
     }
 
     fn events(&self) -> &Barriers<'a> {
