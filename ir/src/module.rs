@@ -1,8 +1,8 @@
 //! Modules, their declarations and their functions.
 
 use crate::{Body, Effects, FuncId, GlobalId, Inst, Op, Runtime, Signature, Type, Types};
-use cranelift_entity::{EntitySet, PrimaryMap};
-use rustc_hash::FxHashMap;
+use cranelift_entity::PrimaryMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// How far a module has come through the compiler.
@@ -298,7 +298,8 @@ impl Module {
     /// [`Module::reachable_from`], visiting each instruction of those functions on the way.
     #[doc(hidden)]
     pub fn visit_reachable(&self, root: FuncId, mut visit: impl FnMut(&Body, Inst)) -> Vec<FuncId> {
-        let mut seen = EntitySet::new();
+        // Not a dense set, which would cost each of many small functions the size of the module.
+        let mut seen = FxHashSet::with_capacity_and_hasher(56, FxBuildHasher);
         seen.insert(root);
         let mut found = Vec::with_capacity(32);
         found.push(root);

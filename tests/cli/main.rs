@@ -6,6 +6,7 @@ mod cases;
 mod corpus;
 mod formats;
 mod interrupts;
+mod large_inputs;
 mod library;
 #[cfg(feature = "planted-bugs")]
 mod planted;

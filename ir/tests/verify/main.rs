@@ -50,6 +50,43 @@ fn scopes_and_memory() {
     check("sil_stage canonical", include_str!("memory.sil"));
 }
 
+/// With this many slots a state takes several words, and with this many blocks some are left out.
+#[test]
+fn a_fault_is_found_among_many_slots_and_blocks() {
+    let function = |damage: &str, at_join: &str, at_end: &str| {
+        let mut text = String::from(
+            "sil [ossa] @f : $@convention(thin) (@guaranteed C, Builtin.Int1) -> () {\n",
+        );
+        text += "bb0(%0 : @guaranteed $C, %1 : $Builtin.Int1):\n%kept = copy_value %0\n";
+        for i in 0..700 {
+            text += &format!(
+                "%s{i} = alloc_stack $C\n%c{i} = copy_value %0\nstore %c{i} to [init] %s{i}\n"
+            );
+        }
+        for i in 0..40 {
+            let [yes, no, join] = [1, 2, 3].map(|offset| format!("bb{}", 3 * i + offset));
+            let (damage, at_join) = if i == 20 { (damage, at_join) } else { ("", "") };
+            text += &format!("cond_br %1, {yes}, {no}\n{yes}:\n{damage}\nbr {join}\n");
+            text += &format!("{no}:\nbr {join}\n{join}:\nfix_lifetime %0 {at_join}\n");
+        }
+        (0..700).rev().for_each(|i| text += &format!("destroy_addr %s{i}\ndealloc_stack %s{i}\n"));
+        text + &format!("{at_end}\n%unit = tuple ()\nreturn %unit\n}}")
+    };
+    let end = "destroy_value %kept";
+    for text in [
+        function("", "", end),
+        function("%v = load [take] %s650\nstore %v to [init] %s650", "", end),
+        function("destroy_addr %s650", "// error: memory-merge", end),
+        function("destroy_addr %s65\ndestroy_addr %s65 // error: uninitialized", "", end),
+        function("destroy_value %kept // error: double-consume", "", end),
+        function("", "\ndestroy_value %kept", "fix_lifetime %kept // error: use-after-consume"),
+    ] {
+        check("sil_stage canonical", &text);
+    }
+    let leaks = text::parse(&format!("{PRELUDE}{}", function(end, "", ""))).unwrap();
+    assert_eq!(verify_module(&leaks).unwrap_err().rule, "leak");
+}
+
 #[test]
 fn raw_memory_is_left_to_definite_initialization() {
     let function = "

@@ -3,4 +3,5 @@
 mod definite_init;
 mod generated;
 mod memory_behavior;
+mod scaling;
 mod text;

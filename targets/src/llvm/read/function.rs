@@ -46,7 +46,7 @@ pub(super) fn lift<'t, 's>(
         next_number: 0,
         forward: Vec::new(),
         constants: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
-        callees: SecondaryMap::with_capacity(32),
+        callees: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
         hoisted: Vec::with_capacity(64),
         slots: Vec::new(),
         phis: Vec::with_capacity(lines / 4),
@@ -99,7 +99,7 @@ pub(super) struct FunctionLifter<'f, 'a, 't, 's> {
     forward: Vec<Forward<'s>>,
     constants: FxHashMap<(Op, Type), Value>,
     /// Apart from the other constants, since each call needs one.
-    callees: SecondaryMap<FuncId, Option<Value>>,
+    callees: FxHashMap<FuncId, Value>,
     hoisted: Vec<Inst>,
     pub slots: Vec<Value>,
     phis: Vec<Phi>,
@@ -156,9 +156,10 @@ impl FunctionLifter<'_, '_, '_, '_> {
     /// [`Self::constant`], for a function.
     #[inline]
     pub(super) fn reference(&mut self, callee: FuncId, ty: Type) -> Value {
-        self.callees[callee].unwrap_or_else(|| {
+        self.callees.get(&callee).copied().unwrap_or_else(|| {
             let value = self.hoist(Op::FunctionRef(callee), ty);
-            *self.callees[callee].insert(value)
+            self.callees.insert(callee, value);
+            value
         })
     }
 
