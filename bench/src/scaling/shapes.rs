@@ -1,7 +1,7 @@
 //! What a file ten times the size costs, from reading it to its verdicts, in each plain shape.
 
 use crate::Outcome;
-use crate::measure::{Goal, cpu_seconds, median, report};
+use crate::measure::{Goal, cpu_seconds, report};
 use outlive_gen::stress::Shape;
 use outlive_interp::{Effort, Judgement, Options, Oracle, Verdict};
 use outlive_ir::verify::verify_module;
@@ -37,8 +37,7 @@ pub fn run() -> Outcome {
         }
         let mut worst = (0.0, "");
         for work in &works {
-            let ratio = |_| Ok(work.cost(&files[1])? / work.cost(&files[0])?);
-            let ratio = median((0..ROUNDS).map(ratio).collect::<Outcome<_>>()?);
+            let ratio = work.cost(&files[1])? / work.cost(&files[0])?;
             if ratio > worst.0 {
                 worst = (ratio, work.name());
             }
@@ -57,9 +56,13 @@ impl Work {
         }
     }
 
+    /// The least of all rounds. Other processes only add time, and the worst of many ratios would
+    /// otherwise show their luck.
     fn cost(self, file: &Path) -> Outcome<f64> {
-        let (seconds, outcome) = cpu_seconds(|| self.perform(file));
-        outcome.map(|()| seconds)
+        (0..ROUNDS).try_fold(f64::INFINITY, |least, _| {
+            let (seconds, outcome) = cpu_seconds(|| self.perform(file));
+            outcome.map(|()| least.min(seconds))
+        })
     }
 
     fn perform(self, file: &Path) -> Outcome {
