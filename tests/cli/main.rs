@@ -8,6 +8,7 @@ mod formats;
 mod gaps;
 mod interrupts;
 mod known;
+mod large_inputs;
 mod library;
 #[cfg(feature = "planted-bugs")]
 mod planted;
