@@ -37,6 +37,8 @@ pub(crate) struct Setup<'a> {
     pub pointee: Option<Type>,
     /// The optimized version does for itself what the original leaves to some stand-in.
     pub replaces_stand_in: bool,
+    /// How many times larger the optimized function is than the original, and at least 1.
+    pub growth: u64,
 }
 
 impl<'a> Setup<'a> {
@@ -56,6 +58,7 @@ impl<'a> Setup<'a> {
             shapes: Shapes::default(),
             fresh_self,
             is_destructor: name.starts_with("$s") && name.ends_with("fd"),
+            growth: 1,
             casts: Vec::new(),
             tails: Vec::new(),
             pointee: None,
@@ -85,6 +88,9 @@ impl<'a> Setup<'a> {
             Op::ProjectBox => self.note_field(optimized, body, inst, 0),
             _ => {}
         });
+        let size =
+            |module: &Module, id| module.function(id).body().map_or(1, Body::instruction_count);
+        self.growth = (size(optimized, entry) / size(self.original, self.entry)).max(1) as u64;
         self.note_hidden_reads(optimized, &reachable);
         self.replaces_stand_in = replaces_stand_in((self.original, self.entry), (optimized, entry));
     }

@@ -221,7 +221,7 @@ impl Machine<'_> {
     fn save_old_value(&mut self, address: usize, ty: Type) -> RunResult<Span> {
         let span = self.checked_span(self.buffers.registers[address], self.types.size(ty), true)?;
         let heap = &mut self.world.state.heap;
-        let required = !heap[span.object].marked;
+        let required = !heap[span.object].is_tracked();
         self.buffers.scratch.clear();
         append_scalars(&mut self.buffers.scratch, heap.read_any(span)?);
         for (offset, scalar) in self.buffers.scratch.iter().enumerate().filter(|_| required) {

@@ -147,7 +147,7 @@ impl<'a> Story<'a> {
             Defect::Mismatch(mismatch) => self.tell_mismatch(mismatch),
             Defect::Stops(stop) => {
                 self.note(Side::After, end, "ends here", true);
-                format!("the optimized program {}, and the original does not", stopping(stop))
+                format!("the optimized program {}, where the original gets further", stopping(stop))
             }
             Defect::Leak(id) => {
                 let (original, count) = (self.counterpart(id), after.run.heap[id].count);

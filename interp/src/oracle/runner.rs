@@ -9,8 +9,9 @@ use crate::world::World;
 use outlive_ir::Contract;
 
 /// An optimized run may take this many times the original's steps, and [`SPARE_FUEL`] more,
-/// before it counts as endless.
+/// before it counts as endless. Code that has grown may take that many times more, up to a bound.
 const FUEL_FACTOR: u64 = 16;
+const MAX_GROWTH: u64 = 64;
 const SPARE_FUEL: u64 = 100_000;
 
 /// What the runs on one input share.
@@ -68,8 +69,9 @@ impl Runner {
             self.buffers.visits.clear();
             return;
         }
+        let factor = FUEL_FACTOR * job.setup.growth.min(MAX_GROWTH);
         let settings = Settings {
-            fuel: original.map_or(job.fuel, |trace| trace.steps * FUEL_FACTOR + SPARE_FUEL),
+            fuel: original.map_or(job.fuel, |trace| trace.steps * factor + SPARE_FUEL),
             track_lexical: original.is_none() && job.contract == Contract::Lexical,
             choices,
         };

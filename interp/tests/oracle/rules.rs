@@ -201,6 +201,18 @@ fn a_run_that_never_returns_is_compared_up_to_its_last_call() {
 }
 
 #[test]
+fn code_that_grew_may_be_slower_in_an_endless_loop() {
+    let (enter, repeat) = ("br bb1\nbb1:", "br bb1");
+    let padding = String::from_iter(
+        (0..600).map(|n| format!("%p{n} = alloc_stack $Builtin.Int64\ndealloc_stack %p{n}\n")),
+    );
+    let (before, after) = ([enter, BARRIER, repeat], [enter, &padding, BARRIER, repeat]);
+    assert_eq!(verdict(Contract::Any, NO_ARGUMENTS, &before, &after), Verdict::Ok);
+    let spins = [enter, BARRIER, "br bb2\nbb2:\nbr bb2"];
+    assert_eq!(verdict(Contract::Any, NO_ARGUMENTS, &before, &spins), Verdict::ResultMismatch);
+}
+
+#[test]
 fn endless_recursion_and_a_long_chain_end_in_a_verdict() {
     let call = BARRIER.replace("@barrier", "@test");
     let recursion = [call.as_str(), RETURN];
