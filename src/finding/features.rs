@@ -67,7 +67,8 @@ fn of_instruction(module: &Module, body: &Body, inst: Inst) -> &'static [&'stati
 fn of_arithmetic(op: IntOp) -> &'static [&'static str] {
     match op {
         IntOp::Mul => &["product"],
-        IntOp::SDiv | IntOp::UDiv => &["division"],
+        IntOp::SDiv => &["division"],
+        IntOp::UDiv => &["unsigned-division"],
         IntOp::SRem | IntOp::URem => &["remainder"],
         IntOp::And | IntOp::Or | IntOp::Xor => &["bitwise"],
         IntOp::Shl | IntOp::LShr | IntOp::AShr => &["shift"],

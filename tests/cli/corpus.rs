@@ -1,6 +1,7 @@
 //! Replays `corpus/`.
 
 use crate::support::{Scratch, repository};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -61,14 +62,42 @@ fn the_starting_corpora_of_the_fuzz_targets_show_no_fault() {
 
 #[test]
 #[ignore = "needs the compilers of tools/install-compilers"]
-fn known_faults_still_have_their_verdicts() {
-    for case in replay(repository("corpus/known")) {
-        let text = fs::read_to_string(case["path"].as_str().unwrap()).unwrap();
-        let recorded = text.lines().find_map(|line| line.strip_prefix("// verdict: "));
-        assert_eq!(
-            (case["status"].as_str(), case["verdict"].as_str()),
-            (Some("fails"), recorded),
-            "{case}"
+fn every_known_case_still_shows_the_fault_that_it_records() {
+    let (scratch, known) = (Scratch::new(), repository("corpus/known"));
+    let mut vouching = BTreeSet::new();
+    for (target, tool) in
+        [("llvm", "opt"), ("swift", "sil-opt"), ("spirv", "spirv-opt"), ("spirv", "spirv-opt-new")]
+    {
+        let mut command = scratch.command(&format!(
+            "fuzz --target {target} --tool {tool} --programs 0 --out {tool} --known"
+        ));
+        let ran = crate::support::Ran::from(command.arg(&known).output().unwrap());
+        assert!(!ran.stderr.contains("the known case"), "{}", ran.stderr);
+        let state: serde_json::Value =
+            serde_json::from_str(&scratch.read(&format!("{tool}/campaign.json"))).unwrap();
+        let faults = state["campaigns"][0]["known_faults"].as_array().unwrap().iter();
+        vouching.extend(faults.map(|fault| PathBuf::from(fault["name"].as_str().unwrap())));
+    }
+    assert_eq!(vouching, known_cases());
+}
+
+fn known_cases() -> BTreeSet<PathBuf> {
+    let entries =
+        |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries(repository("corpus/known")).flat_map(entries).collect()
+}
+
+#[test]
+fn every_known_case_records_a_signature_and_is_on_the_page_of_bugs() {
+    for path in known_cases() {
+        assert!(
+            fs::read_to_string(&path).unwrap().contains("\n// signature: "),
+            "{}",
+            path.display()
         );
+        let [name, target] =
+            [&path, path.parent().unwrap()].map(|it| it.file_stem().unwrap().to_str().unwrap());
+        let page = fs::read_to_string(repository(&format!("docs/bugs/{target}.md"))).unwrap();
+        assert!(page.contains(&format!("`{name}`")), "{name}");
     }
 }
