@@ -41,6 +41,10 @@ pub(crate) struct Object {
     pub died_at: u32,
     /// How many events had started when it was last released precisely or marked as used.
     pub pinned_until: u32,
+    /// How many of its counts belong to autorelease pools.
+    pub pooled: u32,
+    /// How many events had started when it was last retained with only pools holding it.
+    pub claimed_at: u32,
     /// Its identity across runs: the order in which the outside world learned of it.
     pub label: Option<u32>,
     /// The last walk of the outside world that reached it.
@@ -193,6 +197,8 @@ impl Heap {
             count: u32::from(kind != Kind::Slot),
             died_at: NEVER,
             pinned_until: 0,
+            pooled: 0,
+            claimed_at: 0,
             label: None,
             walk: 0,
             orphaned_in: 0,

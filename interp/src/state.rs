@@ -106,6 +106,7 @@ pub(crate) struct Trace {
     /// For each branch on an undefined value, the way taken and the number of ways.
     pub choices: Vec<(u32, u32)>,
     pub steps: u64,
+    pub steps_at_last_call: u64,
 }
 
 impl Trace {
@@ -175,7 +176,16 @@ impl State {
         trace.choices.clear();
         trace.uniqueness.clear();
         (trace.calls, trace.steps, trace.quiet_call_blocked) = (0, 0, false);
-        (trace.mismatch, trace.stop) = (None, None);
+        (trace.mismatch, trace.stop, trace.steps_at_last_call) = (None, None, 0);
+    }
+
+    /// Hands one count of the object, if there is one, to the innermost autorelease pool.
+    #[inline]
+    pub fn add_to_pool(&mut self, object: Option<ObjectId>) {
+        if let Some(object) = object {
+            self.heap[object].pooled += 1;
+            self.pooled.push(object);
+        }
     }
 
     /// [`Locks::open`], paid for. Every access searches the locks, and a loop that never ends its
@@ -197,7 +207,10 @@ impl State {
             seen: self.trace.seen.len() as u32,
             held_end: self.trace.held_lexically.len() as u32,
         });
-        self.trace.calls += u32::from(matches!(kind, EventKind::Call(_)));
+        if matches!(kind, EventKind::Call(_)) {
+            self.trace.calls += 1;
+            self.trace.steps_at_last_call = self.trace.steps;
+        }
         self.heap.clock += 1;
     }
 }

@@ -249,7 +249,6 @@ impl Translator<'_> {
         let first = args.get(1).map_or(Slot::NONE, |&first| self.plan.of(first));
         let from = first.offset;
         Some(match self.module.functions[callee].runtime() {
-            Some(Runtime::Retain | Runtime::RetainRv) => Command::CopyValue { to, from, len: 1 },
             Some(Runtime::ReleaseImprecise) => Command::Release { from, len: 1 },
             Some(Runtime::Release) => Command::PreciseRelease { from },
             Some(runtime) => {

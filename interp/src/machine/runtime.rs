@@ -19,22 +19,26 @@ impl Machine<'_> {
     ) -> RunResult<Scalar> {
         let object = last.strong();
         match runtime {
-            Runtime::Retain | Runtime::RetainRv => self.world.state.heap.retain_all(&[last])?,
+            Runtime::Retain | Runtime::RetainRv => self.retain(object)?,
             Runtime::Release | Runtime::ReleaseImprecise => {
-                if runtime == Runtime::Release {
+                // A variable that took the object from a pool since the last event held it at none.
+                let heap = &self.world.state.heap;
+                if runtime == Runtime::Release
+                    && object.is_some_and(|object| heap[object].claimed_at < heap.clock)
+                {
                     self.pin(object);
                 }
                 self.world.state.heap.release_all(&[last])?;
             }
             Runtime::Autorelease | Runtime::AutoreleaseRv => self.autorelease(object)?,
             Runtime::RetainAutorelease | Runtime::RetainAutoreleaseRv => {
-                self.world.state.heap.retain_all(&[last])?;
+                self.retain(object)?;
                 self.autorelease(object)?;
             }
             Runtime::StoreStrong => {
                 let slot = self.slot(first)?;
+                self.retain(object)?;
                 let heap = &mut self.world.state.heap;
-                heap.retain_all(&[last])?;
                 let old = heap.read(slot)?[0];
                 heap.write(slot)?[0] = last;
                 heap.release_all(&[old])?;
@@ -69,6 +73,15 @@ impl Machine<'_> {
         self.checked_span(scalar, 1, false)
     }
 
+    fn retain(&mut self, object: Option<ObjectId>) -> RunResult {
+        let Some(object) = object else { return Ok(()) };
+        let heap = &mut self.world.state.heap;
+        if heap[object].count == heap[object].pooled {
+            heap[object].claimed_at = heap.clock;
+        }
+        heap.retain(object)
+    }
+
     /// Requires the object to have outlived every event so far.
     fn pin(&mut self, object: Option<ObjectId>) {
         let heap = &mut self.world.state.heap;
@@ -80,7 +93,7 @@ impl Machine<'_> {
     fn autorelease(&mut self, object: Option<ObjectId>) -> RunResult {
         let state = &mut *self.world.state;
         object.iter().try_for_each(|&object| state.heap.require_alive(object))?;
-        state.pooled.extend(object);
+        state.add_to_pool(object);
         Ok(())
     }
 
@@ -90,6 +103,9 @@ impl Machine<'_> {
         let open = open.ok_or(Stop::Memory(MemoryError::StalePool, None))?;
         let first = state.pools[open].1;
         state.pools.truncate(open);
-        state.pooled.drain(first..).rev().try_for_each(|object| state.heap.release(object))
+        state.pooled.drain(first..).rev().try_for_each(|object| {
+            state.heap[object].pooled -= 1;
+            state.heap.release(object)
+        })
     }
 }

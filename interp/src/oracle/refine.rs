@@ -181,8 +181,16 @@ impl Runs<'_> {
         match (self.after.trace.mismatch, self.after.trace.stop) {
             (Some(mismatch), _) => Some(Defect::Mismatch(mismatch)),
             (None, None | Some(Stop::Compared | Stop::Unsupported(_))) => None,
+            (None, Some(Stop::Exhausted)) if self.is_only_slower() => None,
             (None, Some(stop)) => Some(Defect::Stops(stop)),
         }
+    }
+
+    /// Our limits cut both runs short, and the optimized one was still making the original's calls.
+    fn is_only_slower(self) -> bool {
+        let after = &self.after.trace;
+        self.before.trace.stop == Some(Stop::Exhausted)
+            && after.steps_at_last_call > after.steps / 2
     }
 
     fn both_returned(self) -> bool {

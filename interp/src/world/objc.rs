@@ -92,8 +92,9 @@ impl World<'_> {
         }
         self.make_objc_result(result)?;
         if role != Role::New {
-            let objects = self.state.made.iter().filter_map(|scalar| scalar.strong());
-            objects.for_each(|object| self.state.pooled.push(object));
+            for index in 0..self.state.made.len() {
+                self.state.add_to_pool(self.state.made[index].strong());
+            }
         }
         Ok(())
     }
