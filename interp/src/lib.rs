@@ -5,6 +5,7 @@
 //! reasoning with any optimizer: all it knows about aliasing and effects is what happens at run
 //! time.
 
+pub mod exact;
 mod fields;
 mod heap;
 mod locks;

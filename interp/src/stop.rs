@@ -30,6 +30,7 @@ pub(crate) enum MemoryError {
     /// Breaks exclusivity, which is only checked in the original program.
     Conflict,
     StalePool,
+    OutlivesFrame,
 }
 
 impl MemoryError {
@@ -49,6 +50,7 @@ impl MemoryError {
             MemoryError::InvalidAddress => "invalid-address",
             MemoryError::Conflict => "exclusivity",
             MemoryError::StalePool => "stale-pool",
+            MemoryError::OutlivesFrame => "outlives-frame",
         }
     }
 
@@ -68,6 +70,7 @@ impl MemoryError {
             MemoryError::InvalidAddress => "an undefined or null address is accessed".into(),
             MemoryError::Conflict => format!("overlapping accesses to {subject} break exclusivity"),
             MemoryError::StalePool => "an autorelease pool that is not open is popped".into(),
+            MemoryError::OutlivesFrame => format!("{subject} is still referred to when its room ends"),
         }
     }
 }

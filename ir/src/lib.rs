@@ -24,6 +24,7 @@ mod op;
 mod ownership;
 mod runtime;
 mod signature;
+pub mod syntax;
 pub mod text;
 mod types;
 mod typing;

@@ -1,0 +1,282 @@
+//! Reference counts, and the deaths that they bring.
+//!
+//! Destroying a value only queues its releases. [`Machine::clean_up`] works through the queue, and
+//! leaves off whenever a deinit has to run. The return from that deinit takes it up again.
+
+use super::values::payload;
+use super::{Machine, Resume};
+use crate::exact::code::Span;
+use crate::exact::memory::{ADDRESS_BITS, SET, Storage, TAKEN, UNCOUNTED, word};
+use crate::exact::stop::{Result, fault, trap, undefined};
+use crate::exact::types::{EXISTENTIAL_TYPE, HEADER, Layout, Owner, Ty, Types};
+use crate::stop::MemoryError;
+
+/// A step in the destruction of a value.
+pub(super) enum Cleanup {
+    Release(u64),
+    Free(u64),
+    /// Runs the deinit of a noncopyable value with these bytes.
+    Deinit(Ty, Box<[u8]>),
+}
+
+/// The address in a reference, unless it is null or, like a small string, has none.
+#[inline]
+fn counted(bits: u64) -> Option<u64> {
+    Some(bits & ADDRESS_BITS).filter(|&address| address >= 4096 && bits.cast_signed() >= 0)
+}
+
+/// Adds what the value in `bytes` owns to `found`, in order, with the offsets counted from `start`.
+fn scan(types: &mut Types<'_>, layout: &Layout<'_>, bytes: &[u8], start: u32, found: &mut Vec<(u32, Cleanup)>) -> Result {
+    for &(offset, owner) in layout.owners {
+        let (bytes, at) = (&bytes[offset as usize..], start + offset);
+        match owner {
+            Owner::Reference => found.extend(counted(word(bytes)).map(|it| (at, Cleanup::Release(it)))),
+            Owner::Enum(cases) => {
+                let (layout, bytes) = payload(cases, bytes)?;
+                scan(types, layout, &bytes, at, found)?;
+            }
+            Owner::OpaqueExistential => {
+                let content = types.layout(types.of_bits(word(&bytes[EXISTENTIAL_TYPE as usize..]))?)?;
+                match content.fits_inline() {
+                    true => scan(types, content, bytes, at, found)?,
+                    false => found.push((at, Cleanup::Release(word(bytes)))),
+                }
+            }
+            Owner::Deinit(ty) => {
+                let size = types.layout(ty)?.size as usize;
+                found.push((at, Cleanup::Deinit(ty, bytes[..size].into())));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Machine<'a> {
+    #[inline]
+    pub fn retain(&mut self, reference: u64) -> Result {
+        let Some(address) = counted(reference) else { return Ok(()) };
+        let allocation = self.memory.at(address)?;
+        if !matches!(allocation.storage, Storage::StaticObject | Storage::StackBox) {
+            allocation.count += 1;
+            let count = allocation.count;
+            self.note_on(address, "retained", Some(count));
+        }
+        Ok(())
+    }
+
+    /// Releases a reference, as the last act of a command.
+    #[inline]
+    pub fn release(&mut self, reference: u64) -> Result {
+        match counted(reference) {
+            Some(address) if self.decrement(address)? && !self.begin_death(address)? => self.clean_up(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Says whether the count has reached zero.
+    #[inline]
+    fn decrement(&mut self, address: u64) -> Result<bool> {
+        let Some(allocation) = self.memory.find(address) else {
+            return self.memory.miss(address).map_err(|stop| stop.in_release());
+        };
+        if matches!(allocation.storage, Storage::StaticObject | Storage::StackBox) {
+            return Ok(false);
+        }
+        // A deinit keeps the last count for itself.
+        if allocation.is_dying && allocation.count == 1 {
+            return fault(MemoryError::OverRelease, address);
+        }
+        allocation.count -= 1;
+        let count = allocation.count;
+        self.note_on(address, "released", Some(count));
+        Ok(count == 0)
+    }
+
+    /// Marks the start of a deinit, from when weak references no longer lead to the object.
+    pub fn mark_dying(&mut self, address: u64) -> Result {
+        let allocation = self.memory.at(address)?;
+        (allocation.is_dying, allocation.count) = (true, 1);
+        Ok(())
+    }
+
+    /// Says whether a deinit now runs. Otherwise the rest of the death is queued.
+    fn begin_death(&mut self, address: u64) -> Result<bool> {
+        self.mark_dying(address)?;
+        let allocation = self.memory.at(address)?;
+        let (storage, ty) = (allocation.storage, allocation.ty);
+        let is_object = matches!(storage, Storage::Object | Storage::StackObject);
+        if is_object && let Some(deinit) = self.deinit_of(ty)? {
+            return self.call_with(deinit, &address.to_le_bytes(), Resume::Cleanup).map(|()| true);
+        }
+        self.cleanups.push(Cleanup::Free(address));
+        match storage {
+            _ if is_object => self.types.instance_layout(ty)?.fields().iter().rev().try_for_each(|field| {
+                self.destroy_at(address + u64::from(field.offset), field.layout)
+            })?,
+            Storage::Box => self.types.layout(ty).and_then(|it| self.destroy_at(address + u64::from(HEADER), it))?,
+            Storage::KeyPath => {
+                let components = self.key_paths.remove(&address).unwrap_or_default();
+                self.cleanups.extend(components.iter().filter_map(|it| it.indices).map(Cleanup::Release));
+            }
+            _ => return undefined("what is no object is released"),
+        }
+        Ok(false)
+    }
+
+    /// Works through the queued destructions, as the last act of a command.
+    #[inline]
+    pub fn clean_up(&mut self) -> Result {
+        while self.cleanups.len() > self.frame.cleanups as usize {
+            match self.cleanups.pop() {
+                Some(Cleanup::Release(address)) if self.decrement(address)? && self.begin_death(address)? => break,
+                Some(Cleanup::Free(address)) => self.free(address),
+                Some(Cleanup::Deinit(ty, bytes)) => return self.run_value_deinit(ty, &bytes),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn run_value_deinit(&mut self, ty: Ty, bytes: &[u8]) -> Result {
+        let (deinit, is_indirect) = self.value_deinit_of(ty)?;
+        if !is_indirect {
+            return self.call_with(deinit, bytes, Resume::Cleanup);
+        }
+        let address = self.scratch(ty)?;
+        self.memory.write(address, bytes)?;
+        self.cleanups.push(Cleanup::Free(address));
+        self.call_with(deinit, &address.to_le_bytes(), Resume::Cleanup)
+    }
+
+    fn scan_registers(&mut self, value: Span, layout: &Layout<'a>) -> Result {
+        let at = self.index(value.at);
+        self.found.clear();
+        scan(&mut self.types, layout, &self.stack[at..], 0, &mut self.found)
+    }
+
+    fn scan_memory(&mut self, address: u64, layout: &Layout<'a>) -> Result {
+        self.found.clear();
+        let (data, _) = self.memory.view(address, layout.size as usize)?;
+        scan(&mut self.types, layout, data, 0, &mut self.found)
+    }
+
+    fn retain_found(&mut self) -> Result {
+        while let Some((_, found)) = self.found.pop() {
+            if let Cleanup::Release(address) = found {
+                self.retain(address)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn queue_found(&mut self) {
+        self.cleanups.extend(self.found.drain(..).rev().map(|(_, cleanup)| cleanup));
+    }
+
+    pub fn retain_value(&mut self, value: Span, layout: &Layout<'a>) -> Result {
+        self.scan_registers(value, layout)?;
+        self.retain_found()
+    }
+
+    #[inline]
+    pub fn retain_at(&mut self, address: u64, layout: &Layout<'a>) -> Result {
+        if layout.owners.is_empty() {
+            return Ok(());
+        }
+        self.scan_memory(address, layout)?;
+        self.retain_found()
+    }
+
+    /// Queues the destruction of a value in registers.
+    pub fn destroy(&mut self, value: Span, layout: &Layout<'a>) -> Result {
+        self.scan_registers(value, layout).map(|()| self.queue_found())
+    }
+
+    /// Queues the destruction of the value at `address`, which is at once gone from there.
+    #[inline]
+    pub fn destroy_at(&mut self, address: u64, layout: &Layout<'a>) -> Result {
+        if layout.owners.is_empty() {
+            return Ok(());
+        }
+        match self.state_at(address, layout)? {
+            SET => self.mark_taken(address, layout).map(|()| self.queue_found()),
+            TAKEN => fault(MemoryError::TakenRead, address),
+            _ => fault(MemoryError::UnsetDestroyed, address),
+        }
+    }
+
+    /// Destroys the value at `address` and frees its memory, deinits and all, before it returns.
+    pub fn discard(&mut self, address: u64, ty: Ty) -> Result {
+        let layout = self.types.layout(ty)?;
+        self.nested(0, |machine| machine.destroy_at(address, layout).and_then(|()| machine.clean_up()))?;
+        self.free(address);
+        Ok(())
+    }
+
+    /// Makes it an error to use what the value at `address` owned. Its other bytes stay readable,
+    /// as the optimizer assumes.
+    #[inline]
+    pub fn mark_taken(&mut self, address: u64, layout: &Layout<'a>) -> Result {
+        if layout.owners.is_empty() {
+            return Ok(());
+        }
+        self.scan_memory(address, layout)?;
+        let (data, states) = self.memory.edit(address, layout.size as usize)?;
+        for (offset, found) in &self.found {
+            let len = if let Cleanup::Deinit(_, bytes) = found { bytes.len() } else { 8 };
+            data[*offset as usize..][..len].fill(0);
+            states[*offset as usize..][..len].fill(TAKEN);
+        }
+        if !self.found.is_empty() && self.watch.covers(address) {
+            self.note("emptied", None);
+        }
+        Ok(())
+    }
+
+    /// Whether `reference` is the only one to its object.
+    #[inline]
+    pub fn is_unique(&mut self, reference: u64) -> Result<bool> {
+        let Some(address) = counted(reference) else { return Ok(false) };
+        let allocation = self.memory.at(address)?;
+        Ok(allocation.count == 1 && allocation.storage != Storage::StaticObject)
+    }
+
+    /// A strong reference for a weak or unowned one, or null if the object is gone.
+    pub fn strengthen(&mut self, reference: u64) -> Result<u64> {
+        let address = reference & !UNCOUNTED;
+        match self.memory.find(address) {
+            Some(allocation) if !allocation.is_dying => self.retain(address).map(|()| address),
+            _ => Ok(0),
+        }
+    }
+
+    /// The class of the object that `reference` leads to.
+    #[inline]
+    pub fn class_of(&mut self, reference: u64) -> Result<Ty> {
+        Ok(self.memory.at(reference & ADDRESS_BITS)?.ty)
+    }
+
+    /// Frees an object whose fields are destroyed.
+    pub fn deallocate(&mut self, address: u64) -> Result {
+        let allocation = self.memory.at(address)?;
+        match allocation.storage {
+            Storage::Object if allocation.is_dying && allocation.count > 1 => {
+                trap("an object is deallocated while its deinit has left a reference to it")
+            }
+            Storage::Object | Storage::StackObject | Storage::Box => {
+                self.free(address);
+                Ok(())
+            }
+            _ => undefined("what is no object is deallocated as one"),
+        }
+    }
+
+    /// Ends the room of an object on the stack. The optimizer may have dropped its last release.
+    pub fn end_stack_object(&mut self, address: u64) -> Result {
+        if self.memory.find(address).is_some_and(|it| it.count > 1 && !it.is_dying) {
+            return fault(MemoryError::OutlivesFrame, address);
+        }
+        self.free(address);
+        Ok(())
+    }
+}
