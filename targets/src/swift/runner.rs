@@ -2,7 +2,7 @@
 
 use super::toolchain::Toolchain;
 use super::{assumptions, failure};
-use crate::batch::is_large;
+use crate::prefixes::is_large;
 use crate::process::{Attempt, Finished, Tool, bisect};
 use crate::{Outcome, TargetError};
 use outlive_ir::Module;
@@ -48,7 +48,7 @@ impl<T> Runner<'_, T> {
         let others: Vec<usize> = others.map(|(&position, _)| position).collect();
         let attempt = |group: &[&usize]| self.attempt(&Vec::from_iter(group.iter().map(|&&at| at)));
         let results = match is_large(self.programs, &others) {
-            true => self.toolchain.forecast.bisect(self.flags, &others, |_| 0, attempt)?,
+            true => self.toolchain.crash_grouping.bisect(self.flags, &others, |_| 0, attempt)?,
             false => bisect(&others, attempt)?,
         };
         let mut others = results.into_iter();
