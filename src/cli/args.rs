@@ -67,7 +67,7 @@ Examples:
   outlive check program.sil --passes destroy-hoisting
   outlive check app.swift --target swift --passes copy-propagation,mem2reg")]
     Check(Check),
-    /// Interpret one function on one input
+    /// Interpret a Swift program from its entry point, or one function on one input
     Run(super::run::Run),
     /// Print generated programs as one module
     #[command(after_help = "\

@@ -1,23 +1,34 @@
 //! `run`.
 
+mod closed;
+
+use super::args::Pipeline;
 use super::{Context, Exit, print, print_json};
 use crate::error::{Error, Result};
 use crate::input;
 use clap::Args;
+use outlive_interp::exact::DEFAULT_STEPS;
 use outlive_interp::{Input, Oracle};
 use outlive_targets::ENTRY;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  outlive run program.sil
+  outlive run App.swift
+  outlive run main.swift Model.swift --target swift --passes O -- -swift-version 6
   outlive run program.sil --function setter --seed 3 --trace")]
 pub(super) struct Run {
-    /// The program
-    pub file: PathBuf,
-    /// The function to run [default: @test, or the only one]
+    /// The program. Several Swift files are one module
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub pipeline: Pipeline,
+    /// How many steps a run from the entry point may take
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_STEPS)]
+    pub max_steps: u64,
+    /// The function to run [default: the entry point, @test, or the only one]
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// The input, as a case's header numbers it
@@ -26,20 +37,38 @@ pub(super) struct Run {
     /// Show every allocation, count change and death
     #[arg(long)]
     pub trace: bool,
+    /// Flags for the Swift compiler
+    #[arg(last = true, value_name = "FLAGS")]
+    pub flags: Vec<String>,
 }
 
 pub(super) fn run(args: &Run, context: &Context) -> Result<Exit> {
-    let module = input::load_verified(&args.file)?;
-    let subjects = input::subjects(&module, args.function.as_deref(), &args.file)?;
+    if args.function.is_none()
+        && let Some(exit) = closed::run(args, context)?
+    {
+        return Ok(exit);
+    }
+    match &args.files[..] {
+        [file] if !args.pipeline.is_given() && args.flags.is_empty() => open(file, args, context),
+        _ => Err(Error::new(
+            "several files, --target, --passes and flags need a Swift program with an entry point, and no --function",
+        )),
+    }
+}
+
+/// Runs one function on a made-up input.
+fn open(file: &Path, args: &Run, context: &Context) -> Result<Exit> {
+    let module = input::load_verified(file)?;
+    let subjects = input::subjects(&module, args.function.as_deref(), file)?;
     let names: Vec<&str> = subjects.iter().map(|&id| module.functions[id].name.as_str()).collect();
     let name = match names.as_slice() {
-        [] => return Err(Error::at(&args.file, 0, "it defines no function")),
+        [] => return Err(Error::at(file, 0, "it defines no function")),
         [only] => only,
         _ if names.contains(&ENTRY) => ENTRY,
         [first, ..] => {
             let message =
                 format!("it defines several functions; choose one, as in --function {first}");
-            return Err(Error::at(&args.file, 0, message));
+            return Err(Error::at(file, 0, message));
         }
     };
     let run = match Oracle::new().run(&module, name, Input(args.seed), args.trace) {

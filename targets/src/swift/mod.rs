@@ -3,6 +3,7 @@
 mod assumptions;
 mod audit;
 mod batch;
+mod closed;
 mod failure;
 mod file;
 mod native;
@@ -11,6 +12,8 @@ mod runner;
 #[cfg(test)]
 mod tests;
 mod toolchain;
+
+pub use closed::{CompiledSwift, SwiftCompiler};
 
 use crate::prefixes::{self, Driver, Prepared, Remainder};
 use crate::process::shell_line;

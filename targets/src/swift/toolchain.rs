@@ -10,7 +10,7 @@ use outlive_ir::text::{Batch, Syntax};
 use std::path::Path;
 use std::process::Command;
 
-const ADVICE: &str = "install a Swift toolchain (https://www.swift.org/install, or \
+pub(super) const ADVICE: &str = "install a Swift toolchain (https://www.swift.org/install, or \
     tools/install-compilers on Debian) and put its sil-opt or swift-frontend on PATH, \
     or name one with --tool";
 

@@ -25,10 +25,12 @@ struct _OutliveParts {
   var style: _OutliveStyle?
   var children: [Mirror.Child] = []
 
+  init(subjectType: Any.Type) { self.subjectType = subjectType }
+
   init(of value: Any) {
-    subjectType = type(of: value)
+    self.init(subjectType: type(of: value))
     if outliveKind(subjectType) == .optional {
-      self.init(stored: value, in: subjectType)
+      self = _OutliveParts(stored: value, in: subjectType)
     } else if let collection = value as? any _OutliveCollection {
       style = collection.style
       for element in collection { children.append((nil, element)) }
@@ -39,7 +41,7 @@ struct _OutliveParts {
       (subjectType, children) = (mirror.subjectType, Array(mirror.children))
       style = unsafeBitCast(mirror.displayStyle, to: _OutliveStyle?.self)
     } else {
-      self.init(stored: value, in: subjectType)
+      self = _OutliveParts(stored: value, in: subjectType)
     }
   }
 

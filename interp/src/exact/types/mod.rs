@@ -70,20 +70,18 @@ impl Ty {
     pub const WORD: Ty = Ty(1);
     pub const BIT: Ty = Ty(2);
     pub const RAW_POINTER: Ty = Ty(3);
-    pub const OBJECT: Ty = Ty(4);
-    pub const BRIDGE_OBJECT: Ty = Ty(5);
-    pub const ANY: Ty = Ty(6);
-    pub const ANY_OBJECT: Ty = Ty(7);
-    pub const THIN_FUNCTION: Ty = Ty(8);
-    pub const UNKNOWN: Ty = Ty(9);
+    pub const BRIDGE_OBJECT: Ty = Ty(4);
+    pub const ANY: Ty = Ty(5);
+    pub const ANY_OBJECT: Ty = Ty(6);
+    pub const THIN_FUNCTION: Ty = Ty(7);
+    pub const UNKNOWN: Ty = Ty(8);
 
     /// The kinds of the constants above.
-    const FIRST: [Kind<'static>; 10] = [
+    const FIRST: [Kind<'static>; 9] = [
         Kind::Tuple(&[], &[]),
         Kind::Int(64),
         Kind::Int(1),
         Kind::RawPointer,
-        Kind::NativeObject,
         Kind::BridgeObject,
         Kind::Existential(&[], false),
         Kind::Existential(&[], true),

@@ -1,0 +1,148 @@
+//! What a closed run needs of the toolchain: the SIL of a whole program, and Swift's library.
+
+mod labels;
+mod library;
+mod local_types;
+
+use super::toolchain::{ADVICE, Toolchain};
+use super::{failure, passes};
+use crate::process::{Finished, Tool, scratch_folder};
+use crate::{Outcome, TargetError, read_text};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The pipelines of the compiler itself, by the names that `--passes` takes.
+const PIPELINES: [&str; 3] = ["Onone", "O", "Osize"];
+
+/// What `swiftc` calls the module of a script.
+const MODULE_NAME: &str = "main";
+
+/// A byte of source may become this many bytes of SIL, and an import this many.
+const EXPANSION: u64 = 64;
+const IMPORTS_SIZE: u64 = 8 << 20;
+
+/// A Swift toolchain.
+pub struct SwiftCompiler {
+    tool: Tool,
+}
+
+/// A whole program.
+pub struct CompiledSwift {
+    /// Its SIL, with source locations. The declarations of local types follow what the compiler printed.
+    pub sil: String,
+    /// The name of its module.
+    pub name: String,
+    /// The path and the text of each source file.
+    pub sources: Vec<(String, String)>,
+}
+
+impl SwiftCompiler {
+    /// The toolchain of `tool`, or else the one on `PATH`. It runs nothing.
+    pub fn find(tool: Option<&Path>) -> Result<SwiftCompiler, TargetError> {
+        Ok(SwiftCompiler { tool: Tool::find(tool, &["sil-opt", "swift-frontend"], ADVICE)? })
+    }
+
+    /// Compiles `files` as one module, with `flags` for the compiler. `passes` is one of the
+    /// compiler's pipelines or a list for `sil-opt`. The inner error is how they failed.
+    pub fn compile(&self, files: &[PathBuf], passes: &[&str], flags: &[String]) -> Result<Result<CompiledSwift, Outcome>, TargetError> {
+        let mut sources = Vec::new();
+        for file in files {
+            // The compiler must not take the path for a flag.
+            let path = file.to_string_lossy();
+            sources.push((if path.starts_with('-') { format!("./{path}") } else { path.into() }, read_text(file)?));
+        }
+        let named = flags.iter().skip_while(|flag| *flag != "-module-name").nth(1);
+        let name = named.map_or(MODULE_NAME, String::as_str).to_owned();
+        let mut job = Job { compiler: self, sources: &sources, name: &name, flags, is_library: false };
+        job.is_library = sources.iter().any(|(_, text)| text.contains("@main"));
+        let mut finished = job.lower(passes)?;
+        if job.is_library && !failure::diagnostics(&finished).is_empty() {
+            // The word may have been in a comment of a script.
+            let script = Job { is_library: false, ..job };
+            let second = script.lower(passes)?;
+            if second.succeeded() {
+                (job, finished) = (script, second);
+            }
+        }
+        if let Some(diagnostic) = failure::diagnostics(&finished).into_iter().next() {
+            let path = if diagnostic.line > 0 { &diagnostic.path } else { &files[0] };
+            return Err(TargetError::bad_input(path, Some(diagnostic.line).filter(|&it| it > 0), diagnostic.message));
+        }
+        if !finished.succeeded() {
+            return Ok(Err(failure::outcome(&finished)));
+        }
+        let mut sil = finished.into_printed();
+        if local_types::are_used(&sil) {
+            sil += &local_types::declarations(&job.run(job.frontend(&["-print-ast"]))?.printed());
+        }
+        Ok(Ok(CompiledSwift { sil, name, sources }))
+    }
+
+    fn frontend(&self) -> Command {
+        let mut command = self.tool.command();
+        command.arg("-frontend");
+        command
+    }
+
+    fn toolchain(&self) -> Result<Toolchain, TargetError> {
+        Toolchain::probe(self.tool.clone())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Job<'j> {
+    compiler: &'j SwiftCompiler,
+    sources: &'j [(String, String)],
+    name: &'j str,
+    flags: &'j [String],
+    /// Whether the entry point is a type with `@main`, and not top-level code.
+    is_library: bool,
+}
+
+impl Job<'_> {
+    fn frontend(&self, action: &[&str]) -> Command {
+        let mut command = self.compiler.frontend();
+        command.args(action).args(["-module-name", self.name]).args(self.is_library.then_some("-parse-as-library"));
+        command.args(self.sources.iter().map(|(path, _)| path)).args(self.flags);
+        command
+    }
+
+    fn run(&self, command: Command) -> Result<Finished, TargetError> {
+        let size: u64 = self.sources.iter().map(|(_, text)| text.len() as u64).sum();
+        self.compiler.tool.run_sized(command, b"", size * EXPANSION + IMPORTS_SIZE)
+    }
+
+    /// The run of the compiler that prints the SIL, or an earlier one that failed.
+    fn lower(&self, passes: &[&str]) -> Result<Finished, TargetError> {
+        let pipeline = match passes {
+            [] => "Onone",
+            [name] if PIPELINES.contains(name) => name,
+            _ => return self.lower_with_single_passes(passes),
+        };
+        let mut command = self.frontend(&["-emit-sil", &format!("-{pipeline}"), "-Xllvm", "-sil-print-debuginfo"]);
+        command.args(WITHOUT_PRESPECIALIZATION);
+        self.run(command)
+    }
+
+    fn lower_with_single_passes(&self, passes: &[&str]) -> Result<Finished, TargetError> {
+        let toolchain = self.compiler.toolchain()?;
+        if let Some(name) = passes.iter().find(|name| !toolchain.has_pass(name)) {
+            let target = format!("swift {}", toolchain.version);
+            return Err(TargetError::UnknownPass { target, name: (*name).into() });
+        }
+        let scratch = scratch_folder()?;
+        let serialized = scratch.path().join("program.sib");
+        let mut command = self.frontend(&["-emit-sib", "-enable-ossa-modules", "-Onone"]);
+        command.args(WITHOUT_PRESPECIALIZATION).arg("-o").arg(&serialized);
+        let finished = self.run(command)?;
+        if !finished.succeeded() {
+            return Ok(finished);
+        }
+        let mut command = toolchain.optimizer(&passes::flags(passes));
+        command.args(["-enable-ossa-modules", "-sil-print-debuginfo", "-module-name", self.name]).arg(&serialized);
+        self.run(command)
+    }
+}
+
+/// Unoptimized code would call specializations in `SwiftOnoneSupport`, which has no SIL.
+const WITHOUT_PRESPECIALIZATION: [&str; 2] = ["-Xllvm", "-sil-disable-pass=use-prespecialized"];
