@@ -46,6 +46,8 @@ pub(super) enum Storage {
     Raw,
     Object,
     StackObject,
+    /// An object on the stack that needs no release.
+    BareObject,
     /// Its count never changes.
     StaticObject,
     /// A counted allocation with one value in it: a variable, a closure's captures or an error.

@@ -56,7 +56,7 @@ pub struct Program<'p> {
     pub module: &'p Module,
     /// The name of that module.
     pub name: &'p str,
-    /// The compiled [`SHIM_SOURCE`], Swift's library and its embedded variant. Earlier ones take precedence.
+    /// Swift's library, its embedded variant and the compiled [`SHIM_SOURCE`]. Earlier ones take precedence.
     pub libraries: &'p [Archive],
     /// The text of each source file, under the path that the compiler was given.
     pub sources: &'p [(String, String)],
@@ -73,7 +73,7 @@ pub struct ClosedRun {
     pub story: Vec<Event>,
     /// How many events are left out of the story after its first.
     pub omitted: usize,
-    /// What no global led to when `main` returned.
+    /// What no global led to when `main` returned, and objects on the stack that were never released.
     pub leaks: Vec<Leak>,
     /// How many steps it took.
     pub steps: u64,
@@ -179,7 +179,7 @@ impl Program<'_> {
             _ => machine.run(main, &[0, 0]),
         });
         let mut repetition = None;
-        let leaks = if result.is_ok() { story::leaks(&machine) } else { Vec::new() };
+        let leaks = if result.is_ok() { story::leaks(&mut machine) } else { Vec::new() };
         let ending = match result.map_or_else(|stop| *stop, |status| Stop::Exit(status as i32)) {
             Stop::Exit(status) => Ending::Exited(status),
             Stop::Trap(message) => Ending::Trapped(message),

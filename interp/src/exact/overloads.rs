@@ -8,7 +8,7 @@
 use super::code::Site;
 use super::linker::Linker;
 use super::stop::{Result, unsupported};
-use outlive_ir::syntax::{Instruction, Item, Key, Method, Piece};
+use outlive_ir::syntax::{Body, Instruction, Item, Key, Method, Piece};
 
 pub(super) fn choose<'a>(linker: &mut Linker<'a>, candidates: &[&'a Method], site: &Site<'a>) -> Result<&'a Method> {
     let stated = stated(site.instruction).map(labels_in_title);
@@ -32,16 +32,24 @@ fn stated(instruction: &Instruction) -> Option<&str> {
     if let Some(Piece::String(title)) = instruction.after("labels") { Some(title) } else { None }
 }
 
-/// What all such calls state in the library function that this one was copied or inlined from.
+/// What the library states for the call, in the function that this one was copied or inlined from.
 fn copied<'a>(linker: &mut Linker<'a>, site: &Site<'a>) -> Result<Option<&'a str>> {
-    let symbol = linker.inlined_from(site.instruction).unwrap_or(site.routine.symbol);
     let method = |it: &'a Instruction| it.iter().filter(|it| matches!(it, Piece::Member(_) | Piece::Formal(_)));
+    let calls = |body: &'a Body| {
+        let instructions = body.blocks.iter().flat_map(|block| &block.instructions);
+        instructions.filter(|it| method(it).eq(method(site.instruction))).collect::<Vec<_>>()
+    };
+    let symbol = linker.inlined_from(site.instruction).unwrap_or(site.routine.symbol);
     let items = linker.library(Key::Symbol(symbol))?.iter();
-    let bodies = items.filter_map(|item| if let Item::Function(it) = item { it.body.as_ref() } else { None });
-    let instructions = bodies.flat_map(|body| &body.blocks).flat_map(|block| &block.instructions);
-    let mut titles = instructions.filter(|it| method(it).eq(method(site.instruction))).map(stated);
-    let first = titles.next().flatten();
-    Ok(first.filter(|_| titles.all(|title| title == first)))
+    let mut bodies = items.filter_map(|item| if let Item::Function(it) = item { it.body.as_ref() } else { None });
+    let titles: Vec<_> = bodies.next().map(calls).unwrap_or_default().into_iter().map(stated).collect();
+    if titles.windows(2).all(|pair| pair[0] == pair[1]) {
+        return Ok(titles.first().copied().flatten());
+    }
+    // Where they differ, a copy that has kept them all is taken to have kept their order.
+    let own = calls(site.routine.body);
+    let position = own.iter().position(|it| std::ptr::eq(*it, site.instruction));
+    Ok(position.filter(|_| own.len() == titles.len()).and_then(|at| titles[at]))
 }
 
 /// The labels in a name such as `Shape.move(to:_:)`.

@@ -73,7 +73,7 @@ fn describe(types: &Types<'_>, storage: Storage, ty: Ty, size: u32) -> String {
     let is_context = matches!(types.kind(ty), Kind::Tuple([first, ..], _) if matches!(types.kind(*first), Kind::Code { .. }));
     match storage {
         Storage::Object | Storage::KeyPath => format!("an object of class {name}"),
-        Storage::StackObject => format!("an object of class {name} on the stack"),
+        Storage::StackObject | Storage::BareObject => format!("an object of class {name} on the stack"),
         Storage::StaticObject => format!("a static object of class {name}"),
         Storage::Box | Storage::StackBox if is_context => "the context of a closure".into(),
         Storage::Box | Storage::StackBox => format!("a box of {name}"),
@@ -99,9 +99,9 @@ pub(super) fn place(site: &Site<'_>, origin: Option<&Site<'_>>) -> Place {
     }
 }
 
-/// What is on the heap that no global leads to, most numerous first. Any word that is an address
+/// All leaks, most numerous first, with what is on the heap that no global leads to. Any word that is an address
 /// counts as a pointer, so a leak can be missed but none is made up.
-pub(super) fn leaks(machine: &Machine<'_>) -> Vec<Leak> {
+pub(super) fn leaks(machine: &mut Machine<'_>) -> Vec<Leak> {
     let slots = &machine.memory.slots;
     let is_root = |it: &Allocation<'_>| matches!(it.storage, Storage::Static | Storage::StaticObject);
     let mut is_reached: Vec<bool> = slots.iter().map(is_root).collect();
@@ -114,17 +114,30 @@ pub(super) fn leaks(machine: &Machine<'_>) -> Vec<Leak> {
             }
         }
     }
-    let (mut groups, mut leaks) = (FxHashMap::default(), Vec::<Leak>::new());
     for (allocation, _) in slots.iter().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
-        let &Allocation { storage, ty, size, site, .. } = allocation;
-        if matches!(storage, Storage::Object | Storage::Box | Storage::Raw | Storage::KeyPath) {
-            let group = *groups.entry((ty, site.map(std::ptr::from_ref))).or_insert(leaks.len());
-            if group == leaks.len() {
-                leaks.push(Leak { what: describe(&machine.types, storage, ty, size), count: 0, place: site.map(|it| place(it, None)) });
-            }
-            leaks[group].count += 1;
+        if matches!(allocation.storage, Storage::Object | Storage::Box | Storage::Raw | Storage::KeyPath) {
+            machine.leaks.add(&machine.types, allocation);
         }
     }
+    let mut leaks = std::mem::take(&mut machine.leaks.all);
     leaks.sort_by_key(|leak| std::cmp::Reverse(leak.count));
     leaks
+}
+
+/// The leaks so far, by type and place.
+#[derive(Default)]
+pub(super) struct Leaks<'a> {
+    groups: FxHashMap<(Ty, Option<*const Site<'a>>), usize>,
+    all: Vec<Leak>,
+}
+
+impl<'a> Leaks<'a> {
+    pub fn add(&mut self, types: &Types<'_>, allocation: &Allocation<'a>) {
+        let &Allocation { storage, ty, size, site, .. } = allocation;
+        let group = *self.groups.entry((ty, site.map(std::ptr::from_ref))).or_insert(self.all.len());
+        if group == self.all.len() {
+            self.all.push(Leak { what: describe(types, storage, ty, size), count: 0, place: site.map(|it| place(it, None)) });
+        }
+        self.all[group].count += 1;
+    }
 }

@@ -46,7 +46,7 @@ pub struct Function {
     pub title: Option<Name>,
     /// Its lowered type.
     pub ty: Type,
-    /// Absent from a declaration.
+    /// A declaration has none, or one that states only effects.
     pub body: Option<Body>,
 }
 

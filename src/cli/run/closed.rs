@@ -161,7 +161,7 @@ fn report(run: &ClosedRun, sources: &[(String, String)]) -> String {
     }
     if !run.leaks.is_empty() {
         let count: usize = run.leaks.iter().map(|leak| leak.count).sum();
-        line(format!("{}: no global leads to {count} allocation{} at the end", Verdict::Leak, if count == 1 { "" } else { "s" }));
+        line(format!("{}: {count} {} never released", Verdict::Leak, if count == 1 { "allocation is" } else { "allocations are" }));
     }
     for leak in run.leaks.iter().take(MAX_LEAKS) {
         let others = if leak.count > 1 { format!(" and {} more like it", leak.count - 1) } else { String::new() };
@@ -174,9 +174,13 @@ fn report(run: &ClosedRun, sources: &[(String, String)]) -> String {
 }
 
 fn in_brief(place: &Place) -> String {
-    let source = place.source.as_ref().map(|it| format!("at {}:{}:{} ", it.file, it.line, it.column));
-    let sil = place.line.map_or("the library".into(), |line| format!("SIL line {line}"));
-    format!("{}in {} ({sil})", source.unwrap_or_default(), place.function)
+    let (function, source) = (&place.function, place.source.as_ref());
+    match (source.map(|it| format!("{}:{}:{}", it.file, it.line, it.column)), place.line) {
+        (Some(source), Some(line)) => format!("at {source} in {function} (SIL line {line})"),
+        (None, Some(line)) => format!("in {function} (SIL line {line})"),
+        (Some(source), None) => format!("in the library's {function}, reached from {source}"),
+        (None, None) => format!("in the library's {function}"),
+    }
 }
 
 /// With the line of source and the instruction below it.

@@ -1,7 +1,7 @@
 //! Dynamic casts, by the rules of Swift's runtime.
 
 use super::Machine;
-use crate::exact::stop::{Result, exhausted, unsupported};
+use crate::exact::stop::{Result, exhausted};
 use crate::exact::types::{Kind, Ty};
 
 /// How many existentials, optionals and tuples a cast may look into.
@@ -81,8 +81,14 @@ impl Machine<'_> {
             }
             return Ok(true);
         }
-        if target == Ty::ANY_OBJECT && self.types.wrapped(source).is_none() {
-            return unsupported("a cast that boxes a value as `AnyObject`");
+        if target == Ty::ANY_OBJECT && (self.types.wrapped(source).is_none() || !self.is_some(source, from)?) {
+            let entry = self.entry("outlive_box", &[source])?;
+            let object = self.run(entry, &[from])?;
+            return self.memory.set_word(to, object).map(|()| true);
+        }
+        if self.types.arguments_of(dynamic, "_OutliveValue").is_some() {
+            let value = self.types.instance_layout(dynamic)?.field("value")?;
+            return self.cast_within((self.memory.word(from)? + u64::from(value.offset), value.ty), (to, target), depth);
         }
         if let (Kind::Tuple(_, labels), Kind::Tuple(_, wanted)) = (self.types.kind(source), self.types.kind(target)) {
             let agree = labels.len() == wanted.len() && labels.iter().zip(wanted).all(|(a, b)| a.zip(*b).is_none_or(|(a, b)| a == b));

@@ -104,7 +104,7 @@ impl<'a> Machine<'a> {
         self.mark_dying(address)?;
         let allocation = self.memory.at(address)?;
         let (storage, ty) = (allocation.storage, allocation.ty);
-        let is_object = matches!(storage, Storage::Object | Storage::StackObject);
+        let is_object = matches!(storage, Storage::Object | Storage::StackObject | Storage::BareObject);
         if is_object && let Some(deinit) = self.deinit_of(ty)? {
             return self.call_with(deinit, &address.to_le_bytes(), Resume::Cleanup).map(|()| true);
         }
@@ -263,7 +263,7 @@ impl<'a> Machine<'a> {
             Storage::Object if allocation.is_dying && allocation.count > 1 => {
                 trap("an object is deallocated while its deinit has left a reference to it")
             }
-            Storage::Object | Storage::StackObject | Storage::Box => {
+            Storage::Object | Storage::StackObject | Storage::BareObject | Storage::Box => {
                 self.free(address);
                 Ok(())
             }
@@ -271,10 +271,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Ends the room of an object on the stack. The optimizer may have dropped its last release.
+    /// Ends the room of an object on the stack.
     pub fn end_stack_object(&mut self, address: u64) -> Result {
-        if self.memory.find(address).is_some_and(|it| it.count > 1 && !it.is_dying) {
-            return fault(MemoryError::OutlivesFrame, address);
+        match self.memory.find(address).filter(|it| !it.is_dying) {
+            Some(object) if object.count > 1 => return fault(MemoryError::OutlivesFrame, address),
+            Some(object) if object.storage == Storage::StackObject => self.leaks.add(&self.types, object),
+            _ => {}
         }
         self.free(address);
         Ok(())

@@ -151,7 +151,7 @@ impl<'a> Machine<'a> {
     fn routine_among(&self, items: &[&'a Item], is_own: bool) -> Result<Option<Target<'a>>> {
         for item in items {
             match item {
-                Item::Function(function @ Function { name, body: Some(body), .. }) => {
+                Item::Function(function @ Function { name, body: Some(body), .. }) if !body.blocks.is_empty() => {
                     let routine = Routine { symbol: name, function: Some(function), body, is_own };
                     return Ok(Some(Target::Routine(self.arena.alloc(routine))));
                 }
@@ -204,7 +204,7 @@ impl<'a> Machine<'a> {
             }
         };
         match callee.declared {
-            Some(declared) if !routine.is_own => self.adapt(entry, declared, actual, &types),
+            Some(declared) if routine.symbol != callee.symbol => self.adapt(entry, declared, actual, &types),
             _ => Ok(entry),
         }
     }

@@ -63,6 +63,15 @@ impl Machine<'_> {
         Ok(Some((self.class_of(reference)?, content)))
     }
 
+    /// The type and the address of the value inside any number of existentials.
+    pub fn innermost(&mut self, mut address: u64, mut ty: Ty) -> Result<(Ty, u64)> {
+        while let Some(inner) = self.open(address, ty)? {
+            self.spend(1)?;
+            (ty, address) = inner;
+        }
+        Ok((ty, address))
+    }
+
     /// The most specific type of the value at `address`, which is no existential.
     pub fn dynamic_type(&mut self, address: u64, ty: Ty) -> Result<Ty> {
         match self.types.kind(ty) {

@@ -20,7 +20,7 @@ use super::code::{Command, Link, Register, Site, Span};
 use super::memory::{Memory, Storage, word};
 use super::shims::Host;
 use super::stop::{Result, exhausted};
-use super::story::Watch;
+use super::story::{Leaks, Watch};
 use super::translate::{self, Instances};
 use super::types::{Ty, Types};
 use bumpalo::Bump;
@@ -69,6 +69,7 @@ pub(super) struct Machine<'a> {
     pub instances: Instances<'a>,
     pub host: Host<'a>,
     pub watch: Watch<'a>,
+    pub leaks: Leaks<'a>,
     /// How many more commands may run.
     pub fuel: u64,
     /// For each address under a dynamic access, the number of readers, or -1 for a writer.
@@ -99,6 +100,7 @@ impl<'a> Machine<'a> {
             instances: Instances::default(),
             host,
             watch,
+            leaks: Leaks::default(),
             fuel,
             accesses: FxHashMap::default(),
             stack: vec![0; 1 << 16],

@@ -1,4 +1,4 @@
-// `Mirror`.
+// `Mirror` and `dump`.
 
 enum _OutliveKind { case `class`, optional, `enum`, `struct`, tuple, metatype, function, other }
 
@@ -9,7 +9,7 @@ enum _OutliveKind { case `class`, optional, `enum`, `struct`, tuple, metatype, f
 @_silgen_name("outlive_child") func outliveChild(_ value: Any, _ declarer: Any.Type, _ index: Int) -> Any
 
 /// The cases of `Mirror.DisplayStyle`, whose `==` has no body.
-public enum _OutliveStyle { case `struct`, `class`, `enum`, tuple, optional, collection, dictionary, set }
+public enum _OutliveStyle { case `struct`, `class`, `enum`, tuple, optional, collection, dictionary, set, foreignReference }
 
 /// The collections of the library, whose own mirrors have no body.
 protocol _OutliveCollection: Sequence { var style: _OutliveStyle { get } }
@@ -18,6 +18,17 @@ extension ArraySlice: _OutliveCollection { var style: _OutliveStyle { .collectio
 extension ContiguousArray: _OutliveCollection { var style: _OutliveStyle { .collection } }
 extension Set: _OutliveCollection { var style: _OutliveStyle { .set } }
 extension Dictionary: _OutliveCollection { var style: _OutliveStyle { .dictionary } }
+
+/// The other types of the library that show only some of their parts.
+protocol _OutliveSummarized { var parts: [Mirror.Child] { get } }
+extension Range: _OutliveSummarized { var parts: [Mirror.Child] { [("lowerBound", lowerBound), ("upperBound", upperBound)] } }
+extension ClosedRange: _OutliveSummarized { var parts: [Mirror.Child] { [("lowerBound", lowerBound), ("upperBound", upperBound)] } }
+extension StrideTo: _OutliveSummarized { var parts: [Mirror.Child] { renamed(self, ["from", "to", "by"]) } }
+extension StrideThrough: _OutliveSummarized { var parts: [Mirror.Child] { renamed(self, ["from", "through", "by"]) } }
+
+func renamed(_ value: Any, _ labels: [String]) -> [Mirror.Child] {
+  zip(labels, _OutliveParts(stored: value, in: type(of: value)).children).map { ($0, $1.value) }
+}
 
 /// What a mirror shows.
 struct _OutliveParts {
@@ -34,6 +45,8 @@ struct _OutliveParts {
     } else if let collection = value as? any _OutliveCollection {
       style = collection.style
       for element in collection { children.append((nil, element)) }
+    } else if let summarized = value as? any _OutliveSummarized {
+      children = summarized.parts
     } else if value is any Numeric || value is any StringProtocol || value is Bool || value is Character {
       return
     } else if let custom = value as? CustomReflectable {
@@ -110,4 +123,68 @@ public func unlabelledMirror<Subject, C: Collection>(
 @_silgen_name("outlive_shim_$ss6MirrorV12DisplayStyleO2eeoiySbAD_ADtFZ")
 public func stylesAreEqual(_ a: Mirror.DisplayStyle, _ b: Mirror.DisplayStyle) -> Bool {
   unsafeBitCast(a, to: UInt8.self) == unsafeBitCast(b, to: UInt8.self)
+}
+
+@_silgen_name("outlive_stylesAreEqual")
+public func stylesAreEqual(_ a: Mirror.DisplayStyle, _ b: Mirror.DisplayStyle, _: Any.Type) -> Bool { stylesAreEqual(a, b) }
+
+/// The state of one `dump`.
+struct _OutliveDump {
+  var text = "", itemsLeft: Int, seen: [ObjectIdentifier] = []
+
+  func summary(_ value: Any, _ parts: _OutliveParts) -> String {
+    func counted(_ noun: String) -> String { "\(parts.children.count) \(noun)" + (parts.children.count == 1 ? "" : "s") }
+    switch parts.style {
+    case .tuple?: return "(" + counted("element") + ")"
+    case .collection?: return counted("element")
+    case .dictionary?: return counted("key/value pair")
+    case .set?: return counted("member")
+    case .enum? where !(value is CustomStringConvertible || value is CustomDebugStringConvertible):
+      return typeName(parts.subjectType, true) + "." + String(cString: outliveCaseName(value))
+    case .struct? where !(value is CustomStringConvertible || value is CustomDebugStringConvertible):
+      return typeName(parts.subjectType, true)
+    default: return described(value, debug: true)
+    }
+  }
+
+  mutating func add(_ value: Any, _ name: String?, indent: Int, depth: Int, as parent: Any.Type? = nil) {
+    guard itemsLeft > 0 else { return }
+    itemsLeft -= 1
+    let parts = parent.map { _OutliveParts(stored: value, in: $0) } ?? _OutliveParts(of: value)
+    let superclass: Any.Type? = parts.style == .class ? _getSuperclass(parts.subjectType) : nil
+    let bullet = parts.children.isEmpty && superclass == nil ? "-" : depth <= 0 ? "\u{25B9}" : "\u{25BF}"
+    text += String(repeating: " ", count: indent) + bullet + " " + (name.map { $0 + ": " } ?? "")
+    text += parent.map { typeName($0, true) } ?? summary(value, parts)
+    let kind = outliveKind(type(of: value))
+    if parent == nil, kind == .class || kind == .metatype {
+      let identity = kind == .class ? ObjectIdentifier(value as AnyObject) : ObjectIdentifier(value as! Any.Type)
+      if let number = seen.firstIndex(of: identity) { return text += " #\(number)\n" }
+      text += " #\(seen.count)"
+      seen.append(identity)
+    }
+    text += "\n"
+    guard depth > 0 else { return }
+    if let superclass { add(value, "super", indent: indent + 2, depth: depth - 1, as: superclass) }
+    for (index, child) in parts.children.enumerated() {
+      let left = parts.children.count - index
+      guard itemsLeft > 0 else {
+        return text += String(repeating: " ", count: indent + 4) + "(\(left)\(index > 0 ? " more" : "") child\(left == 1 ? "" : "ren"))\n"
+      }
+      add(child.value, child.label, indent: indent + 2, depth: depth - 1)
+    }
+  }
+}
+
+@_silgen_name("outlive_shim_$ss4dump_2to4name6indent8maxDepth0E5Itemsxx_q_zSSSgS3its16TextOutputStreamR_r0_lF")
+public func dumpTo<T, Target: TextOutputStream>(_ value: T, _ target: inout Target, _ name: String?, _ indent: Int, _ depth: Int, _ items: Int) -> T {
+  var dump = _OutliveDump(itemsLeft: items)
+  dump.add(value, name, indent: indent, depth: depth)
+  target.write(dump.text)
+  return value
+}
+
+@_silgen_name("outlive_shim_$ss4dump_4name6indent8maxDepth0D5Itemsxx_SSSgS3itlF")
+public func dumpOut<T>(_ value: T, _ name: String?, _ indent: Int, _ depth: Int, _ items: Int) -> T {
+  var output = _OutliveOutput()
+  return dumpTo(value, &output, name, indent, depth, items)
 }

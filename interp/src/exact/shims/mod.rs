@@ -18,9 +18,9 @@ use super::memory::word;
 use super::stop::{Result, undefined};
 use super::types::Ty;
 
-/// The shims in Swift, which the toolchain under test must compile into the first library.
+/// The shims in Swift, which the toolchain under test must compile into one more library.
 pub const SHIM_SOURCE: &str =
-    concat!(include_str!("printing.swift"), include_str!("mirrors.swift"), include_str!("types.swift"));
+    concat!(include_str!("printing.swift"), include_str!("mirrors.swift"), include_str!("searching.swift"), include_str!("types.swift"));
 
 /// The shims in SIL, and the types that the library imports from C.
 pub(super) const PRELUDE: &str = include_str!("prelude.sil");

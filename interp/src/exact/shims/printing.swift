@@ -169,6 +169,10 @@ extension KeyValuePairs {
   @_silgen_name("outlive_shim_$ss13KeyValuePairsV11descriptionSSvg") public func plainText() -> String { paired(self) }
   @_silgen_name("outlive_shim_$ss13KeyValuePairsV16debugDescriptionSSvg") public func debugText() -> String { paired(self) }
 }
+extension CollectionOfOne {
+  @_silgen_name("outlive_shim_$ss15CollectionOfOneV16debugDescriptionSSvg")
+  public func debugText() -> String { "CollectionOfOne(\(described(self[0], debug: true)))" }
+}
 extension Optional {
   @_silgen_name("outlive_shim_$sSq16debugDescriptionSSvg") public func debugText() -> String { described(self as Any, debug: true) }
 }

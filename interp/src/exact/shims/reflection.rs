@@ -27,7 +27,7 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
             })
         },
         "outlive_caseName" => |m, a| {
-            let (ty, address) = m.open_opaque(a.words[0])?;
+            let (ty, address) = m.innermost(a.words[0], Ty::ANY)?;
             let cases = m.types.layout(ty)?.cases()?;
             m.literal(cases.all[m.case_at(cases, address)?].name.as_bytes()).map(u128::from)
         },
@@ -44,7 +44,7 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
 /// The parts of the value in the `Any` at `any`, and the address that their offsets count from. Of
 /// an object they are the fields that the class `declarer` adds.
 fn children<'a>(m: &mut Machine<'a>, any: u64, declarer: u64) -> Result<(u64, Vec<Field<'a>>)> {
-    let (ty, address) = m.open_opaque(any)?;
+    let (ty, address) = m.innermost(any, Ty::ANY)?;
     if m.types.is_class(ty) {
         let class = m.types.of_bits(declarer)?;
         let inherited = m.types.superclass(class)?.map(|it| m.types.instance_layout(it)).transpose()?;
@@ -71,7 +71,7 @@ fn copy_child<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
     let (base, field) = child(m, any, declarer, index)?;
     let address = base + u64::from(field.offset);
     let mut bytes = m.memory.view(address, field.layout.size as usize)?.0.to_vec();
-    let (parent, _) = m.open_opaque(any)?;
+    let (parent, _) = m.innermost(any, Ty::ANY)?;
     if let Shape::Enum(cases) = m.types.layout(parent)?.shape {
         cases.clear_tag(&mut bytes);
     } else {
@@ -99,10 +99,7 @@ fn copy_child<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
     };
     let copy = m.scratch(ty)?;
     m.memory.write(copy, &bytes)?;
-    let mut content = (ty, copy);
-    while let Some(inner) = m.open(content.1, content.0)? {
-        content = inner;
-    }
+    let content = m.innermost(copy, ty)?;
     m.erase(content.1, content.0, result, Ty::ANY)?;
     m.free(copy);
     Ok(0)

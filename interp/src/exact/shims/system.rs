@@ -57,6 +57,7 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
             write(m.host.output, m.memory.read(a.words[0], len as usize)?)
         },
         "outlive_write" => |m, a| m.spend(a.words[1]).and_then(|()| write(m.host.output, m.memory.read(a.words[0], a.words[1] as usize)?)),
+        "puts" => |m, a| write(m.host.output, &[m.memory.c_string(a.words[0])?, b"\n"].concat()),
         "putchar" => |m, a| write(m.host.output, &[a.words[0] as u8]),
         "_swift_stdlib_flockfile_stdout" | "_swift_stdlib_funlockfile_stdout" => |_, _| Ok(0),
         "swift_stdlib_readLine_stdin" => read_line,
@@ -83,11 +84,11 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
         },
         "swift_float64ToString" => |m, a| {
             let value = f64::from_bits(a.words[2]);
-            give_text(m, a, &describe(value, value, 2f64.powi(54)))
+            give_text(m, a, &describe(value, value, 2f64.powi(53)))
         },
         "swift_float32ToString" => |m, a| {
             let value = f32::from_bits(a.words[2] as u32);
-            give_text(m, a, &describe(value, value.into(), 2f64.powi(25)))
+            give_text(m, a, &describe(value, value.into(), 2f64.powi(24)))
         },
         "outlive_parseFloat" => parse_float,
         "_stdlib_squareRoot" | "sqrt" => double!(|x: f64, _| x.sqrt()),
@@ -102,6 +103,19 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
         "asin" => double!(|x: f64, _| x.asin()),
         "acos" => double!(|x: f64, _| x.acos()),
         "atan" => double!(|x: f64, _| x.atan()),
+        "sin" => double!(|x: f64, _| x.sin()),
+        "cos" => double!(|x: f64, _| x.cos()),
+        "exp" => double!(|x: f64, _| x.exp()),
+        "exp2" => double!(|x: f64, _| x.exp2()),
+        "log" => double!(|x: f64, _| x.ln()),
+        "log2" => double!(|x: f64, _| x.log2()),
+        "log10" => double!(|x: f64, _| x.log10()),
+        "floor" => double!(|x: f64, _| x.floor()),
+        "ceil" => double!(|x: f64, _| x.ceil()),
+        "round" => double!(|x: f64, _| x.round()),
+        "trunc" => double!(|x: f64, _| x.trunc()),
+        "fabs" => double!(|x: f64, _| x.abs()),
+        "fmod" => double!(|x: f64, y: f64| x % y),
         "tanh" => double!(|x: f64, _| x.tanh()),
         _ => return None,
     })
@@ -124,7 +138,7 @@ fn give_text<'a>(m: &mut Machine<'a>, a: &Arguments<'a>, text: &str) -> Result<u
     m.memory.write(a.words[0], text.as_bytes()).map(|()| text.len() as u128)
 }
 
-/// The shortest digits that read back as `value`, with an exponent if it is tiny or at least `limit`.
+/// The shortest digits that read back as `value`, with an exponent if it is tiny or above `limit`.
 fn describe(value: impl LowerExp + std::fmt::Display, wide: f64, limit: f64) -> String {
     if !wide.is_finite() {
         return value.to_string().to_lowercase();
@@ -133,7 +147,7 @@ fn describe(value: impl LowerExp + std::fmt::Display, wide: f64, limit: f64) -> 
     let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
     let exponent: i32 = exponent.parse().unwrap_or(0);
     match value.to_string() {
-        _ if exponent < -4 || wide.abs() >= limit => format!("{digits}e{exponent:+03}"),
+        _ if exponent < -4 || wide.abs() > limit => format!("{digits}e{exponent:+03}"),
         plain if plain.contains('.') => plain,
         plain => plain + ".0",
     }
@@ -168,7 +182,7 @@ mod tests {
     fn floats_are_described_as_swift_does() {
         let cases = [(1.0, "1.0"), (-0.0, "-0.0"), (1e-4, "0.0001"), (1e-5, "1e-05"), (1.5e300, "1.5e+300"), (f64::NAN, "nan")];
         for (value, text) in cases {
-            assert_eq!(describe(value, value, 2f64.powi(54)), text);
+            assert_eq!(describe(value, value, 2f64.powi(53)), text);
         }
     }
 

@@ -108,3 +108,17 @@ public func float(_ text: __owned Substring) -> Float? { floatBits(text, width: 
 
 @_silgen_name("outlive_shim_$ss11CommandLineO9argumentsSaySSGvgZ")
 public func arguments() -> [String] { ["main"] }
+
+// Values as objects
+
+final class _OutliveValue {
+  let value: Any
+  init(_ value: Any) { self.value = value }
+}
+
+@_silgen_name("outlive_box") public func box<T>(_ value: T) -> AnyObject { _OutliveValue(value) }
+
+@_silgen_name("outlive_shim_$ss27_bridgeAnythingToObjectiveCyyXlxlF")
+public func bridge<T>(_ value: T) -> AnyObject { cast(value) }
+
+func cast<T, U>(_ value: T) -> U { value as! U }

@@ -93,10 +93,7 @@ impl<'a> Translator<'_, 'a> {
             if !value.is_address {
                 m.store(value.span(), address)?;
             }
-            let mut content = (value.ty, address);
-            while opens && let Some(inner) = m.open(content.1, content.0)? {
-                content = inner;
-            }
+            let content = if opens { m.innermost(address, value.ty)? } else { (value.ty, address) };
             let dynamic = m.dynamic_type(content.1, content.0)?;
             if !value.is_address {
                 m.free(address);

@@ -97,6 +97,10 @@ impl<'a> Translator<'_, 'a> {
     /// The superclass of `class` that is called `name`, or else `class` itself.
     fn declaring_class(&mut self, class: Ty, name: &str) -> Result<Ty> {
         let types = &mut self.machine.types;
+        if !types.is_class(class) {
+            // The embedded library has a class in `_BridgeStorage`, where the other has a bridge object.
+            return types.library_type(name, &[]);
+        }
         let ancestry = types.ancestry(class)?;
         let is_it = |ty: &Ty| matches!(types.kind(*ty), Kind::Nominal(it, _) if *it.declaration.name == *name);
         Ok(ancestry.into_iter().find(is_it).unwrap_or(class))
@@ -163,7 +167,11 @@ impl<'a> Translator<'_, 'a> {
             }
         }
         let metatype = operands.last().filter(|_| is_dynamic).map(|it| it.at);
-        let storage = if self.instruction.has("stack") { Storage::StackObject } else { Storage::Object };
+        let storage = match (self.instruction.has("stack"), self.instruction.has("bare")) {
+            (false, _) => Storage::Object,
+            (true, false) => Storage::StackObject,
+            (true, true) => Storage::BareObject,
+        };
         let (tails, to) = (self.slice(&tails), self.define_word(class)?);
         self.emit(move |m| {
             let class = metatype.map_or(Ok(class), |at| m.types.of_bits(m.get(at)))?;

@@ -152,9 +152,9 @@ impl<'a> Types<'a> {
             Kind::Existential(members, false) => members.to_vec(),
             Kind::Nominal(nominal, _) if nominal.declaration.kind == DeclarationKind::Protocol => {
                 let declaration = nominal.declaration;
-                let on_self = declaration.requirements.iter().filter(|it| it.subject.path().as_deref() == Some("Self"));
+                let on_self = declaration.requirements.iter().filter(|it| it.relation == Relation::Conforms && it.subject.path().as_deref() == Some("Self"));
                 let written = declaration.inherited.iter().chain(on_self.map(|it| &it.bound));
-                self.resolve_all(written, &Environment { is_own: nominal.is_own, ..Environment::default() })?
+                self.resolve_all(written, &Environment { bindings: vec![("Self", Ty::UNKNOWN)], owner: None, is_own: nominal.is_own })?
             }
             _ => Vec::new(),
         };

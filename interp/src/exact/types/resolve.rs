@@ -131,6 +131,7 @@ impl<'a> Types<'a> {
         let ty = self.resolve(inner, environment)?;
         let kind = match (attribute, self.kind(ty)) {
             ("each" | "repeat", _) => return unsupported("a parameter pack"),
+            ("some", _) => return unsupported("a stored property of an opaque type"),
             ("@sil_weak", _) => Kind::Weak(ty),
             ("@sil_unowned", _) => Kind::Unowned(ty),
             ("@sil_unmanaged", _) => Kind::Unmanaged(ty),

@@ -7,7 +7,7 @@ use super::labels::{self, Labels};
 use super::{SwiftCompiler, WITHOUT_PRESPECIALIZATION};
 use crate::TargetError;
 use crate::process::{io_error, scratch_folder};
-use outlive_ir::syntax::{Archive, Item};
+use outlive_ir::syntax::Archive;
 use siphasher::sip::SipHasher13;
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
@@ -33,7 +33,7 @@ enum Origin<'o> {
 }
 
 impl SwiftCompiler {
-    /// The compiled `shims`, the library, and its embedded variant if the toolchain has one.
+    /// The library, its embedded variant if the toolchain has one, and the compiled `shims`.
     /// `announce` is called before the slow work of filling the cache.
     pub fn libraries(&self, shims: &str, announce: impl FnOnce(&Path)) -> Result<Vec<Archive>, TargetError> {
         let mut command = self.frontend();
@@ -47,7 +47,7 @@ impl SwiftCompiler {
                 path.metadata().map(|it| (it.len(), it.modified().ok())).ok().hash(&mut hasher);
             }
         }
-        origins.insert(0, Origin::Shims(shims));
+        origins.push(Origin::Shims(shims));
         // Without a cache, the archives last as long as they are open.
         let temporary = scratch_folder()?;
         let folder = cache_folder().unwrap_or_else(|| temporary.path().into());
@@ -97,14 +97,7 @@ impl SwiftCompiler {
         let listing = self.succeed("print Swift's library", command)?;
         let text = fs::read_to_string(&printed).map_err(io_error("cannot read the printed library"))?;
         let mut labels = Labels::new(&text, &listing);
-        let edit = |item: &mut Item| match item {
-            // The shims' module has copies of the library's functions, which lack the labels.
-            Item::Function(function) if matches!(origin, Origin::Shims(_)) && function.attributes.iter().any(|it| it.ends_with("_external")) => {
-                function.body = None;
-            }
-            _ => labels.add_to(item),
-        };
-        Archive::write(&text, edit, out).map_err(io_error("cannot write an archive of Swift's library"))
+        Archive::write(&text, |item| labels.add_to(item), out).map_err(io_error("cannot write an archive of Swift's library"))
     }
 
     /// The output of `command`, whose purpose is to `task`.
