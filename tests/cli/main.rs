@@ -3,6 +3,7 @@
 mod bad_input;
 mod campaigns;
 mod cases;
+mod closed_runs;
 mod corpus;
 mod formats;
 mod gaps;

@@ -47,8 +47,12 @@ public func erase<H: Hashable>(_ base: __owned H) -> _OutliveHashable {
 
 @_silgen_name("outlive_shim_$ss11AnyHashableV2eeoiySbAB_ABtFZ")
 public func areEqual(_ a: _OutliveHashable, _ b: _OutliveHashable) -> Bool {
-  func equals<H: Hashable>(_ a: H, _ b: any Hashable) -> Bool { (H.self is AnyClass || type(of: b) == H.self) && a == b as? H }
-  return equals(a.canonical, b.canonical)
+  let (a, b) = (a.canonical, b.canonical)
+  func equal<H: Hashable>(as _: H.Type) -> Bool { (H.self is AnyClass || type(of: b) == H.self) && a as? H == b as? H }
+  // Objects are compared as what the first hashable class above them makes them.
+  var root: any Hashable.Type = type(of: a)
+  while let parent = _getSuperclass(root) as? any Hashable.Type { root = parent }
+  return equal(as: root)
 }
 
 @_silgen_name("outlive_shim_$ss6ResultOsSQRzSQR_rlE2eeoiySbAByxq_G_ADtFZ")
@@ -91,6 +95,17 @@ public func hash(_ hasher: inout Hasher, _ path: AnyKeyPath) { hasher.combine(Ob
 
 @_silgen_name("outlive_shim_$ss10AnyKeyPathC9hashValueSivg")
 public func hashValue(_ path: AnyKeyPath) -> Int { _hashValue(for: path) }
+
+@_silgen_name("outlive_hashKeyPath")
+public func hash(_ hasher: inout Hasher, _ path: UnsafePointer<AnyKeyPath>) { hash(&hasher, path.pointee) }
+
+@_silgen_name("outlive_hashValueOfKeyPath") public func hashValue(_ path: UnsafePointer<AnyKeyPath>) -> Int { hashValue(path.pointee) }
+
+@_silgen_name("outlive_seededHashOfKeyPath")
+public func hash(_ seed: Int, _ path: UnsafePointer<AnyKeyPath>) -> Int { ObjectIdentifier(type(of: path.pointee))._rawHashValue(seed: seed) }
+
+@_silgen_name("outlive_keyPathsAreEqual")
+public func areEqual(_ a: UnsafePointer<AnyKeyPath>, _ b: UnsafePointer<AnyKeyPath>, _: Any.Type) -> Bool { a.pointee == b.pointee }
 
 // Numbers from text, and the command line
 
