@@ -186,7 +186,7 @@ impl Outlive {
         })
     }
 
-    fn command(&mut self) -> Outcome<Command> {
+    pub fn command(&mut self) -> Outcome<Command> {
         if let Some(path) = &self.0 {
             return Ok(Command::new(path));
         }

@@ -28,14 +28,19 @@ fn cost(command: &Command, folder: &Path) -> Outcome<(f64, f64, Vec<u8>)> {
 }
 
 pub fn run(outlive: &mut Outlive) -> Outcome {
-    let info = run_process(Command::new("swift-frontend").args(["-frontend", "-print-target-info"]))?;
+    let info =
+        run_process(Command::new("swift-frontend").args(["-frontend", "-print-target-info"]))?;
     let info: Value = serde_json::from_slice(&info.stdout)?;
-    let libraries = Path::new(info["paths"]["runtimeLibraryPaths"][0].as_str().ok_or("no path of the runtime")?);
-    let has_loader = |root: &&Path| root.parent().is_some() && root.join("lib64/ld-linux-x86-64.so.2").exists();
+    let libraries = Path::new(
+        info["paths"]["runtimeLibraryPaths"][0].as_str().ok_or("no path of the runtime")?,
+    );
+    let has_loader =
+        |root: &&Path| root.parent().is_some() && root.join("lib64/ld-linux-x86-64.so.2").exists();
     let root = libraries.ancestors().find(has_loader).unwrap_or(Path::new(""));
 
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/closed").read_dir()?;
-    let mut programs: Vec<PathBuf> = corpus.map(|entry| Ok(entry?.path())).collect::<Outcome<_>>()?;
+    let mut programs: Vec<PathBuf> =
+        corpus.map(|entry| Ok(entry?.path())).collect::<Outcome<_>>()?;
     programs.retain(|path| path.extension().is_some_and(|it| it == "swift"));
     // This fills the cache.
     run_process(outlive.command()?.arg("run").arg(&programs[0]))?;
@@ -47,7 +52,10 @@ pub fn run(outlive: &mut Outlive) -> Outcome {
             let mut native = Command::new("sh");
             native.args(["-c", NATIVE, "sh"]).arg(program).arg(pipeline).args([libraries, root]);
             let (native_seconds, _, expected) = cost(&native, folder.path())?;
-            let (seconds, megabytes, output) = cost(outlive.command()?.args(["run", "--passes", pipeline]).arg(program), folder.path())?;
+            let (seconds, megabytes, output) = cost(
+                outlive.command()?.args(["run", "--passes", pipeline]).arg(program),
+                folder.path(),
+            )?;
             if output != expected {
                 return Err(format!("{} prints something else natively", program.display()).into());
             }
@@ -55,7 +63,11 @@ pub fn run(outlive: &mut Outlive) -> Outcome {
             peak = peak.max(megabytes);
         }
         let worst = ratios.iter().copied().fold(0.0, f64::max);
-        println!("  {pipeline}: {} programs, {:.2}x the native cost in the median", programs.len(), median(ratios));
+        println!(
+            "  {pipeline}: {} programs, {:.2}x the native cost in the median",
+            programs.len(),
+            median(ratios)
+        );
         report(&format!("the worst at {pipeline} against native"), worst, "x", Goal::AtMost(3.0));
     }
     report("peak resident memory, the compiler's included", peak, " MB", Goal::AtMost(500.0));

@@ -1,6 +1,7 @@
 //! Measures outlive beside its peers and against its own goals. See docs/benchmarks.md.
 
 mod campaigns;
+mod closed;
 mod cycle;
 mod interpreter;
 mod measure;
@@ -12,10 +13,11 @@ use std::process::ExitCode;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
-const SECTIONS: [&str; 6] = ["cycle", "interpreter", "scaling", "jobs", "compilers", "memory"];
+const SECTIONS: [&str; 7] =
+    ["cycle", "interpreter", "closed", "scaling", "jobs", "compilers", "memory"];
 const USAGE: &str =
     "usage: outlive-bench [--outlive PATH] [--hunt SECONDS] [--soak SECONDS] [SECTION...]
-  SECTION    cycle, interpreter, scaling, jobs, compilers or memory [default: all]
+  SECTION    cycle, interpreter, closed, scaling, jobs, compilers or memory [default: all]
   --outlive  the binary whose campaigns to measure [default: a release build of this checkout]
   --hunt     the length of each campaign in `compilers` [default: 60]
   --soak     the length of the campaign in `memory` [default: 600]";
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
             "cycle" => cycle::run(&mut outlive),
             "interpreter" => interpreter::run(),
             "scaling" => scaling::run(),
+            "closed" => closed::run(&mut outlive),
             "jobs" => outlive.jobs(),
             "compilers" => outlive.compilers(hunt),
             _ => outlive.memory(soak),

@@ -9,7 +9,6 @@ use crate::scalar::Scalar;
 use crate::setup::Setup;
 use outlive_ir::{Body, Effects, Function, Member, Op, Reach, Type, TypeKind, Types, Value};
 use smallvec::SmallVec;
-use std::cell::OnceCell;
 
 /// How many elements lie behind a pointer, or behind the fields of an object that has a tail.
 pub(crate) const ELEMENTS: u32 = 4;
@@ -87,35 +86,6 @@ pub(crate) struct Shape {
     pub variables: SmallVec<[Variable; 4]>,
     /// The same for one of the world's.
     pub variables_in_use: SmallVec<[Variable; 4]>,
-}
-
-/// The shapes that have been asked for, which are few among a module's types. A table that only
-/// grows can lend out its entries meanwhile.
-#[derive(Debug, Default)]
-pub(crate) struct Shapes([Chain; 16]);
-
-type Chain = OnceCell<Box<Link>>;
-
-#[derive(Debug)]
-struct Link {
-    ty: Type,
-    shape: Shape,
-    next: Chain,
-}
-
-impl Shapes {
-    #[inline(always)]
-    pub fn get_or_init(&self, ty: Type, new: impl Fn() -> Shape) -> &Shape {
-        let mut chain = &self.0[ty.index() % self.0.len()];
-        loop {
-            let link =
-                chain.get_or_init(|| Box::new(Link { ty, shape: new(), next: Chain::new() }));
-            if link.ty == ty {
-                return &link.shape;
-            }
-            chain = &link.next;
-        }
-    }
 }
 
 impl Shape {

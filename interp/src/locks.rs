@@ -3,7 +3,7 @@
 //! The outside world keeps off locked memory. A program that touches it through an address which
 //! was not derived under the lock breaks exclusivity, and so proves nothing about a pass.
 
-use crate::scalar::{Address, ObjectId, Span};
+use crate::scalar::{Address, Span};
 use outlive_ir::Convention;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,12 +75,6 @@ impl Locks {
     #[inline]
     pub fn count(&self) -> usize {
         self.open.len()
-    }
-
-    /// Whether any part of `object` is locked.
-    #[inline]
-    pub fn concern(&self, object: ObjectId) -> bool {
-        self.open.iter().any(|lock| lock.span.object == object)
     }
 
     /// Whether an open lock forbids this access.

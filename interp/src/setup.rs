@@ -3,12 +3,14 @@
 //! The outside world is described in the terms of the original module alone. The optimized module
 //! may have declarations of its own, and is tied to the original by name.
 
-use crate::fields::{FieldsInUse, Shape, Shapes, is_own_object, reports_on_fields};
+use crate::fields::{FieldsInUse, Shape, is_own_object, reports_on_fields};
+use crate::world::Rules;
 use outlive_ir::{
-    Body, Definition, Dialect, FuncId, Global, GlobalId, Inst, Module, Op, StandIn, Type, TypeKind,
-    Types, UninitializedKind, Value,
+    Body, Definition, FuncId, Global, GlobalId, Inst, Module, Op, StandIn, Type, TypeKind, Types,
+    UninitializedKind, Value,
 };
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -24,7 +26,8 @@ pub(crate) struct Setup<'a> {
     /// Fields, as class and offset, that the program declares immutable while it borrows them.
     frozen: Vec<(Type, u32)>,
     fields_in_use: FieldsInUse,
-    shapes: Shapes,
+    /// By type, each made when it is first asked for.
+    shapes: Vec<OnceCell<Box<Shape>>>,
     /// The argument that is the `self` of an initializer, and so arrives uninitialized.
     pub fresh_self: Option<usize>,
     /// The function is a class's `deinit`: it empties `self`, and gives it back to be freed.
@@ -55,7 +58,7 @@ impl<'a> Setup<'a> {
             constants: Vec::new(),
             frozen: Vec::new(),
             fields_in_use: FieldsInUse::default(),
-            shapes: Shapes::default(),
+            shapes: original.types().iter().map(|_| OnceCell::new()).collect(),
             fresh_self,
             is_destructor: name.starts_with("$s") && name.ends_with("fd"),
             growth: 1,
@@ -109,7 +112,7 @@ impl<'a> Setup<'a> {
     /// How the world makes and overwrites objects of type `ty`.
     #[inline]
     pub fn shape(&self, ty: Type) -> &Shape {
-        self.shapes.get_or_init(ty, || Shape::new(self, &self.fields_in_use, ty))
+        self.shapes[ty.index()].get_or_init(|| Box::new(Shape::new(self, &self.fields_in_use, ty)))
     }
 
     /// The type of the elements behind the fields of a `class`.
@@ -124,8 +127,8 @@ impl<'a> Setup<'a> {
     }
 
     #[inline]
-    pub fn dialect(&self) -> Dialect {
-        self.original.dialect
+    pub fn rules(&self) -> &'static Rules {
+        Rules::of(self.original.dialect)
     }
 
     /// The declaration of the global at `index` of [`Setup::globals`].
@@ -134,9 +137,8 @@ impl<'a> Setup<'a> {
         &self.original.decls.globals[self.globals[index]]
     }
 
-    /// Under ARC's conventions a weak slot has the type of a strong one, and is told by its name.
     pub fn is_weak_slot(&self, global: &Global) -> bool {
-        self.dialect() == Dialect::Objc && global.name.starts_with('w')
+        (self.rules().is_weak_slot)(global)
     }
 
     #[inline]
@@ -184,7 +186,7 @@ impl<'a> Setup<'a> {
 
     fn add_global(&mut self, id: GlobalId) {
         let hidden =
-            self.dialect() == Dialect::Shader && self.original.decls.globals[id].is_private;
+            self.rules().hides_private_globals && self.original.decls.globals[id].is_private;
         if !hidden && !self.globals.contains(&id) {
             self.globals.push(id);
         }

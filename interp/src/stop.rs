@@ -71,7 +71,9 @@ impl MemoryError {
             MemoryError::InvalidAddress => "an undefined or null address is accessed".into(),
             MemoryError::Conflict => format!("overlapping accesses to {subject} break exclusivity"),
             MemoryError::StalePool => "an autorelease pool that is not open is popped".into(),
-            MemoryError::OutlivesFrame => format!("{subject} is still referred to when its room ends"),
+            MemoryError::OutlivesFrame => {
+                format!("{subject} is still referred to when its room ends")
+            }
         }
     }
 }

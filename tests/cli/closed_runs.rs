@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 /// The Swift programs in a folder of `corpus/closed`.
 fn programs(folder: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(repository("corpus/closed").join(folder)).unwrap().map(|it| it.unwrap().path());
+    let entries = fs::read_dir(repository("corpus/closed").join(folder))
+        .unwrap()
+        .map(|it| it.unwrap().path());
     entries.filter(|path| path.extension().is_some_and(|it| it == "swift")).collect()
 }
 
@@ -20,7 +22,12 @@ fn assert_prints_as_native(options: &str, programs: &[PathBuf]) {
         let report = run(program, &format!("--json {options}")).json();
         let native = fs::read_to_string(program.with_extension("out")).unwrap();
         assert_eq!(report["verdict"], "ok", "{}: {report:#}", program.display());
-        assert_eq!((&report["ending"], &report["output"]), (&"exit".into(), &native.into()), "{}", program.display());
+        assert_eq!(
+            (&report["ending"], &report["output"]),
+            (&"exit".into(), &native.into()),
+            "{}",
+            program.display()
+        );
     }
 }
 
@@ -40,8 +47,14 @@ fn optimized_programs_print_what_they_do_natively() {
 #[test]
 #[ignore = "needs Swift 6.0 and 6.2"]
 fn other_pipelines_and_the_older_toolchain_work_too() {
-    let some = ["library", "machine", "ring"].map(|name| repository(&format!("corpus/closed/{name}.swift")));
-    for options in ["--passes Osize", "--passes copy-propagation,mem2reg", "--tool sil-opt-6.0", "--tool sil-opt-6.0 --passes O"] {
+    let some = ["library", "machine", "ring"]
+        .map(|name| repository(&format!("corpus/closed/{name}.swift")));
+    for options in [
+        "--passes Osize",
+        "--passes copy-propagation,mem2reg",
+        "--tool sil-opt-6.0",
+        "--tool sil-opt-6.0 --passes O",
+    ] {
         assert_prints_as_native(options, &some);
     }
 }
@@ -51,8 +64,13 @@ fn other_pipelines_and_the_older_toolchain_work_too() {
 fn miscompiled_programs_are_clean_until_they_are_optimized() {
     let folder = repository("corpus/closed/miscompiled");
     assert_prints_as_native("", &programs("miscompiled"));
-    let optimized = |name: &str| run(&folder.join(format!("{name}.swift")), "--target swift --passes O");
-    for (name, output) in [("enum-payload-leaks", "4 90 5\n"), ("lexical-closure", "deinit\nalive false\n"), ("negative-index", "1 44\n")] {
+    let optimized =
+        |name: &str| run(&folder.join(format!("{name}.swift")), "--target swift --passes O");
+    for (name, output) in [
+        ("enum-payload-leaks", "4 90 5\n"),
+        ("lexical-closure", "deinit\nalive false\n"),
+        ("negative-index", "1 44\n"),
+    ] {
         assert_eq!(optimized(name).exits(0).stdout, output);
     }
     optimized("dead-array-over-released")
@@ -68,10 +86,16 @@ fn programs_without_end_get_a_verdict_in_little_memory() {
     let scratch = Scratch::new();
     // The cache is filled outside the limits.
     run(&repository("corpus/closed/ring.swift"), "").exits(0);
-    let limited = |name: &str, options: &str| {
-        scratch.write("program.swift", fs::read(repository(&format!("corpus/closed/limits/{name}.swift"))).unwrap());
-        Ran::from(scratch.shell(&format!("ulimit -v 2000000; timeout 300 outlive run program.swift {options}")))
-    };
+    let limited =
+        |name: &str, options: &str| {
+            scratch.write(
+                "program.swift",
+                fs::read(repository(&format!("corpus/closed/limits/{name}.swift"))).unwrap(),
+            );
+            Ran::from(scratch.shell(&format!(
+                "ulimit -v 1000000; timeout 300 outlive run program.swift {options}"
+            )))
+        };
     limited("endless-loop", "--max-steps 10000000").exits(3).says("limit on steps");
     limited("endless-recursion", "").exits(3).says("limit on the depth of calls");
     limited("endless-types", "").exits(3).says("limit on the nesting of types");
@@ -87,7 +111,12 @@ fn run_swift(source: &str) -> Ran {
 }
 
 fn source_lines(places: &Value) -> Vec<u64> {
-    places.as_array().unwrap().iter().filter_map(|it| it["place"]["source"]["line"].as_u64()).collect()
+    places
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|it| it["place"]["source"]["line"].as_u64())
+        .collect()
 }
 
 #[test]
@@ -137,9 +166,25 @@ fn a_trap_is_no_fault_and_a_missing_shim_is_named() {
 fn several_files_flags_and_standard_input_reach_the_program() {
     let scratch = Scratch::new();
     scratch.write("main.swift", "\u{feff}while let line = readLine() { print(shout(line)) }\r\n");
-    scratch.write("größe.swift", "#if LOUD\nfunc shout(_ s: String) -> String { s.uppercased() }\n#endif\n");
-    let ran = Ran::from(scratch.shell("printf 'a\\nb' | outlive run main.swift größe.swift -- -D LOUD"));
+    scratch.write(
+        "größe.swift",
+        "#if LOUD\nfunc shout(_ s: String) -> String { s.uppercased() }\n#endif\n",
+    );
+    let ran =
+        Ran::from(scratch.shell("printf 'a\\nb' | outlive run main.swift größe.swift -- -D LOUD"));
     assert_eq!(ran.exits(0).stdout, "A\nB\n");
+}
+
+#[test]
+#[ignore = "needs Swift 6.2"]
+fn sil_that_calls_the_librarys_specializations_runs() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "app.swift",
+        "var all = [1]\nfor i in 2...3 { all.append(i) }\nprint(all, all.count, all[1])",
+    );
+    let script = "swift-frontend -frontend -emit-sil app.swift -o app.sil && grep -q _Tg5 app.sil && outlive run app.sil";
+    assert_eq!(Ran::from(scratch.shell(script)).exits(0).stdout, "[1, 2, 3] 3 2\n");
 }
 
 #[test]
@@ -172,10 +217,19 @@ fn run_sil(body: &str) -> Ran {
 #[test]
 fn sil_without_the_library_needs_no_toolchain() {
     assert_eq!(run_sil("%0 = alloc_ref $C\n strong_release %0").exits(0).stderr, "");
-    run_sil("%0 = alloc_ref $C").exits(0).says("leak: 1 allocation is never released").says("SIL line 6");
-    run_sil("%0 = alloc_ref [stack] $C\n dealloc_stack_ref %0").exits(0).says("class C on the stack");
-    run_sil("%0 = function_ref @broken : $() -> ()\n apply %0() : $() -> ()").exits(3).says("cannot be read: line 3");
-    run_sil("%0 = get_async_continuation Builtin").exits(3).says("the instruction `get_async_continuation`");
+    run_sil("%0 = alloc_ref $C")
+        .exits(0)
+        .says("leak: 1 allocation is never released")
+        .says("SIL line 6");
+    run_sil("%0 = alloc_ref [stack] $C\n dealloc_stack_ref %0")
+        .exits(0)
+        .says("class C on the stack");
+    run_sil("%0 = function_ref @broken : $() -> ()\n apply %0() : $() -> ()")
+        .exits(3)
+        .says("cannot be read: line 3");
+    run_sil("%0 = get_async_continuation Builtin")
+        .exits(3)
+        .says("the instruction `get_async_continuation`");
 }
 
 #[test]

@@ -264,3 +264,30 @@ fn a_fault_in_a_long_function_is_explained_with_the_lines_around_it() {
         assert!(ran.stdout.lines().count() < 150, "{}", ran.stdout);
     }
 }
+
+#[test]
+fn casts_of_metatypes_cost_no_other_function() {
+    let scratch = Scratch::new();
+    let program = "class A {}
+        class B: A {}
+        sil @good : $@convention(thin) (@owned A) -> @owned A {
+        bb0(%0 : $A):
+          return %0 : $A
+        }
+        sil @up : $@convention(thin) (@thick B.Type) -> @thick A.Type {
+        bb0(%0 : $@thick B.Type):
+          %1 = upcast %0 : $@thick B.Type to $@thick A.Type
+          return %1 : $@thick A.Type
+        }
+        sil @down : $@convention(thin) (@thick (any AnyObject).Type) -> () {
+        bb0(%0 : $@thick (any AnyObject).Type):
+          checked_cast_br (any AnyObject).Type in %0 : $@thick (any AnyObject).Type to A.Type, bb1, bb2
+        bb1(%1 : $@thick A.Type):
+          unreachable
+        bb2:
+          unreachable
+        }";
+    scratch.write("casts.sil", program);
+    scratch.run("run casts.sil --function good").exits(0);
+    scratch.run("run casts.sil --function up").exits(3).says("upcast of a metatype");
+}

@@ -34,7 +34,12 @@ fn index(module: &Module) -> Index<'_> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(program: &'a Program<'a>, prelude: Module, arena: &'a Bump, loaded: &'a Arena<Module>) -> Linker<'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        prelude: Module,
+        arena: &'a Bump,
+        loaded: &'a Arena<Module>,
+    ) -> Linker<'a> {
         let scopes = program.module.items.iter().filter_map(|item| match item {
             Item::Scope(scope, _) => Some((scope.id, scope)),
             _ => None,
@@ -64,7 +69,9 @@ impl<'a> Linker<'a> {
         for archive in self.program.libraries {
             match archive.items(key) {
                 Ok(module) => items.extend(&self.loaded.alloc(module).items),
-                Err(error) => return unsupported(format!("a library that cannot be read: {error}")),
+                Err(error) => {
+                    return unsupported(format!("a library that cannot be read: {error}"));
+                }
             }
         }
         let key = match key {

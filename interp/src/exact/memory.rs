@@ -119,7 +119,16 @@ impl<'a> Memory<'a> {
     fn add_slot(&mut self) -> u32 {
         let (base, storage) = (((self.slots.len() as u64) << SLOT_BITS) + GAP, Storage::Freed);
         let bytes = Vec::new();
-        self.slots.push(Allocation { base, size: 0, count: 0, ty: Ty::UNIT, storage, is_dying: false, site: None, bytes });
+        self.slots.push(Allocation {
+            base,
+            size: 0,
+            count: 0,
+            ty: Ty::UNIT,
+            storage,
+            is_dying: false,
+            site: None,
+            bytes,
+        });
         // The table doubles as it grows.
         self.used += 2 * size_of::<Allocation<'_>>();
         self.slots.len() as u32 - 1
@@ -127,13 +136,21 @@ impl<'a> Memory<'a> {
 
     /// New memory, none of it initialized, with a count of one.
     #[inline]
-    pub fn allocate(&mut self, size: u64, storage: Storage, ty: Ty, site: Option<&'a Site<'a>>) -> Result<&Allocation<'a>> {
+    pub fn allocate(
+        &mut self,
+        size: u64,
+        storage: Storage,
+        ty: Ty,
+        site: Option<&'a Site<'a>>,
+    ) -> Result<&Allocation<'a>> {
         if size > (MAX_BYTES.saturating_sub(self.used) / 2) as u64 {
             return exhausted("memory");
         }
         let slot = match self.free.pop() {
             Some(slot) => slot,
-            None if self.slots.len() < MAX_SLOTS && self.slots.try_reserve(1).is_ok() => self.add_slot(),
+            None if self.slots.len() < MAX_SLOTS && self.slots.try_reserve(1).is_ok() => {
+                self.add_slot()
+            }
             None => return exhausted("the number of allocations"),
         };
         let (allocation, size) = (&mut self.slots[slot as usize], size as usize);
@@ -168,7 +185,9 @@ impl<'a> Memory<'a> {
     /// The living allocation that starts at `base`.
     #[inline]
     pub fn find(&mut self, base: u64) -> Option<&mut Allocation<'a>> {
-        self.slots.get_mut(slot_of(base)).filter(|it| it.base == base && it.storage != Storage::Freed)
+        self.slots
+            .get_mut(slot_of(base))
+            .filter(|it| it.base == base && it.storage != Storage::Freed)
     }
 
     /// [`Memory::find`], where to find none is an error.
@@ -194,7 +213,8 @@ impl<'a> Memory<'a> {
     #[inline(always)]
     fn locate(&self, address: u64, len: usize) -> Result<(usize, usize)> {
         if let Some(allocation) = self.slots.get(slot_of(address)) {
-            let (offset, size) = (address.wrapping_sub(allocation.base), u64::from(allocation.size));
+            let (offset, size) =
+                (address.wrapping_sub(allocation.base), u64::from(allocation.size));
             if offset <= size && len as u64 <= size - offset {
                 return Ok((slot_of(address), offset as usize));
             }
@@ -250,7 +270,8 @@ impl<'a> Memory<'a> {
     #[inline]
     pub fn copy(&mut self, from: u64, to: u64, len: usize) -> Result {
         let ((source, from), (target, to)) = (self.locate(from, len)?, self.locate(to, len)?);
-        let (source_size, target_size) = (self.slots[source].size as usize, self.slots[target].size as usize);
+        let (source_size, target_size) =
+            (self.slots[source].size as usize, self.slots[target].size as usize);
         let halves = [(from, to), (source_size + from, target_size + to)];
         match self.slots.get_disjoint_mut([source, target]) {
             Ok([source, target]) => {

@@ -164,16 +164,26 @@ impl Program<'_> {
     /// Runs `main` for at most `steps`, with these standard streams.
     pub fn run(&self, steps: u64, input: &mut dyn BufRead, output: &mut dyn Write) -> ClosedRun {
         match self.run_watching(0, steps, input, output) {
-            (_, Some((address, consumed))) => self.run_watching(address, steps, &mut &consumed[..], &mut io::sink()).0,
+            (_, Some((address, consumed))) => {
+                self.run_watching(address, steps, &mut &consumed[..], &mut io::sink()).0
+            }
             (run, None) => run,
         }
     }
 
     /// After a memory error, also gives its address and the input that was read.
-    fn run_watching(&self, address: u64, steps: u64, input: &mut dyn BufRead, output: &mut dyn Write) -> (ClosedRun, Option<(u64, Vec<u8>)>) {
+    fn run_watching(
+        &self,
+        address: u64,
+        steps: u64,
+        input: &mut dyn BufRead,
+        output: &mut dyn Write,
+    ) -> (ClosedRun, Option<(u64, Vec<u8>)>) {
         let (arena, loaded) = (Bump::new(), Arena::new());
-        let types = Types::new(Linker::new(self, syntax::read(shims::PRELUDE), &arena, &loaded), &arena);
-        let mut machine = Machine::new(&arena, types, Host::new(input, output), Watch::new(address), steps);
+        let types =
+            Types::new(Linker::new(self, syntax::read(shims::PRELUDE), &arena, &loaded), &arena);
+        let mut machine =
+            Machine::new(&arena, types, Host::new(input, output), Watch::new(address), steps);
         let result = machine.entry(MAIN, &[]).and_then(|main| match main {
             Entry::Body { size: 0, .. } => machine.run(main, &[]).map(|_| 0),
             _ => machine.run(main, &[0, 0]),
@@ -199,9 +209,18 @@ impl Program<'_> {
             }
         };
         let origin = machine.origin();
-        let sites = machine.backtrace().take(MAX_BACKTRACE).filter(|_| !matches!(ending, Ending::Exited(_)));
-        let backtrace = sites.enumerate().map(|(depth, site)| story::place(site, origin.filter(|_| depth == 0))).collect();
+        let sites = machine
+            .backtrace()
+            .take(MAX_BACKTRACE)
+            .filter(|_| !matches!(ending, Ending::Exited(_)));
+        let backtrace = sites
+            .enumerate()
+            .map(|(depth, site)| story::place(site, origin.filter(|_| depth == 0)))
+            .collect();
         let (story, omitted) = (machine.watch.events(), machine.watch.omitted);
-        (ClosedRun { ending, backtrace, story, omitted, leaks, steps: steps - machine.fuel }, repetition)
+        (
+            ClosedRun { ending, backtrace, story, omitted, leaks, steps: steps - machine.fuel },
+            repetition,
+        )
     }
 }

@@ -37,7 +37,8 @@ impl<'a> Watch<'a> {
     }
 
     pub fn begin(&mut self, allocation: &Allocation<'_>) {
-        (self.base, self.subject) = (allocation.base, Some((allocation.storage, allocation.ty, allocation.size)));
+        (self.base, self.subject) =
+            (allocation.base, Some((allocation.storage, allocation.ty, allocation.size)));
     }
 
     #[inline]
@@ -45,7 +46,13 @@ impl<'a> Watch<'a> {
         self.subject.is_some_and(|(_, _, size)| address.wrapping_sub(self.base) < size.into())
     }
 
-    pub fn record(&mut self, what: &'static str, count: Option<u32>, site: Option<&'a Site<'a>>, origin: Option<&'a Site<'a>>) {
+    pub fn record(
+        &mut self,
+        what: &'static str,
+        count: Option<u32>,
+        site: Option<&'a Site<'a>>,
+        origin: Option<&'a Site<'a>>,
+    ) {
         if self.records.len() > MAX_EVENTS {
             self.records.remove(1);
             self.omitted += 1;
@@ -54,7 +61,8 @@ impl<'a> Watch<'a> {
     }
 
     pub fn subject(&self, types: &Types<'_>) -> String {
-        self.subject.map_or("memory".into(), |(storage, ty, size)| describe(types, storage, ty, size))
+        self.subject
+            .map_or("memory".into(), |(storage, ty, size)| describe(types, storage, ty, size))
     }
 
     /// Where the watched address is, counted from the start of the allocation, and the size of that.
@@ -63,7 +71,11 @@ impl<'a> Watch<'a> {
     }
 
     pub fn events(&self) -> Vec<Event> {
-        let event = |it: &Record<'_>| Event { what: it.what, count: it.count, place: it.site.map(|site| place(site, it.origin)) };
+        let event = |it: &Record<'_>| Event {
+            what: it.what,
+            count: it.count,
+            place: it.site.map(|site| place(site, it.origin)),
+        };
         self.records.iter().map(event).collect()
     }
 }
@@ -73,13 +85,17 @@ fn describe(types: &Types<'_>, storage: Storage, ty: Ty, size: u32) -> String {
     let is_context = matches!(types.kind(ty), Kind::Tuple([first, ..], _) if matches!(types.kind(*first), Kind::Code { .. }));
     match storage {
         Storage::Object | Storage::KeyPath => format!("an object of class {name}"),
-        Storage::StackObject | Storage::BareObject => format!("an object of class {name} on the stack"),
+        Storage::StackObject | Storage::BareObject => {
+            format!("an object of class {name} on the stack")
+        }
         Storage::StaticObject => format!("a static object of class {name}"),
         Storage::Box | Storage::StackBox if is_context => "the context of a closure".into(),
         Storage::Box | Storage::StackBox => format!("a box of {name}"),
         Storage::Stack if ty != Ty::UNIT => format!("a stack slot of type {name}"),
         Storage::Static if ty != Ty::UNIT => format!("a global of type {name}"),
-        Storage::Stack | Storage::Static | Storage::Raw | Storage::Freed => format!("a buffer of {size} bytes"),
+        Storage::Stack | Storage::Static | Storage::Raw | Storage::Freed => {
+            format!("a buffer of {size} bytes")
+        }
     }
 }
 
@@ -95,7 +111,11 @@ pub(super) fn place(site: &Site<'_>, origin: Option<&Site<'_>>) -> Place {
         symbol: site.routine.symbol.into(),
         line: site.routine.is_own.then_some(instruction.line),
         instruction: site.routine.body.show(&instruction).to_string(),
-        source: source.map(|it| Source { file: it.file.to_string(), line: it.line, column: it.column }),
+        source: source.map(|it| Source {
+            file: it.file.to_string(),
+            line: it.line,
+            column: it.column,
+        }),
     }
 }
 
@@ -103,19 +123,25 @@ pub(super) fn place(site: &Site<'_>, origin: Option<&Site<'_>>) -> Place {
 /// counts as a pointer, so a leak can be missed but none is made up.
 pub(super) fn leaks(machine: &mut Machine<'_>) -> Vec<Leak> {
     let slots = &machine.memory.slots;
-    let is_root = |it: &Allocation<'_>| matches!(it.storage, Storage::Static | Storage::StaticObject);
+    let is_root =
+        |it: &Allocation<'_>| matches!(it.storage, Storage::Static | Storage::StaticObject);
     let mut is_reached: Vec<bool> = slots.iter().map(is_root).collect();
     let mut pending: Vec<usize> = (0..slots.len()).filter(|&slot| is_reached[slot]).collect();
     while let Some(slot) = pending.pop() {
         for address in slots[slot].data().chunks_exact(8).map(|bytes| word(bytes) & ADDRESS_BITS) {
             let target = slot_of(address);
-            if slots.get(target).is_some_and(|it| it.is_near(address)) && !std::mem::replace(&mut is_reached[target], true) {
+            if slots.get(target).is_some_and(|it| it.is_near(address))
+                && !std::mem::replace(&mut is_reached[target], true)
+            {
                 pending.push(target);
             }
         }
     }
     for (allocation, _) in slots.iter().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
-        if matches!(allocation.storage, Storage::Object | Storage::Box | Storage::Raw | Storage::KeyPath) {
+        if matches!(
+            allocation.storage,
+            Storage::Object | Storage::Box | Storage::Raw | Storage::KeyPath
+        ) {
             machine.leaks.add(&machine.types, allocation);
         }
     }
@@ -134,9 +160,14 @@ pub(super) struct Leaks<'a> {
 impl<'a> Leaks<'a> {
     pub fn add(&mut self, types: &Types<'_>, allocation: &Allocation<'a>) {
         let &Allocation { storage, ty, size, site, .. } = allocation;
-        let group = *self.groups.entry((ty, site.map(std::ptr::from_ref))).or_insert(self.all.len());
+        let group =
+            *self.groups.entry((ty, site.map(std::ptr::from_ref))).or_insert(self.all.len());
         if group == self.all.len() {
-            self.all.push(Leak { what: describe(types, storage, ty, size), count: 0, place: site.map(|it| place(it, None)) });
+            self.all.push(Leak {
+                what: describe(types, storage, ty, size),
+                count: 0,
+                place: site.map(|it| place(it, None)),
+            });
         }
         self.all[group].count += 1;
     }

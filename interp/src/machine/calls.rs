@@ -7,10 +7,9 @@ use crate::log::Site;
 use crate::scalar::{Scalar, copy_scalars};
 use crate::setup::Setup;
 use crate::stop::{RunResult, Stop};
-use crate::world::{Callee, ExternalCall, PlainCall, is_deinit_barrier, name_hash};
+use crate::world::{Callee, ExternalCall, is_deinit_barrier, name_hash};
 use outlive_ir::{
-    Definition, Dialect, Effects, FuncId, Function, Inst, InstData, Module, Op, Runtime, Type,
-    Value,
+    Definition, Effects, FuncId, Function, Inst, InstData, Module, Op, Runtime, Type, Value,
 };
 use std::ops::Range;
 use std::sync::Arc;
@@ -44,7 +43,6 @@ pub(super) struct CallSite {
 pub(super) struct DirectCall {
     pub form: CallForm,
     pub site: CallSite,
-    pub plain: Option<PlainCall>,
 }
 
 /// All that tells one direct call from another, but for its registers.
@@ -188,18 +186,11 @@ impl<'a> Machine<'a> {
     ) -> RunResult {
         self.world.state.heap.log.site = Site::Inst(frame.function, inst);
         let arguments = call.form.argument.map(|len| from..from + len as usize);
-        if let (Some(plain), Some(argument)) = (&call.plain, arguments.clone()) {
-            if self.settings.track_lexical {
-                self.note_holders();
-            }
-            self.world.call_plain(plain, &self.buffers.registers[argument])?;
-        } else {
-            let arguments = arguments.filter(|_| call.site.lends.is_none());
-            if arguments.is_none() {
-                self.gather(frame, &frame.body[inst].args[1..]);
-            }
-            self.call_out(frame, &call.site, arguments)?;
+        let arguments = arguments.filter(|_| call.site.lends.is_none());
+        if arguments.is_none() {
+            self.gather(frame, &frame.body[inst].args[1..]);
         }
+        self.call_out(frame, &call.site, arguments)?;
         self.receive(to..to + call.form.result as usize)
     }
 
@@ -266,7 +257,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn lend_arguments(&mut self, frame: &Frame, callee: Type) -> RunResult {
         let Some(signature) = self.types.signature(callee) else { return Ok(()) };
-        if self.program.module.dialect != Dialect::Swift {
+        if !self.world.setup.rules().locks_arguments {
             return Ok(());
         }
         let mut index = 0;

@@ -9,7 +9,6 @@ use super::plan::{Entry, Plan, Slot, Watch};
 use super::result;
 use crate::scalar::Scalar;
 use crate::setup::Setup;
-use crate::world::PlainCall;
 use outlive_ir::{
     Block, Body, GlobalId, Inst, InstData, IntOp, LoadKind, Module, Op, Runtime, Stage, StoreKind,
     Type, Value, ValueDef, truncate,
@@ -280,9 +279,7 @@ impl Translator<'_> {
             return None;
         };
         let site = function.call_site(setup, module, form.ty, false).ok()?;
-        // A run with a log takes the general way, so that tests can hold the two against each other.
-        let plain = PlainCall::of(&site.call(setup), setup.dialect()).filter(|_| !self.watch.log);
-        self.plan.external_calls.push(DirectCall { form, site, plain });
+        self.plan.external_calls.push(DirectCall { form, site });
         Some(self.plan.external_calls.len() - 1)
     }
 

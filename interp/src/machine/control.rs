@@ -6,7 +6,7 @@ use crate::log::Site;
 use crate::scalar::Scalar;
 use crate::setup::uninitialized_self;
 use crate::stop::{RunResult, Stop};
-use outlive_ir::{Block, Dialect, FuncId, Inst, InstData, Op, Stage};
+use outlive_ir::{Block, FuncId, Inst, InstData, Op, Stage};
 
 const MAX_CALL_DEPTH: usize = 512;
 const MAX_REGISTERS: usize = 1 << 22;
@@ -200,7 +200,7 @@ impl<'a> Machine<'a> {
     /// Picks one of `ways` for a branch on an undefined value. The oracle tries them all.
     #[cold]
     pub(super) fn choose(&mut self, ways: usize) -> RunResult<usize> {
-        if self.program.module.dialect != Dialect::Swift {
+        if !self.world.setup.rules().may_branch_on_undefined {
             return Err(Stop::Undefined("a branch on an undefined value"));
         }
         let made = &mut self.world.state.trace.choices;

@@ -8,7 +8,7 @@ use crate::scalar::{Address, ObjectId, Scalar, Span, append_scalars, copy_scalar
 use crate::state::EventKind;
 use crate::stop::{MemoryError, RunResult, Stop};
 use outlive_ir::{
-    AccessKind, Dialect, Enforcement, GlobalId, Inst, InstData, Op, Type, TypeKind, Types,
+    AccessKind, Enforcement, GlobalId, Inst, InstData, Op, Type, TypeKind, Types,
     UninitializedKind, Value, sign_extend,
 };
 use std::ops::Range;
@@ -287,11 +287,11 @@ impl Machine<'_> {
         ty: Option<Type>,
         len: u32,
     ) -> RunResult<ObjectId> {
-        let swift = self.program.module.dialect == Dialect::Swift;
+        let content = self.world.setup.rules().fresh_memory;
         let state = &mut *self.world.state;
         state.trace.steps += u64::from(len / 16);
         let maker = Maker::Program { calls: state.trace.calls };
-        state.heap.allocate(kind, maker, ty, len, if swift { Scalar::Unset } else { Scalar::Undef })
+        state.heap.allocate(kind, maker, ty, len, content)
     }
 
     /// The world's slot for a global, or a blank one if the world does not know the global.

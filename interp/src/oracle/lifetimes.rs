@@ -4,7 +4,7 @@ use super::refine::Runs;
 use crate::heap::{Kind, Maker, NEVER, Object};
 use crate::scalar::ObjectId;
 use crate::state::{Event, EventKind, State};
-use outlive_ir::{Contract, Dialect};
+use outlive_ir::Contract;
 use smallvec::SmallVec;
 
 /// An object that dies before an event which it must outlive.
@@ -155,7 +155,7 @@ impl<'a> Alignment<'a> {
     /// For each object of the original run, how many optimized events it must outlive.
     fn needs(&self, contract: Contract, partners: &[Partners]) -> Vec<u32> {
         let (before, after) = (self.runs.before, self.runs.after);
-        let only_calls = self.runs.setup.dialect() == Dialect::Objc;
+        let only_calls = self.runs.setup.rules().only_calls_are_barriers;
         let events = partners.iter().zip(&after.trace.events).enumerate();
         let events: SmallVec<[(u32, [u32; 2]); 32]> = events
             .filter(|(_, (_, event))| !(only_calls && event.kind.is_optional()))

@@ -9,7 +9,7 @@ use crate::setup::Setup;
 use crate::state::{Event, EventKind, Mismatch, Place, State};
 use crate::stop::{MemoryError, Stop};
 use crate::{Input, Verdict};
-use outlive_ir::{Contract, Dialect, Module, Stage};
+use outlive_ir::{Contract, Module, Stage};
 use std::fmt;
 
 pub(super) enum Refinement {
@@ -120,9 +120,10 @@ impl Runs<'_> {
             return Refinement::Holds;
         }
         let alignment = Alignment::new(self);
-        let objc = self.setup.dialect() == Dialect::Objc;
-        let divergence =
-            alignment.first_divergence(|alive| !objc || (!alive && contract != Contract::Strict));
+        let rules = self.setup.rules();
+        let divergence = alignment.first_divergence(|alive| {
+            rules.may_prolong_weak_targets || (!alive && contract != Contract::Strict)
+        });
         let early_death = alignment.early_death(contract, divergence, |_| true);
         let is_illegal = |load: usize| {
             let EventKind::WeakLoad { target, .. } = self.after.trace.events[load].kind else {
@@ -131,8 +132,7 @@ impl Runs<'_> {
             alignment.early_death(contract, divergence, |object| Some(object) == target).is_some()
         };
         let defect = match divergence {
-            // The world of ARC needs no guide, so what follows can still be checked on its own.
-            Some(_) if objc => self.memory_error().or_else(|| self.any_leak()),
+            Some(_) if rules.needs_no_guide => self.memory_error().or_else(|| self.any_leak()),
             // What follows a legal divergence says nothing, whatever went wrong before it.
             Some(load) if !is_illegal(load) => early_death.map(Defect::EarlyDeath),
             _ => self

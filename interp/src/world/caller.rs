@@ -8,7 +8,7 @@ use crate::log::Site;
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::state::{EventKind, Place};
 use crate::stop::RunResult;
-use outlive_ir::{Convention, Dialect, Param, ResultConvention, Type, Types};
+use outlive_ir::{Convention, Param, ResultConvention, Type, Types};
 
 /// Memory that an `@inout_aliasable` argument could share, with its type.
 type Variable = (Address, Type);
@@ -17,8 +17,7 @@ impl World<'_> {
     /// Fills an empty state with the globals and the entry function's arguments.
     pub fn prepare_input(&mut self) -> RunResult {
         let setup = self.setup;
-        if setup.dialect() == Dialect::Objc {
-            // ARC's conventions name every owner.
+        if setup.rules().names_every_owner {
             self.style.keep = 0;
         }
         for index in 0..setup.globals.len() {
@@ -65,7 +64,7 @@ impl World<'_> {
         }
         (0..self.state.buffers.len())
             .try_for_each(|index| self.reach(self.state.buffers[index]))?;
-        if self.setup.dialect() == Dialect::Objc {
+        if self.setup.rules().names_every_owner {
             for index in 0..self.state.globals.len() {
                 if !self.setup.is_weak_slot(self.setup.global(index)) {
                     self.reach(self.state.globals[index])?;
@@ -96,8 +95,7 @@ impl World<'_> {
         state.heap.log.site = Site::Teardown;
         let convention =
             self.setup.original.functions[self.setup.entry].signature.result_convention;
-        if convention == ResultConvention::Unowned && !threw
-            || self.setup.dialect() == Dialect::Objc
+        if convention == ResultConvention::Unowned && !threw || self.setup.rules().names_every_owner
         {
             state.heap.retain_all(result)?;
         }
@@ -136,7 +134,7 @@ impl World<'_> {
         }
         let state = &mut *self.state;
         let is_given = param.convention == Convention::Owned || self.setup.is_destructor;
-        if !is_given || self.setup.dialect() == Dialect::Objc {
+        if !is_given || self.setup.rules().names_every_owner {
             state.held.extend(state.made.iter().filter_map(|scalar| scalar.strong()));
         }
         state.arguments.append(&mut state.made);

@@ -7,9 +7,7 @@ use super::values::Recipe;
 use crate::scalar::{Address, Scalar};
 use crate::state::{EventKind, Place};
 use crate::stop::{MemoryError, RunResult, Stop};
-use outlive_ir::{
-    Convention, Dialect, Effects, Param, Reach, ResultConvention, Signature, Type, Types,
-};
+use outlive_ir::{Convention, Effects, Param, Reach, ResultConvention, Signature, Type, Types};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -159,8 +157,8 @@ impl World<'_> {
     #[inline(always)]
     pub fn call(&mut self, call: &ExternalCall, arguments: &[Scalar]) -> RunResult<bool> {
         self.state.made.clear();
-        if self.setup.dialect() == Dialect::Objc {
-            return self.call_objc(call, arguments).map(|()| false);
+        if let Some(play) = self.setup.rules().player {
+            return play(self, call, arguments).map(|()| false);
         }
         let event = is_event(call.effects);
         let mut lens = if event {

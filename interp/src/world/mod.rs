@@ -7,20 +7,18 @@
 
 mod caller;
 mod calls;
+mod dialects;
 mod input;
-mod objc;
 mod observe;
-mod observe_fast;
 mod overwrite;
-mod plain;
 mod uniqueness;
 mod values;
 
 pub(crate) use calls::{Callee, ExternalCall, is_deinit_barrier, split_arguments};
+pub(crate) use dialects::Rules;
 pub use input::Input;
 pub(crate) use input::mix;
 pub(crate) use observe::name_hash;
-pub(crate) use plain::PlainCall;
 
 use crate::scalar::ObjectId;
 use crate::setup::Setup;

@@ -1,6 +1,5 @@
 //! What the outside world sees of a run.
 
-use super::observe_fast::Cursor;
 use super::{World, mix};
 use crate::heap::{Heap, Maker};
 use crate::scalar::{Address, ObjectId, Scalar, Span};
@@ -41,12 +40,7 @@ impl World<'_> {
         place: Place,
         follow: bool,
     ) -> RunResult {
-        for scalar in value {
-            if !(self.allows_fast_path(lens, follow) && self.look_at_fast(scalar)) {
-                self.look_at_scalar(lens, *scalar, place, follow)?;
-            }
-        }
-        Ok(())
+        value.iter().try_for_each(|&scalar| self.look_at_scalar(lens, scalar, place, follow))
     }
 
     /// Looks at memory that the program has handed over, and so must have initialized.
@@ -82,32 +76,16 @@ impl World<'_> {
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
     #[inline(always)]
     pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> RunResult {
-        let allows_fast_path = self.allows_fast_path(lens, follow);
         let mut next = first;
-        while next < self.state.reached.len() {
-            let Cursor { index, offset } = if allows_fast_path {
-                self.look_inside_fast(next)
-            } else {
-                Cursor { index: next, offset: 0 }
-            };
-            next = index + 1;
-            let Some(&object) = self.state.reached.get(index) else { break };
-            self.look_at_rest(lens, Address::new(object, offset), follow)?;
+        while let Some(&object) = self.state.reached.get(next) {
+            next += 1;
+            let count = self.state.heap[object].len;
+            self.state.trace.steps += u64::from(count);
+            for offset in 0..count {
+                self.look_at_memory(lens, Address::new(object, offset), follow)?;
+            }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn allows_fast_path(&self, lens: &Lens, follow: bool) -> bool {
-        follow && matches!(lens, Lens::Event) && !self.state.heap.log.enabled
-    }
-
-    /// Looks at an object from `start` to its end.
-    #[inline(never)]
-    fn look_at_rest(&mut self, lens: &mut Lens, start: Address, follow: bool) -> RunResult {
-        let count = self.state.heap[start.object].len - start.offset;
-        self.state.trace.steps += u64::from(count);
-        (0..count).try_for_each(|offset| self.look_at_memory(lens, start.plus(offset), follow))
     }
 
     /// Whether the world may make a write that it has chosen, given the verdict of this run's

@@ -64,7 +64,8 @@ impl<'s> Names<'s> {
 impl<'s> Cursor<'s> {
     /// Reads from after the opening brace, up to and including the closing one.
     pub(super) fn body(&mut self) -> Read<Body> {
-        let (mut names, mut effects, mut blocks) = (Names::default(), Vec::new(), Vec::<Block>::new());
+        let (mut names, mut effects, mut blocks) =
+            (Names::default(), Vec::new(), Vec::<Block>::new());
         loop {
             self.skip_lines();
             if self.eat("}") {
@@ -80,7 +81,11 @@ impl<'s> Cursor<'s> {
                     Some(block) => block.instructions.push(instruction),
                     None => {
                         let instructions = vec![instruction];
-                        blocks.push(Block { label: "".into(), parameters: Vec::new(), instructions });
+                        blocks.push(Block {
+                            label: "".into(),
+                            parameters: Vec::new(),
+                            instructions,
+                        });
                     }
                 }
             }
@@ -120,7 +125,8 @@ impl<'s> Cursor<'s> {
 
 /// Turns the words of terminators that are labels into [`Piece::Block`].
 fn link_successors(blocks: &mut [Block]) {
-    let numbers: FxHashMap<Name, u32> = blocks.iter().map(|block| block.label.clone()).zip(0..).collect();
+    let numbers: FxHashMap<Name, u32> =
+        blocks.iter().map(|block| block.label.clone()).zip(0..).collect();
     let terminators = blocks.iter_mut().filter_map(|block| block.instructions.last_mut());
     for terminator in terminators {
         let pieces = &mut terminator.pieces;

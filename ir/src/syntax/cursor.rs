@@ -22,8 +22,10 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn fail<T>(&self, expected: &str) -> Read<T> {
-        let found: String = self.rest.lines().next().unwrap_or("").trim().chars().take(24).collect();
-        let found = if found.is_empty() { "the end of the line".into() } else { format!("`{found}`") };
+        let found: String =
+            self.rest.lines().next().unwrap_or("").trim().chars().take(24).collect();
+        let found =
+            if found.is_empty() { "the end of the line".into() } else { format!("`{found}`") };
         Err(ParseError { line: self.line, message: format!("expected {expected}, found {found}") })
     }
 
@@ -216,7 +218,11 @@ impl<'s> Cursor<'s> {
     }
 
     /// Items between commas, up to and including `close`. The list may span lines.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Read<T>,
+    ) -> Read<Vec<T>> {
         let mut items = Vec::new();
         loop {
             self.skip_lines();

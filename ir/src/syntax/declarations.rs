@@ -5,9 +5,26 @@ use super::{Generics, Name, Requirement, Type};
 
 /// Words that may stand before the keyword of a declaration.
 const MODIFIERS: &[&str] = &[
-    "public", "private", "fileprivate", "internal", "open", "package", "final", "static",
-    "indirect", "weak", "unowned", "lazy", "override", "dynamic", "nonisolated", "required",
-    "convenience", "mutating", "nonmutating", "distributed",
+    "public",
+    "private",
+    "fileprivate",
+    "internal",
+    "open",
+    "package",
+    "final",
+    "static",
+    "indirect",
+    "weak",
+    "unowned",
+    "lazy",
+    "override",
+    "dynamic",
+    "nonisolated",
+    "required",
+    "convenience",
+    "mutating",
+    "nonmutating",
+    "distributed",
 ];
 
 /// A type, a protocol or an extension.
@@ -199,7 +216,11 @@ impl Cursor<'_> {
         }
     }
 
-    fn type_declaration(&mut self, kind: DeclarationKind, attributes: Vec<Name>) -> Read<Declaration> {
+    fn type_declaration(
+        &mut self,
+        kind: DeclarationKind,
+        attributes: Vec<Name>,
+    ) -> Read<Declaration> {
         let name = match kind {
             DeclarationKind::Extension => self.ty()?.path().unwrap_or_default().into(),
             _ => self.identifier()?,
@@ -228,13 +249,17 @@ impl Cursor<'_> {
     /// The compiler marks what is stored. In Swift's own syntax it is what has no getter.
     fn stored_properties(&mut self, attributes: &[Name], fields: &mut Vec<Field>) -> Read<()> {
         let has = |attribute: &str| attributes.iter().any(|own| **own == *attribute);
-        let storages =
-            [("weak", "@sil_weak"), ("unowned", "@sil_unowned"), ("unowned(unsafe)", "@sil_unmanaged")];
+        let storages = [
+            ("weak", "@sil_weak"),
+            ("unowned", "@sil_unowned"),
+            ("unowned(unsafe)", "@sil_unmanaged"),
+        ];
         loop {
             let name = self.identifier()?;
             self.expect(":")?;
             let mut ty = self.ty()?;
-            if let Some(&(_, storage)) = storages.iter().find(|(word, it)| has(word) && !ty.has(it)) {
+            if let Some(&(_, storage)) = storages.iter().find(|(word, it)| has(word) && !ty.has(it))
+            {
                 ty = Type::Attributed(storage.into(), Box::new(ty));
             }
             let rest = self.skip_until(b",;")?;

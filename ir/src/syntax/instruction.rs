@@ -25,7 +25,8 @@ pub struct Instruction {
 /// Where an instruction stands is no part of what it is.
 impl PartialEq for Instruction {
     fn eq(&self, other: &Instruction) -> bool {
-        (&self.results, &self.mnemonic, &self.pieces) == (&other.results, &other.mnemonic, &other.pieces)
+        (&self.results, &self.mnemonic, &self.pieces)
+            == (&other.results, &other.mnemonic, &other.pieces)
     }
 }
 
@@ -83,7 +84,8 @@ impl Instruction {
 
     /// Whether it has `[flag]`, or that keyword.
     pub fn has(&self, flag: &str) -> bool {
-        self.iter().any(|piece| matches!(piece, Piece::Flag(own) | Piece::Word(own) if **own == *flag))
+        self.iter()
+            .any(|piece| matches!(piece, Piece::Flag(own) | Piece::Word(own) if **own == *flag))
     }
 
     /// The piece after the keyword `word`.
@@ -102,7 +104,9 @@ impl Instruction {
     /// The number of its debug scope.
     pub fn scope(&self) -> Option<u32> {
         match self.pieces.as_slice() {
-            [.., (_, Piece::Word(key)), (_, Piece::Word(id))] if **key == *"scope" => id.parse().ok(),
+            [.., (_, Piece::Word(key)), (_, Piece::Word(id))] if **key == *"scope" => {
+                id.parse().ok()
+            }
             _ => None,
         }
     }
@@ -159,13 +163,20 @@ impl<'s> Cursor<'s> {
         Ok((self.eat_adjacent("*"), self.ty()?))
     }
 
-    fn piece(&mut self, mnemonic: &str, before: &[(bool, Piece)], names: &mut Names<'s>) -> Read<Piece> {
+    fn piece(
+        &mut self,
+        mnemonic: &str,
+        before: &[(bool, Piece)],
+        names: &mut Names<'s>,
+    ) -> Read<Piece> {
         let Some(first) = self.peek() else { return self.fail("the rest of the instruction") };
         let start = self.rest;
         let after_comma = matches!(before.last(), Some((_, Piece::Mark(','))));
         Ok(match first {
             // An index of a key path.
-            b'%' if self.eat("%$") => self.number().map(|_| Piece::Word(self.since(start).into()))?,
+            b'%' if self.eat("%$") => {
+                self.number().map(|_| Piece::Word(self.since(start).into()))?
+            }
             b'%' => Piece::Value(self.value(names)?),
             b'$' => self.lowered_type().map(|(is_address, ty)| Piece::Lowered(is_address, ty))?,
             _ if self.starts_formal_type(mnemonic, before) => Piece::Formal(self.ty()?),
@@ -173,7 +184,10 @@ impl<'s> Cursor<'s> {
             b'#' => Piece::Member(self.member()?.into()),
             b'"' => self.quoted().map(|text| Piece::String(text[1..text.len() - 1].into()))?,
             b'<' if after_comma && mnemonic == "keypath" => Piece::Generics(self.generics()?),
-            b'<' => self.expect("<").and_then(|()| self.list(">", Cursor::ty)).map(Piece::Substitutions)?,
+            b'<' => self
+                .expect("<")
+                .and_then(|()| self.list(">", Cursor::ty))
+                .map(Piece::Substitutions)?,
             b'[' if !self.clone().group()?.contains(['$', '%']) => {
                 self.group().map(|text| Piece::Flag(text[1..text.len() - 1].into()))?
             }
@@ -200,7 +214,8 @@ impl<'s> Cursor<'s> {
         if !is_cast && mnemonic != "type_value" {
             return false;
         }
-        let is_consumption = |word: &str| matches!(word, "take_always" | "take_on_success" | "copy_on_success");
+        let is_consumption =
+            |word: &str| matches!(word, "take_always" | "take_on_success" | "copy_on_success");
         match before.last() {
             Some((_, Piece::Word(word))) => matches!(&**word, "to" | "for") || is_consumption(word),
             None | Some((_, Piece::Flag(_))) => {
@@ -223,7 +238,8 @@ impl<'s> Cursor<'s> {
         let start = self.rest;
         loop {
             self.take_while(|byte| is_word_byte(byte) || matches!(byte, b'.' | b'!' | b'#'));
-            let is_context = self.since(start).is_empty() || self.since(start).ends_with(['.', '>']);
+            let is_context =
+                self.since(start).is_empty() || self.since(start).ends_with(['.', '>']);
             if self.rest.starts_with(['"', '`']) {
                 self.quoted()?;
             } else if is_context && self.eat_adjacent("<") {

@@ -236,7 +236,8 @@ impl<'s> Chunk<'s> {
                 let (attributes, name, ty) = cursor.symbol_header()?;
                 let body = cursor.eat("{").then(|| cursor.body()).transpose()?;
                 let title = self.title.map(|title| title.split(", loc ").next().unwrap_or(title));
-                let title = title.map(|title| title.split(", scope ").next().unwrap_or(title).into());
+                let title =
+                    title.map(|title| title.split(", scope ").next().unwrap_or(title).into());
                 Item::Function(Function { attributes, name, title, ty, body })
             }
             "sil_global" => {
@@ -273,7 +274,8 @@ impl Cursor<'_> {
         const LINKAGES: &[&str] = &["public", "package", "hidden", "shared", "private", "non_abi"];
         let mut attributes = Vec::new();
         loop {
-            let linkage = self.peek_word().trim_end_matches("_external").trim_end_matches("_non_abi");
+            let linkage =
+                self.peek_word().trim_end_matches("_external").trim_end_matches("_non_abi");
             if LINKAGES.contains(&linkage) {
                 attributes.push(self.word()?.into());
             } else if self.peek() == Some(b'[') {
@@ -345,7 +347,8 @@ impl Cursor<'_> {
 
     fn scope(&mut self) -> Read<Scope> {
         let id = self.number()?;
-        let mut scope = Scope { id, location: None, parent: None, function: None, inlined_at: None };
+        let mut scope =
+            Scope { id, location: None, parent: None, function: None, inlined_at: None };
         self.expect("{")?;
         if self.eat_word("loc") {
             scope.location = Some(self.location(&mut Names::default())?);

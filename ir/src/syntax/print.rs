@@ -36,7 +36,9 @@ fn star(is_address: bool) -> &'static str {
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Type::Named { base: Some(base), name, arguments } => write!(f, "{base}.{name}{}", angled(arguments)),
+            Type::Named { base: Some(base), name, arguments } => {
+                write!(f, "{base}.{name}{}", angled(arguments))
+            }
             Type::Named { base: None, name, arguments } => write!(f, "{name}{}", angled(arguments)),
             Type::Tuple(elements) => write!(f, "({})", joined(elements, ", ")),
             Type::Function(function) => {
@@ -66,7 +68,9 @@ impl Display for Type {
                 write!(f, "{}{{ {} }}", leading(generics), joined(fields, ", "))?;
                 if arguments.is_empty() { Ok(()) } else { write!(f, " {}", angled(arguments)) }
             }
-            Type::Opened(identity, existential) => write!(f, "@opened(\"{identity}\", {existential}) Self"),
+            Type::Opened(identity, existential) => {
+                write!(f, "@opened(\"{identity}\", {existential}) Self")
+            }
             Type::Opaque(name, index, arguments) => {
                 write!(f, "@_opaqueReturnTypeOf(\"{name}\", {index}) __{}", angled(arguments))
             }
@@ -158,7 +162,10 @@ impl Display for Body {
             let parameters = block.parameters.iter().map(|parameter| {
                 from_fn(move |f| {
                     write!(f, "%{} : ", self.values[parameter.value.0 as usize])?;
-                    parameter.attributes.iter().try_for_each(|attribute| write!(f, "@{attribute} "))?;
+                    parameter
+                        .attributes
+                        .iter()
+                        .try_for_each(|attribute| write!(f, "@{attribute} "))?;
                     write!(f, "${}{}", star(parameter.is_address), parameter.ty)
                 })
             });
@@ -215,11 +222,18 @@ impl Display for Item {
         match self {
             Item::Function(function) => function.fmt(f),
             Item::Global(global) => {
-                write!(f, "sil_global {}@{} : ${}", words(&global.attributes), global.name, global.ty)?;
+                write!(
+                    f,
+                    "sil_global {}@{} : ${}",
+                    words(&global.attributes),
+                    global.name,
+                    global.ty
+                )?;
                 global.initializer.iter().try_for_each(|body| write!(f, " = {body}"))
             }
             Item::VTable(table) => {
-                let is_specialized = matches!(&table.class, Type::Named { arguments, .. } if !arguments.is_empty());
+                let is_specialized =
+                    matches!(&table.class, Type::Named { arguments, .. } if !arguments.is_empty());
                 let sign = if is_specialized { "$" } else { "" };
                 writeln!(f, "sil_vtable {}{sign}{} {{", words(&table.attributes), table.class)?;
                 table.methods.iter().try_for_each(|method| writeln!(f, "  {method}"))?;

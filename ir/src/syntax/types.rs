@@ -5,8 +5,19 @@ use super::cursor::{Cursor, Read, is_word_byte};
 
 /// Words that stand before a type, as attributes do.
 const MODIFIERS: &[&str] = &[
-    "any", "some", "inout", "each", "repeat", "__owned", "__shared", "borrowing", "consuming",
-    "sending", "isolated", "_const", "nonisolated",
+    "any",
+    "some",
+    "inout",
+    "each",
+    "repeat",
+    "__owned",
+    "__shared",
+    "borrowing",
+    "consuming",
+    "sending",
+    "isolated",
+    "_const",
+    "nonisolated",
 ];
 
 /// A type. Names are not resolved: one may be a generic parameter, a nominal type or an alias.
@@ -330,7 +341,11 @@ impl Cursor<'_> {
                 self.expect(")")?;
             }
         }
-        if generics.is_empty() && pattern.is_empty() && effects.is_empty() && !self.clone().eat("->") {
+        if generics.is_empty()
+            && pattern.is_empty()
+            && effects.is_empty()
+            && !self.clone().eat("->")
+        {
             return Ok(Type::Tuple(parameters));
         }
         self.expect("->")?;

@@ -29,7 +29,9 @@ fn an_unreadable_function_costs_no_other() {
 fn a_dump_has_the_same_function_between_banners() {
     let dump = "  *** SIL function after  #7, stage Early, pass 3: DCE (dce)\n// f()\nsil @f : $() -> () {\nbb0:\n  unreachable // id: %0\n} // end sil function 'f'\n\n";
     let module = read(&dump.repeat(2));
-    assert!(matches!(&module.items[..], [Item::Banner(_), Item::Function(a), Item::Banner(_), Item::Function(b)] if a == b));
+    assert!(
+        matches!(&module.items[..], [Item::Banner(_), Item::Function(a), Item::Banner(_), Item::Function(b)] if a == b)
+    );
     assert_eq!(module.functions().next().unwrap().title.as_deref(), Some("f()"));
 }
 
@@ -65,7 +67,8 @@ fn an_archive_gives_items_by_key_and_refuses_damage() {
     std::fs::write(&path, &bytes).unwrap();
     let archive = Archive::open(&path).unwrap();
     for key in [Key::Symbol("f"), Key::Type("Box"), Key::Tables("Box")] {
-        let expected: Vec<Item> = read(MODULE).items.into_iter().filter(|item| item.key() == Some(key)).collect();
+        let expected: Vec<Item> =
+            read(MODULE).items.into_iter().filter(|item| item.key() == Some(key)).collect();
         assert!(!expected.is_empty() && archive.items(key).unwrap().items == expected, "{key:?}");
     }
     std::fs::write(&path, &bytes[..bytes.len() / 2]).unwrap();

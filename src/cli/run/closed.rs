@@ -39,7 +39,11 @@ pub(super) fn run(args: &Run, context: &Context) -> Result<Option<Exit>> {
                 Err(outcome) => return compiler_failure(&outcome, context).map(Some),
             }
         }
-        [file] if input::is_sil(file) && !is_standard_stream(file) && args.pipeline.passes.is_empty() => {
+        [file]
+            if input::is_sil(file)
+                && !is_standard_stream(file)
+                && args.pipeline.passes.is_empty() =>
+        {
             let sil = input::read_text(file)?;
             if !sil.contains("@main ") && !sil.contains("@main:") {
                 return Ok(None);
@@ -58,11 +62,21 @@ pub(super) fn run(args: &Run, context: &Context) -> Result<Option<Exit>> {
         return Ok(None);
     }
     if args.trace || args.seed != 0 {
-        return Err(Error::new("--seed and --trace are for the run of one function; name it with --function"));
+        return Err(Error::new(
+            "--seed and --trace are for the run of one function; name it with --function",
+        ));
     }
-    let announce = |folder: &std::path::Path| note(&format!("preparing Swift's library in {}, once for this toolchain", folder.display()));
-    let libraries = compiler.map(|it| it.libraries(SHIM_SOURCE, announce)).transpose()?.unwrap_or_default();
-    let program = Program { module: &module, name: &compiled.name, libraries: &libraries, sources: &compiled.sources };
+    let announce = |folder: &std::path::Path| {
+        note(&format!("preparing Swift's library in {}, once for this toolchain", folder.display()))
+    };
+    let libraries =
+        compiler.map(|it| it.libraries(SHIM_SOURCE, announce)).transpose()?.unwrap_or_default();
+    let program = Program {
+        module: &module,
+        name: &compiled.name,
+        libraries: &libraries,
+        sources: &compiled.sources,
+    };
     let mut captured = Capped(Vec::new());
     let run = {
         let mut output: Box<dyn Write> = match io::stdout() {
@@ -84,8 +98,14 @@ pub(super) fn run(args: &Run, context: &Context) -> Result<Option<Exit>> {
 /// Whether `main` is C's and does anything. The compiler gives every script one.
 fn has_entry_point(module: &Module) -> bool {
     module.items.iter().any(|item| match item {
-        Item::Function(function) if *function.name == *MAIN && function.ty.has("@convention(c)") => {
-            let mut instructions = function.body.iter().flat_map(|body| &body.blocks).flat_map(|block| &block.instructions);
+        Item::Function(function)
+            if *function.name == *MAIN && function.ty.has("@convention(c)") =>
+        {
+            let mut instructions = function
+                .body
+                .iter()
+                .flat_map(|body| &body.blocks)
+                .flat_map(|block| &block.instructions);
             instructions.any(|it| !matches!(&*it.mnemonic, "integer_literal" | "struct" | "return"))
         }
         Item::Unreadable(item) => item.name.as_deref() == Some(MAIN),
@@ -95,7 +115,8 @@ fn has_entry_point(module: &Module) -> bool {
 
 /// The module that the first mangled name of a definition begins with.
 fn module_name(sil: &str) -> &str {
-    let definitions = sil.lines().filter(|line| line.starts_with("sil") && line.trim_end().ends_with('{'));
+    let definitions =
+        sil.lines().filter(|line| line.starts_with("sil") && line.trim_end().ends_with('{'));
     let mut names = definitions.filter_map(|line| {
         let mangled = line.split_once(" @$s")?.1;
         let name = mangled.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -113,7 +134,9 @@ fn compiler_failure(outcome: &Outcome, context: &Context) -> Result<Exit> {
         _ => return Err(Error::new("the compiler prints no SIL")),
     };
     match context.json {
-        true => print_json(&json!({ "function": MAIN, "verdict": verdict.name(), "reason": reason }))?,
+        true => {
+            print_json(&json!({ "function": MAIN, "verdict": verdict.name(), "reason": reason }))?
+        }
         false => tell(format_args!("{verdict}: {reason}")),
     }
     Ok(verdict.into())
@@ -139,7 +162,9 @@ fn headline(ending: &Ending) -> Option<String> {
         Ending::Trapped(message) => format!("trap: {message}"),
         Ending::Fault { kind, message } => format!("{}: {message} ({kind})", Verdict::MemoryError),
         Ending::Unsupported(what) => format!("{}: {what}", Verdict::Unsupported),
-        Ending::Exhausted(limit) => format!("{}: the run reached the limit on {limit}", Verdict::Inconclusive),
+        Ending::Exhausted(limit) => {
+            format!("{}: the run reached the limit on {limit}", Verdict::Inconclusive)
+        }
     })
 }
 
@@ -148,24 +173,49 @@ fn report(run: &ClosedRun, sources: &[(String, String)]) -> String {
     let mut line = |line: String| _ = writeln!(text, "{line}");
     headline(&run.ending).into_iter().for_each(&mut line);
     for (depth, place) in run.backtrace.iter().enumerate() {
-        line(if depth == 0 { format!("  {}", in_full(place, sources)) } else { format!("  called {}", in_brief(place)) });
+        line(if depth == 0 {
+            format!("  {}", in_full(place, sources))
+        } else {
+            format!("  called {}", in_brief(place))
+        });
     }
     for (index, event) in run.story.iter().enumerate() {
         let count = event.count.map(|count| format!(" to a count of {count}")).unwrap_or_default();
-        let is_main = matches!(event.what, "allocated" | "freed" | "emptied") || event.count == Some(0);
-        let place = event.place.as_ref().map(|it| if is_main { in_full(it, sources) } else { in_brief(it) });
-        line(format!("{}  {}{count} {}", if index == 0 { "It was\n" } else { "" }, event.what, place.unwrap_or_default()));
+        let is_main =
+            matches!(event.what, "allocated" | "freed" | "emptied") || event.count == Some(0);
+        let place = event
+            .place
+            .as_ref()
+            .map(|it| if is_main { in_full(it, sources) } else { in_brief(it) });
+        line(format!(
+            "{}  {}{count} {}",
+            if index == 0 { "It was\n" } else { "" },
+            event.what,
+            place.unwrap_or_default()
+        ));
         if index == 0 && run.omitted > 0 {
             line(format!("  ({} more events)", run.omitted));
         }
     }
     if !run.leaks.is_empty() {
         let count: usize = run.leaks.iter().map(|leak| leak.count).sum();
-        line(format!("{}: {count} {} never released", Verdict::Leak, if count == 1 { "allocation is" } else { "allocations are" }));
+        line(format!(
+            "{}: {count} {} never released",
+            Verdict::Leak,
+            if count == 1 { "allocation is" } else { "allocations are" }
+        ));
     }
     for leak in run.leaks.iter().take(MAX_LEAKS) {
-        let others = if leak.count > 1 { format!(" and {} more like it", leak.count - 1) } else { String::new() };
-        line(format!("  {}{others}, allocated {}", leak.what, leak.place.as_ref().map(|it| in_full(it, sources)).unwrap_or_default()));
+        let others = if leak.count > 1 {
+            format!(" and {} more like it", leak.count - 1)
+        } else {
+            String::new()
+        };
+        line(format!(
+            "  {}{others}, allocated {}",
+            leak.what,
+            leak.place.as_ref().map(|it| in_full(it, sources)).unwrap_or_default()
+        ));
     }
     if run.leaks.len() > MAX_LEAKS {
         line(format!("  (and more from {} other places)", run.leaks.len() - MAX_LEAKS));
@@ -198,7 +248,10 @@ fn in_full(place: &Place, sources: &[(String, String)]) -> String {
 
 fn to_json(run: &ClosedRun, output: &[u8]) -> Value {
     let place = |place: &Place| {
-        let source = place.source.as_ref().map(|it| json!({ "file": it.file, "line": it.line, "column": it.column }));
+        let source = place
+            .source
+            .as_ref()
+            .map(|it| json!({ "file": it.file, "line": it.line, "column": it.column }));
         json!({ "function": place.function, "symbol": place.symbol, "line": place.line, "instruction": place.instruction, "source": source })
     };
     let (ending, reason, status) = match &run.ending {
@@ -208,8 +261,12 @@ fn to_json(run: &ClosedRun, output: &[u8]) -> Value {
         Ending::Unsupported(what) => ("unsupported", Some(what.as_str()), None),
         Ending::Exhausted(limit) => ("limit", Some(*limit), None),
     };
-    let story = run.story.iter().map(|it| json!({ "event": it.what, "count": it.count, "place": it.place.as_ref().map(place) }));
-    let leaks = run.leaks.iter().map(|it| json!({ "what": it.what, "count": it.count, "place": it.place.as_ref().map(place) }));
+    let story = run.story.iter().map(
+        |it| json!({ "event": it.what, "count": it.count, "place": it.place.as_ref().map(place) }),
+    );
+    let leaks = run.leaks.iter().map(
+        |it| json!({ "what": it.what, "count": it.count, "place": it.place.as_ref().map(place) }),
+    );
     json!({
         "function": MAIN, "verdict": run.verdict().name(), "ending": ending, "reason": reason, "status": status,
         "output": String::from_utf8_lossy(output), "backtrace": Vec::from_iter(run.backtrace.iter().map(place)),

@@ -72,13 +72,21 @@ impl<'a> Machine<'a> {
             end += size.next_multiple_of(8);
         }
         match call.latest.get() {
-            Some((latest, entry)) if latest == function => self.enter(entry, end, Resume::Call(call)),
+            Some((latest, entry)) if latest == function => {
+                self.enter(entry, end, Resume::Call(call))
+            }
             _ => self.call_anew(call, function, context, end),
         }
     }
 
     /// Unwraps closures, adding their captures to the arguments, until a function is left.
-    fn call_anew(&mut self, call: &'a Call<'a>, mut function: u64, mut context: u64, mut end: usize) -> Result {
+    fn call_anew(
+        &mut self,
+        call: &'a Call<'a>,
+        mut function: u64,
+        mut context: u64,
+        mut end: usize,
+    ) -> Result {
         let (mut types, mut latest) = (call.types, &call.latest);
         let temporaries = self.temporaries.len() as u32;
         let entry = loop {
@@ -132,7 +140,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Starts a call whose arguments are these bytes.
-    pub(super) fn call_with(&mut self, entry: Entry<'a>, arguments: &[u8], resume: Resume<'a>) -> Result {
+    pub(super) fn call_with(
+        &mut self,
+        entry: Entry<'a>,
+        arguments: &[u8],
+        resume: Resume<'a>,
+    ) -> Result {
         let top = self.frame.top as usize;
         self.reserve(top + arguments.len())?;
         self.stack[top..top + arguments.len()].copy_from_slice(arguments);
@@ -145,7 +158,12 @@ impl<'a> Machine<'a> {
         self.run_on_bytes(entry, &arguments, 8).map(|result| word(&result))
     }
 
-    pub fn run_on_bytes(&mut self, entry: Entry<'a>, arguments: &[u8], size: u32) -> Result<Vec<u8>> {
+    pub fn run_on_bytes(
+        &mut self,
+        entry: Entry<'a>,
+        arguments: &[u8],
+        size: u32,
+    ) -> Result<Vec<u8>> {
         self.nested(size, |machine| machine.call_with(entry, arguments, Resume::Nested))
     }
 
@@ -167,7 +185,11 @@ impl<'a> Machine<'a> {
                 self.push_frame(resume)?;
                 return self.jump(link);
             }
-            Entry::Body { .. } => return undefined("a function is called with arguments of other types than it takes"),
+            Entry::Body { .. } => {
+                return undefined(
+                    "a function is called with arguments of other types than it takes",
+                );
+            }
             Entry::Shim(shim, types) => {
                 let arguments = Arguments::new(&self.stack[top..end], types);
                 shim(self, &arguments)?.to_le_bytes().to_vec()
@@ -193,7 +215,11 @@ impl<'a> Machine<'a> {
     fn resume(&mut self, resume: Resume<'a>, result: usize, size: u32) -> Result {
         match resume {
             Resume::Call(call) => {
-                self.copy_words(result, self.index(call.result.at), size.min(call.result.size) as usize);
+                self.copy_words(
+                    result,
+                    self.index(call.result.at),
+                    size.min(call.result.size) as usize,
+                );
                 call.normal.map_or(Ok(()), |normal| self.jump(normal))
             }
             Resume::Nested => {
@@ -210,17 +236,27 @@ impl<'a> Machine<'a> {
             return undefined("a function throws to a caller that does not expect it");
         };
         let done = self.pop_frame();
-        self.copy_words((done.base + error.at) as usize, self.index(to.at), error.size.min(to.size) as usize);
+        self.copy_words(
+            (done.base + error.at) as usize,
+            self.index(to.at),
+            error.size.min(to.size) as usize,
+        );
         self.jump(link)
     }
 
     /// Hands `values` to the `begin_apply` that started this frame, and sets the frame aside.
     pub fn suspend(&mut self, values: &[Span], ways: [&'a Link<'a>; 2]) -> Result {
-        let Resume::Call(call) = self.frame.resume else { return undefined("a coroutine yields twice") };
+        let Resume::Call(call) = self.frame.resume else {
+            return undefined("a coroutine yields twice");
+        };
         let temporaries = self.temporaries.split_off(self.frame.temporaries as usize);
         let frame = self.pop_frame();
         for (value, to) in values.iter().zip(call.yields) {
-            self.copy_words((frame.base + value.at) as usize, self.index(to.at), value.size.min(to.size) as usize);
+            self.copy_words(
+                (frame.base + value.at) as usize,
+                self.index(to.at),
+                value.size.min(to.size) as usize,
+            );
         }
         let registers = self.stack[frame.base as usize..frame.top as usize].to_vec();
         let Coroutines { suspended, free } = &mut self.coroutines;
@@ -234,7 +270,9 @@ impl<'a> Machine<'a> {
 
     /// Runs the rest of a coroutine.
     pub fn wake(&mut self, token: u64, aborts: bool) -> Result {
-        let Some(coroutine) = self.coroutines.suspended.get_mut(token as usize).and_then(Option::take) else {
+        let Some(coroutine) =
+            self.coroutines.suspended.get_mut(token as usize).and_then(Option::take)
+        else {
             return undefined("a coroutine that is not suspended is resumed");
         };
         self.coroutines.free.push(token as usize);

@@ -7,7 +7,7 @@ use super::values::payload;
 use super::{Machine, Resume};
 use crate::exact::code::Span;
 use crate::exact::memory::{ADDRESS_BITS, SET, Storage, TAKEN, UNCOUNTED, word};
-use crate::exact::stop::{Result, fault, trap, undefined};
+use crate::exact::stop::{Result, exhausted, fault, trap, undefined};
 use crate::exact::types::{EXISTENTIAL_TYPE, HEADER, Layout, Owner, Ty, Types};
 use crate::stop::MemoryError;
 
@@ -26,17 +26,26 @@ fn counted(bits: u64) -> Option<u64> {
 }
 
 /// Adds what the value in `bytes` owns to `found`, in order, with the offsets counted from `start`.
-fn scan(types: &mut Types<'_>, layout: &Layout<'_>, bytes: &[u8], start: u32, found: &mut Vec<(u32, Cleanup)>) -> Result {
+fn scan(
+    types: &mut Types<'_>,
+    layout: &Layout<'_>,
+    bytes: &[u8],
+    start: u32,
+    found: &mut Vec<(u32, Cleanup)>,
+) -> Result {
     for &(offset, owner) in layout.owners {
         let (bytes, at) = (&bytes[offset as usize..], start + offset);
         match owner {
-            Owner::Reference => found.extend(counted(word(bytes)).map(|it| (at, Cleanup::Release(it)))),
+            Owner::Reference => {
+                found.extend(counted(word(bytes)).map(|it| (at, Cleanup::Release(it))))
+            }
             Owner::Enum(cases) => {
                 let (layout, bytes) = payload(cases, bytes)?;
                 scan(types, layout, &bytes, at, found)?;
             }
             Owner::OpaqueExistential => {
-                let content = types.layout(types.of_bits(word(&bytes[EXISTENTIAL_TYPE as usize..]))?)?;
+                let content =
+                    types.layout(types.of_bits(word(&bytes[EXISTENTIAL_TYPE as usize..]))?)?;
                 match content.fits_inline() {
                     true => scan(types, content, bytes, at, found)?,
                     false => found.push((at, Cleanup::Release(word(bytes)))),
@@ -68,7 +77,9 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn release(&mut self, reference: u64) -> Result {
         match counted(reference) {
-            Some(address) if self.decrement(address)? && !self.begin_death(address)? => self.clean_up(),
+            Some(address) if self.decrement(address)? && !self.begin_death(address)? => {
+                self.clean_up()
+            }
             _ => Ok(()),
         }
     }
@@ -104,19 +115,26 @@ impl<'a> Machine<'a> {
         self.mark_dying(address)?;
         let allocation = self.memory.at(address)?;
         let (storage, ty) = (allocation.storage, allocation.ty);
-        let is_object = matches!(storage, Storage::Object | Storage::StackObject | Storage::BareObject);
+        let is_object =
+            matches!(storage, Storage::Object | Storage::StackObject | Storage::BareObject);
         if is_object && let Some(deinit) = self.deinit_of(ty)? {
             return self.call_with(deinit, &address.to_le_bytes(), Resume::Cleanup).map(|()| true);
         }
         self.cleanups.push(Cleanup::Free(address));
         match storage {
-            _ if is_object => self.types.instance_layout(ty)?.fields().iter().rev().try_for_each(|field| {
-                self.destroy_at(address + u64::from(field.offset), field.layout)
-            })?,
-            Storage::Box => self.types.layout(ty).and_then(|it| self.destroy_at(address + u64::from(HEADER), it))?,
+            _ if is_object => {
+                self.types.instance_layout(ty)?.fields().iter().rev().try_for_each(|field| {
+                    self.destroy_at(address + u64::from(field.offset), field.layout)
+                })?
+            }
+            Storage::Box => self
+                .types
+                .layout(ty)
+                .and_then(|it| self.destroy_at(address + u64::from(HEADER), it))?,
             Storage::KeyPath => {
                 let components = self.key_paths.remove(&address).unwrap_or_default();
-                self.cleanups.extend(components.iter().filter_map(|it| it.indices).map(Cleanup::Release));
+                self.cleanups
+                    .extend(components.iter().filter_map(|it| it.indices).map(Cleanup::Release));
             }
             _ => return undefined("what is no object is released"),
         }
@@ -128,7 +146,11 @@ impl<'a> Machine<'a> {
     pub fn clean_up(&mut self) -> Result {
         while self.cleanups.len() > self.frame.cleanups as usize {
             match self.cleanups.pop() {
-                Some(Cleanup::Release(address)) if self.decrement(address)? && self.begin_death(address)? => break,
+                Some(Cleanup::Release(address))
+                    if self.decrement(address)? && self.begin_death(address)? =>
+                {
+                    break;
+                }
                 Some(Cleanup::Free(address)) => self.free(address),
                 Some(Cleanup::Deinit(ty, bytes)) => return self.run_value_deinit(ty, &bytes),
                 _ => {}
@@ -198,6 +220,9 @@ impl<'a> Machine<'a> {
         if layout.owners.is_empty() {
             return Ok(());
         }
+        if self.cleanups.try_reserve(layout.owners.len()).is_err() {
+            return exhausted("memory");
+        }
         match self.state_at(address, layout)? {
             SET => self.mark_taken(address, layout).map(|()| self.queue_found()),
             TAKEN => fault(MemoryError::TakenRead, address),
@@ -208,7 +233,9 @@ impl<'a> Machine<'a> {
     /// Destroys the value at `address` and frees its memory, deinits and all, before it returns.
     pub fn discard(&mut self, address: u64, ty: Ty) -> Result {
         let layout = self.types.layout(ty)?;
-        self.nested(0, |machine| machine.destroy_at(address, layout).and_then(|()| machine.clean_up()))?;
+        self.nested(0, |machine| {
+            machine.destroy_at(address, layout).and_then(|()| machine.clean_up())
+        })?;
         self.free(address);
         Ok(())
     }
@@ -275,7 +302,9 @@ impl<'a> Machine<'a> {
     pub fn end_stack_object(&mut self, address: u64) -> Result {
         match self.memory.find(address).filter(|it| !it.is_dying) {
             Some(object) if object.count > 1 => return fault(MemoryError::OutlivesFrame, address),
-            Some(object) if object.storage == Storage::StackObject => self.leaks.add(&self.types, object),
+            Some(object) if object.storage == Storage::StackObject => {
+                self.leaks.add(&self.types, object)
+            }
             _ => {}
         }
         self.free(address);

@@ -1,13 +1,16 @@
 //! From a symbol, a method or a requirement to the code that runs.
 
+use super::adapter::{Adapter, is_indirect};
 use super::{Closure, Machine};
 use crate::exact::code::{Link, Routine, Site};
 use crate::exact::overloads;
 use crate::exact::shims::{self, Shim};
 use crate::exact::stop::{Result, undefined, unsupported};
 use crate::exact::translate;
-use crate::exact::types::{Environment, Kind, Layout, Ty};
-use outlive_ir::syntax::{Function, FunctionType, Instruction, Item, Key, Method, Type, VTable, Witness};
+use crate::exact::types::{Environment, Kind, Ty, counterpart};
+use outlive_ir::syntax::{
+    Function, FunctionType, Instruction, Item, Key, Method, Type, VTable, Witness,
+};
 use rustc_hash::FxHashMap;
 
 /// The bits of the first function value. They are no address.
@@ -42,25 +45,12 @@ enum Binding<'a> {
 #[derive(Clone, Copy)]
 pub(in crate::exact) enum Entry<'a> {
     /// With the bytes that the arguments take.
-    Body { link: &'a Link<'a>, size: u32 },
+    Body {
+        link: &'a Link<'a>,
+        size: u32,
+    },
     Shim(Shim, &'a [Ty]),
     Adapter(&'a Adapter<'a>),
-}
-
-/// Lets a call pass in memory what the callee takes in registers, or the reverse. Clients must do so
-/// with the library's resilient types, which its embedded variant does not have.
-pub(in crate::exact) struct Adapter<'a> {
-    entry: Entry<'a>,
-    parameters: &'a [Conversion<'a>],
-    result: Conversion<'a>,
-}
-
-#[derive(Clone, Copy)]
-struct Conversion<'a> {
-    ty: Ty,
-    layout: &'a Layout<'a>,
-    /// Whether it is in memory for the caller, and for the callee.
-    is_indirect: (bool, bool),
 }
 
 /// The method that a `class_method` or `witness_method` asks for.
@@ -87,22 +77,26 @@ pub(super) struct Functions<'a> {
     deinits: FxHashMap<Ty, Option<Entry<'a>>>,
 }
 
-fn is_indirect(ty: &Type) -> bool {
-    ty.attributes().any(|it| it.starts_with("@in") || it == "@out")
-}
-
 /// The path of a member's type, as the type itself is printed, and the member's own name.
 fn split_member(member: &str) -> (&str, &str) {
-    let member = member.rsplit_once("function>").or(member.rsplit_once("code>")).map_or(member, |(_, local)| local);
+    let member = member
+        .rsplit_once("function>")
+        .or(member.rsplit_once("code>"))
+        .map_or(member, |(_, local)| local);
     let end = member.find(['!', '"']).unwrap_or(member.len());
-    member[..end].rfind('.').map_or((&member[..end], &member[end..]), |dot| (&member[..dot], &member[dot + 1..]))
+    member[..end]
+        .rfind('.')
+        .map_or((&member[..end], &member[end..]), |dot| (&member[..dot], &member[dot + 1..]))
 }
 
 impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn callable(&self, function: u64) -> Result<Callable<'a>> {
         let number = function.wrapping_sub(FIRST_FUNCTION).rotate_right(4);
-        self.functions.callables.get(number as usize).map_or_else(|| undefined("what is no function is called"), |it| Ok(*it))
+        self.functions
+            .callables
+            .get(number as usize)
+            .map_or_else(|| undefined("what is no function is called"), |it| Ok(*it))
     }
 
     /// A new function value.
@@ -151,11 +145,15 @@ impl<'a> Machine<'a> {
     fn routine_among(&self, items: &[&'a Item], is_own: bool) -> Result<Option<Target<'a>>> {
         for item in items {
             match item {
-                Item::Function(function @ Function { name, body: Some(body), .. }) if !body.blocks.is_empty() => {
+                Item::Function(function @ Function { name, body: Some(body), .. })
+                    if !body.blocks.is_empty() =>
+                {
                     let routine = Routine { symbol: name, function: Some(function), body, is_own };
                     return Ok(Some(Target::Routine(self.arena.alloc(routine))));
                 }
-                Item::Unreadable(item) => return unsupported(format!("a function that cannot be read: {}", item.error)),
+                Item::Unreadable(item) => {
+                    return unsupported(format!("a function that cannot be read: {}", item.error));
+                }
                 _ => {}
             }
         }
@@ -164,118 +162,131 @@ impl<'a> Machine<'a> {
 
     fn missing<T>(&mut self, symbol: &str) -> Result<T> {
         let linker = &mut self.types.linker;
-        let items = [linker.own(Key::Symbol(symbol)), linker.library(Key::Symbol(symbol))?.to_vec()].concat();
-        let title = items.iter().find_map(|item| if let Item::Function(it) = item { it.title.as_deref() } else { None });
-        let title = title.filter(|title| *title != symbol).map(|title| format!(" ({title})")).unwrap_or_default();
+        let items =
+            [linker.own(Key::Symbol(symbol)), linker.library(Key::Symbol(symbol))?.to_vec()]
+                .concat();
+        let title = items.iter().find_map(|item| {
+            if let Item::Function(it) = item { it.title.as_deref() } else { None }
+        });
+        let title = title
+            .filter(|title| *title != symbol)
+            .map(|title| format!(" ({title})"))
+            .unwrap_or_default();
         unsupported(format!("a call of @{symbol}{title}, which has neither a body nor a shim"))
     }
 
     /// `callee` for a call with the generic arguments `given`.
     pub(super) fn instantiate(&mut self, callee: &Callee<'a>, given: &[Ty]) -> Result<Entry<'a>> {
-        let (target, given) = match (self.target(callee.symbol)?, callee.symbol.strip_suffix("yXl_Ts5")) {
-            (Some(target), _) => (Some(target), given),
-            // The library has compiled these for all classes at once, and keeps the result to itself.
-            (None, Some(generic)) => (self.target(generic)?, &[Ty::ANY_OBJECT][..]),
-            (None, None) => (None, given),
+        let (target, given) = match self.target(callee.symbol)? {
+            Some(target) => (Some(target), given),
+            None => self
+                .unspecialized(callee)?
+                .map_or((None, given), |(generic, types)| (Some(generic), types)),
         };
         let routine = match target {
             Some(Target::Routine(routine)) => routine,
-            Some(Target::Shim(shim)) => return Ok(Entry::Shim(shim, self.arena.alloc_slice_copy(given))),
+            Some(Target::Shim(shim)) => {
+                return Ok(Entry::Shim(shim, self.arena.alloc_slice_copy(given)));
+            }
             None => return self.missing(callee.symbol),
         };
         let Some(actual) = routine.function.and_then(|function| function.ty.function()) else {
-            return unsupported(format!("@{}, whose type is not that of a function", routine.symbol));
+            return unsupported(format!(
+                "@{}, whose type is not that of a function",
+                routine.symbol
+            ));
         };
         let wanted = actual.generics.names().count();
         let last = |count: usize| &given[given.len().saturating_sub(count)..];
         let own = given.get(1..).unwrap_or_default();
         let types = match callee.binding {
             Binding::Direct => given.to_vec(),
-            Binding::Method(class) if wanted >= class.len() => [class, last(wanted - class.len())].concat(),
-            Binding::Witness(ty, table) if wanted > table.len() + own.len() => [&[ty], table, own].concat(),
-            Binding::Witness(_, table) if wanted == table.len() + own.len() => [table, own].concat(),
+            Binding::Method(class) if wanted >= class.len() => {
+                [class, last(wanted - class.len())].concat()
+            }
+            Binding::Witness(ty, table) if wanted > table.len() + own.len() => {
+                [&[ty], table, own].concat()
+            }
+            Binding::Witness(_, table) if wanted == table.len() + own.len() => {
+                [table, own].concat()
+            }
             Binding::Method(_) | Binding::Witness(..) => last(wanted).to_vec(),
         };
         let entry = match self.functions.entries.get(&(routine.symbol, &types[..])) {
             Some(&entry) => entry,
             None => {
                 let entry = translate::instantiate(self, routine, &types)?;
-                *self.functions.entries.entry((routine.symbol, self.arena.alloc_slice_copy(&types))).or_insert(entry)
+                *self
+                    .functions
+                    .entries
+                    .entry((routine.symbol, self.arena.alloc_slice_copy(&types)))
+                    .or_insert(entry)
             }
         };
         match callee.declared {
-            Some(declared) if routine.symbol != callee.symbol => self.adapt(entry, declared, actual, &types),
+            Some(declared) if routine.symbol != callee.symbol => {
+                self.adapt(entry, declared, actual, &types)
+            }
             _ => Ok(entry),
         }
     }
 
-    fn adapt(&mut self, entry: Entry<'a>, declared: &'a FunctionType, actual: &'a FunctionType, types: &[Ty]) -> Result<Entry<'a>> {
-        let parameters = declared.parameters.iter().zip(&actual.parameters).map(|(a, b)| (&a.ty, &b.ty));
-        let pairs: Vec<_> = parameters.chain([(&declared.result, &actual.result)]).collect();
-        if pairs.iter().all(|(a, b)| is_indirect(a) == is_indirect(b)) {
-            return Ok(entry);
-        }
-        let environment = self.types.enter(actual, types, &Environment::default())?;
-        let mut conversions = Vec::new();
-        for (outer, inner) in pairs {
-            let ty = self.types.resolve(inner, &environment)?;
-            conversions.push(Conversion { ty, layout: self.types.layout(ty)?, is_indirect: (is_indirect(outer), is_indirect(inner)) });
-        }
-        let (&result, parameters) = conversions.split_last().expect("the result was added");
-        Ok(Entry::Adapter(self.arena.alloc(Adapter { entry, parameters: self.arena.alloc_slice_copy(parameters), result })))
-    }
-
-    pub(super) fn run_adapted(&mut self, adapter: &Adapter<'a>, mut given: &[u8]) -> Result<Vec<u8>> {
-        let mut next = |size: u32| match given.split_off(..size.next_multiple_of(8) as usize) {
-            Some(bytes) => Ok(bytes),
-            None => undefined("a function is called with too few arguments"),
+    /// The generic function and the arguments behind a specialization that the library has compiled
+    /// and keeps to itself. Its symbol begins with the generic one's, and its type gives the arguments.
+    fn unspecialized(&mut self, callee: &Callee<'a>) -> Result<Option<(Target<'a>, &'a [Ty])>> {
+        let symbol = callee.symbol;
+        let Some(declared) = callee
+            .declared
+            .filter(|_| ["_Tg5", "_Tgq5", "_Ts5"].iter().any(|it| symbol.ends_with(it)))
+        else {
+            return Ok(None);
         };
-        let word = crate::exact::memory::word;
-        let (mut arguments, mut scratches) = (Vec::new(), Vec::new());
-        let result = adapter.result;
-        let out = match result.is_indirect {
-            (true, _) => word(next(8)?),
-            (false, true) => *scratches.push_mut(self.scratch(result.ty)?),
-            (false, false) => 0,
-        };
-        if result.is_indirect.1 {
-            arguments.extend(out.to_le_bytes());
+        for prefix in (1..symbol.len()).rev().filter_map(|end| symbol.get(..end)) {
+            let Some(target @ Target::Routine(Routine { function: Some(function), .. })) =
+                self.target(prefix)?
+            else {
+                continue;
+            };
+            let Some(generic) = function
+                .ty
+                .function()
+                .filter(|it| it.parameters.len() == declared.parameters.len())
+            else {
+                break;
+            };
+            let parameters =
+                generic.parameters.iter().zip(&declared.parameters).map(|(a, b)| (&a.ty, &b.ty));
+            let pairs = parameters.chain([(&generic.result, &declared.result)]);
+            let argument = |name| {
+                let is_it = |part: &Type| part.path().as_deref() == Some(name);
+                pairs.clone().find_map(|(pattern, concrete)| counterpart(pattern, concrete, &is_it))
+            };
+            let Some(written) = generic.generics.names().map(argument).collect::<Option<Vec<_>>>()
+            else {
+                break;
+            };
+            let types = self.types.resolve_all(written, &Environment::default())?;
+            return Ok(Some((target, self.arena.alloc_slice_copy(&types))));
         }
-        for &Conversion { ty, layout, is_indirect } in adapter.parameters {
-            let bytes = next(if is_indirect.0 { 8 } else { layout.size })?;
-            match is_indirect {
-                (true, false) => {
-                    self.check(word(bytes), layout)?;
-                    arguments.extend(self.memory.view(word(bytes), layout.size as usize)?.0);
-                }
-                (false, true) => {
-                    let address = *scratches.push_mut(self.scratch(ty)?);
-                    self.memory.write(address, &bytes[..layout.size as usize])?;
-                    arguments.extend(address.to_le_bytes());
-                }
-                _ => arguments.extend(bytes),
-            }
-            arguments.resize(arguments.len().next_multiple_of(8), 0);
-        }
-        let mut returned = self.run_on_bytes(adapter.entry, &arguments, result.layout.size)?;
-        match result.is_indirect {
-            (true, false) => self.memory.write(out, &returned)?,
-            (false, true) => returned = self.memory.view(out, returned.len())?.0.to_vec(),
-            _ => {}
-        }
-        scratches.into_iter().for_each(|address| self.free(address));
-        Ok(returned)
+        Ok(None)
     }
 
     /// The entry among `methods` for `requirement`.
-    fn choose(&mut self, methods: impl Iterator<Item = &'a Method>, requirement: Requirement<'a>) -> Result<Option<&'a Method>> {
+    fn choose(
+        &mut self,
+        methods: impl Iterator<Item = &'a Method>,
+        requirement: Requirement<'a>,
+    ) -> Result<Option<&'a Method>> {
         let wanted = split_member(requirement.member);
-        let mut candidates: Vec<&Method> = methods.filter(|it| split_member(&it.member) == wanted).collect();
+        let mut candidates: Vec<&Method> =
+            methods.filter(|it| split_member(&it.member) == wanted).collect();
         if candidates.len() > 1 && requirement.ty.is_some() {
             candidates.retain(|method| method.ty.as_ref() == requirement.ty);
         }
         match &candidates[..] {
-            [_, _, ..] => overloads::choose(&mut self.types.linker, &candidates, requirement.site).map(Some),
+            [_, _, ..] => {
+                overloads::choose(&mut self.types.linker, &candidates, requirement.site).map(Some)
+            }
             _ => Ok(candidates.first().copied()),
         }
     }
@@ -291,22 +302,38 @@ impl<'a> Machine<'a> {
     pub fn witness(&mut self, ty: Ty, requirement: Requirement<'a>) -> Result<u64> {
         let protocol = split_member(requirement.member).0.rsplit('.').next();
         for conformance in self.types.conformances(ty)? {
-            let methods = conformance.entries.iter().filter_map(|it| if let Witness::Method(it) = it { Some(it) } else { None });
+            let methods = conformance
+                .entries
+                .iter()
+                .filter_map(|it| if let Witness::Method(it) = it { Some(it) } else { None });
             if conformance.table.protocol.name() == protocol
                 && let Some(method) = self.choose(methods, requirement)?
             {
-                let table = if conformance.table.generics.is_empty() { &[] } else { conformance.arguments };
+                let table =
+                    if conformance.table.generics.is_empty() { &[] } else { conformance.arguments };
                 return self.implementation(method, Binding::Witness(ty, table));
             }
         }
-        unsupported(format!("the witness of `{}` for `{}`, which no table has", self.types.name(ty, false), requirement.member))
+        unsupported(format!(
+            "the witness of `{}` for `{}`, which no table has",
+            self.types.name(ty, false),
+            requirement.member
+        ))
     }
 
     /// The vtable of `class`, and its generic arguments. A vtable does not name the types around its class.
     fn vtable(&self, class: Ty) -> Option<(&'a VTable, &'a [Ty])> {
         let Kind::Nominal(nominal, arguments) = self.types.kind(class) else { return None };
-        let mut tables = nominal.tables.iter().filter_map(|item| if let Item::VTable(it) = item { Some(it) } else { None });
-        let is_its = |table: &&VTable| table.methods.iter().any(|it| split_member(&it.member) == (nominal.path, "deinit!deallocator"));
+        let mut tables = nominal
+            .tables
+            .iter()
+            .filter_map(|item| if let Item::VTable(it) = item { Some(it) } else { None });
+        let is_its = |table: &&VTable| {
+            table
+                .methods
+                .iter()
+                .any(|it| split_member(&it.member) == (nominal.path, "deinit!deallocator"))
+        };
         tables.clone().find(is_its).or_else(|| tables.next()).map(|table| (table, arguments))
     }
 
@@ -320,7 +347,11 @@ impl<'a> Machine<'a> {
                 return self.implementation(method, Binding::Method(arguments));
             }
         }
-        unsupported(format!("the method `{}` of `{}`, which no vtable has", requirement.member, self.types.name(class, false)))
+        unsupported(format!(
+            "the method `{}` of `{}`, which no vtable has",
+            requirement.member,
+            self.types.name(class, false)
+        ))
     }
 
     /// [`Machine::method`], for a call that sees many classes.
@@ -336,8 +367,12 @@ impl<'a> Machine<'a> {
     /// The method of `class` itself that is named `kind`, such as `!ivardestroyer`.
     pub fn special_method(&mut self, class: Ty, kind: &str) -> Result<Option<Entry<'a>>> {
         let Some((table, arguments)) = self.vtable(class) else { return Ok(None) };
-        let method = table.methods.iter().rev().find(|method| split_member(&method.member).1 == kind);
-        method.and_then(|it| it.function.as_deref()).map(|symbol| self.entry(symbol, arguments)).transpose()
+        let method =
+            table.methods.iter().rev().find(|method| split_member(&method.member).1 == kind);
+        method
+            .and_then(|it| it.function.as_deref())
+            .map(|symbol| self.entry(symbol, arguments))
+            .transpose()
     }
 
     /// The function that destroys and frees an object of `class`. SIL that people write may have none.
@@ -347,8 +382,12 @@ impl<'a> Machine<'a> {
             return Ok(deinit);
         }
         let deinit = self.special_method(class, "deinit!deallocator")?;
-        if deinit.is_none() && matches!(self.types.kind(class), Kind::Nominal(it, _) if !it.is_own) {
-            return unsupported(format!("the deinit of `{}`, which no vtable has", self.types.name(class, false)));
+        if deinit.is_none() && matches!(self.types.kind(class), Kind::Nominal(it, _) if !it.is_own)
+        {
+            return unsupported(format!(
+                "the deinit of `{}`, which no vtable has",
+                self.types.name(class, false)
+            ));
         }
         Ok(*self.functions.deinits.entry(class).or_insert(deinit))
     }
@@ -358,7 +397,8 @@ impl<'a> Machine<'a> {
         if let Kind::Nominal(nominal, arguments) = self.types.kind(ty) {
             for item in nominal.tables {
                 if let Item::Deinit(_, _, symbol) = item
-                    && let Some(Target::Routine(Routine { function: Some(function), .. })) = self.target(symbol)?
+                    && let Some(Target::Routine(Routine { function: Some(function), .. })) =
+                        self.target(symbol)?
                     && let Some([parameter]) = function.ty.function().map(|it| &it.parameters[..])
                     && parameter.ty.path().is_some_and(|path| path == nominal.path)
                 {

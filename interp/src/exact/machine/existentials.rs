@@ -59,7 +59,8 @@ impl Machine<'_> {
             return self.open_opaque(address).map(Some);
         }
         let reference = self.memory.word(address)?;
-        let content = if container == Container::Class { address } else { reference + u64::from(HEADER) };
+        let content =
+            if container == Container::Class { address } else { reference + u64::from(HEADER) };
         Ok(Some((self.class_of(reference)?, content)))
     }
 
@@ -75,7 +76,9 @@ impl Machine<'_> {
     /// The most specific type of the value at `address`, which is no existential.
     pub fn dynamic_type(&mut self, address: u64, ty: Ty) -> Result<Ty> {
         match self.types.kind(ty) {
-            Kind::Metatype(_) => self.types.intern(Kind::Metatype(self.types.of_bits(self.memory.word(address)?)?)),
+            Kind::Metatype(_) => {
+                self.types.intern(Kind::Metatype(self.types.of_bits(self.memory.word(address)?)?))
+            }
             _ if self.types.is_class(ty) => self.class_of(self.memory.word(address)?),
             _ => Ok(ty),
         }
@@ -91,7 +94,12 @@ impl Machine<'_> {
                 self.memory.set_word(to, boxed).map(|()| boxed + u64::from(HEADER))?
             }
             _ if layout.size == 8 => self.memory.write(to, &vec![0; size as usize]).map(|()| to)?,
-            _ => return unsupported(format!("a value of `{}` as an object", self.types.name(ty, false))),
+            _ => {
+                return unsupported(format!(
+                    "a value of `{}` as an object",
+                    self.types.name(ty, false)
+                ));
+            }
         };
         self.copy_value(from, content, layout)
     }

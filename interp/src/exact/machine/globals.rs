@@ -21,14 +21,26 @@ impl<'a> Machine<'a> {
         }
         let own = self.types.linker.own(Key::Symbol(symbol));
         let is_own = !own.is_empty();
-        let item = if is_own { own.first() } else { self.types.linker.library(Key::Symbol(symbol))?.first() };
-        let is_external = |attributes: &[Box<str>]| attributes.iter().any(|it| it.ends_with("_external"));
+        let item = if is_own {
+            own.first()
+        } else {
+            self.types.linker.library(Key::Symbol(symbol))?.first()
+        };
+        let is_external =
+            |attributes: &[Box<str>]| attributes.iter().any(|it| it.ends_with("_external"));
         let global = match item {
-            Some(Item::Global(global)) if global.initializer.is_some() || !is_external(&global.attributes) => global,
-            Some(Item::Unreadable(item)) => return unsupported(format!("a global that cannot be read: {}", item.error)),
+            Some(Item::Global(global))
+                if global.initializer.is_some() || !is_external(&global.attributes) =>
+            {
+                global
+            }
+            Some(Item::Unreadable(item)) => {
+                return unsupported(format!("a global that cannot be read: {}", item.error));
+            }
             _ => return unsupported(format!("the global @{symbol}, which another module defines")),
         };
-        let ty = self.types.resolve(&global.ty, &Environment { is_own, ..Environment::default() })?;
+        let ty =
+            self.types.resolve(&global.ty, &Environment { is_own, ..Environment::default() })?;
         let size = self.types.layout(ty)?.size;
         let address = self.allocate(size.into(), Storage::Static, ty)?;
         self.globals.insert(symbol, address);

@@ -41,8 +41,10 @@ pub(in crate::exact) struct Accessors<'a> {
 impl<'a> Machine<'a> {
     /// The key path takes over the counts of the components' boxes.
     pub fn new_key_path(&mut self, class: Ty, components: Vec<Component<'a>>) -> Result<u64> {
-        let boxes: Vec<u8> = components.iter().filter_map(|it| it.indices).flat_map(u64::to_le_bytes).collect();
-        let path = self.allocate(u64::from(HEADER) + boxes.len() as u64, Storage::KeyPath, class)?;
+        let boxes: Vec<u8> =
+            components.iter().filter_map(|it| it.indices).flat_map(u64::to_le_bytes).collect();
+        let path =
+            self.allocate(u64::from(HEADER) + boxes.len() as u64, Storage::KeyPath, class)?;
         // Only the search for leaks reads these.
         self.memory.write(path + u64::from(HEADER), &boxes)?;
         self.key_paths.insert(path, components);
@@ -51,10 +53,19 @@ impl<'a> Machine<'a> {
 
     pub fn components(&mut self, path: u64) -> Result<Vec<Component<'a>>> {
         self.memory.at(path)?;
-        self.key_paths.get(&path).cloned().map_or_else(|| undefined("what is no key path is used as one"), Ok)
+        self.key_paths
+            .get(&path)
+            .cloned()
+            .map_or_else(|| undefined("what is no key path is used as one"), Ok)
     }
 
-    fn access(&mut self, symbol: &'a str, types: &[Ty], arguments: [u64; 2], indices: Option<u64>) -> Result {
+    fn access(
+        &mut self,
+        symbol: &'a str,
+        types: &[Ty],
+        arguments: [u64; 2],
+        indices: Option<u64>,
+    ) -> Result {
         let entry = self.entry(symbol, types)?;
         let all = [arguments[0], arguments[1], indices.unwrap_or(0) + u64::from(HEADER)];
         let count = if let Entry::Body { size: 16, .. } = entry { 2 } else { 3 };
@@ -62,7 +73,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Where `component` leads from `base`. A value that had to be made is added to `temporaries`.
-    fn follow(&mut self, (base, base_type): (u64, Ty), component: &Component<'a>, temporaries: &mut Vec<(u64, Ty)>) -> Result<Option<u64>> {
+    fn follow(
+        &mut self,
+        (base, base_type): (u64, Ty),
+        component: &Component<'a>,
+        temporaries: &mut Vec<(u64, Ty)>,
+    ) -> Result<Option<u64>> {
         Ok(Some(match component.step {
             Step::Inline(offset) => base + u64::from(offset),
             Step::Object(offset) => self.memory.word(base)? + u64::from(offset),
@@ -71,7 +87,8 @@ impl<'a> Machine<'a> {
             Step::Force => return trap("unwrapped nil optional"),
             Step::Computed(accessors) => {
                 let value = temporaries.push_mut((self.scratch(component.ty)?, component.ty)).0;
-                self.access(accessors.getter, accessors.types, [value, base], component.indices).map(|()| value)?
+                self.access(accessors.getter, accessors.types, [value, base], component.indices)
+                    .map(|()| value)?
             }
             Step::Wrap => {
                 let value = temporaries.push_mut((self.scratch(component.ty)?, component.ty)).0;
@@ -87,10 +104,14 @@ impl<'a> Machine<'a> {
         let (mut place, mut temporaries) = (Some(root), Vec::new());
         for component in self.components(path)? {
             let Some(base) = place else { break };
-            place = self.follow(base, &component, &mut temporaries)?.map(|address| (address, component.ty));
+            place = self
+                .follow(base, &component, &mut temporaries)?
+                .map(|address| (address, component.ty));
         }
         match place {
-            Some((value, _)) => self.types.layout(result.1).and_then(|it| self.copy_value(value, result.0, it))?,
+            Some((value, _)) => {
+                self.types.layout(result.1).and_then(|it| self.copy_value(value, result.0, it))?
+            }
             None => self.wrap(result.1, result.0, false)?,
         }
         temporaries.into_iter().rev().try_for_each(|(address, ty)| self.discard(address, ty))
@@ -104,7 +125,10 @@ impl<'a> Machine<'a> {
         let mut is_moved = false;
         for (index, component) in components.iter().enumerate() {
             // Behind a reference, what was read on the way stays as it is.
-            if matches!(component.step, Step::Object(_) | Step::Computed(Accessors { mutates: false, .. })) {
+            if matches!(
+                component.step,
+                Step::Object(_) | Step::Computed(Accessors { mutates: false, .. })
+            ) {
                 write_backs.clear();
             }
             let next = match component.step {
@@ -115,14 +139,18 @@ impl<'a> Machine<'a> {
                 }
                 _ => self.follow(place, component, &mut temporaries)?,
             };
-            let Some(next) = next else { return undefined("a key path with an optional chain is written") };
+            let Some(next) = next else {
+                return undefined("a key path with an optional chain is written");
+            };
             if let Step::Computed(&Accessors { setter: Some(setter), types, .. }) = component.step {
                 write_backs.push((setter, types, [next, place.0], component.indices));
             }
             place = (next, component.ty);
         }
         if !is_moved {
-            self.nested(0, |machine| machine.assign(value.0, place.0, layout, true).and_then(|()| machine.clean_up()))?;
+            self.nested(0, |machine| {
+                machine.assign(value.0, place.0, layout, true).and_then(|()| machine.clean_up())
+            })?;
         }
         for (setter, types, arguments, indices) in write_backs.into_iter().rev() {
             self.access(setter, types, arguments, indices)?;
@@ -134,18 +162,26 @@ impl<'a> Machine<'a> {
         let (first, second) = (self.components(a)?, self.components(b)?);
         let mut are_equal = self.class_of(a)? == self.class_of(b)? && first.len() == second.len();
         for (a, b) in first.iter().zip(&second) {
-            are_equal = are_equal && a.ty == b.ty && match (a.step, b.step) {
-                (Step::Inline(a), Step::Inline(b)) | (Step::Object(a), Step::Object(b)) => a == b,
-                (Step::Computed(x), Step::Computed(y)) if x.identity == y.identity => match (x.equals, a.indices, b.indices) {
-                    (Some(equals), Some(a), Some(b)) => {
-                        let entry = self.entry(equals, x.types)?;
-                        self.run(entry, &[a, b].map(|it| it + u64::from(HEADER)))? & 1 == 1
+            are_equal = are_equal
+                && a.ty == b.ty
+                && match (a.step, b.step) {
+                    (Step::Inline(a), Step::Inline(b)) | (Step::Object(a), Step::Object(b)) => {
+                        a == b
                     }
-                    _ => true,
-                },
-                (Step::Chain, Step::Chain) | (Step::Force, Step::Force) | (Step::Wrap, Step::Wrap) => true,
-                _ => false,
-            };
+                    (Step::Computed(x), Step::Computed(y)) if x.identity == y.identity => {
+                        match (x.equals, a.indices, b.indices) {
+                            (Some(equals), Some(a), Some(b)) => {
+                                let entry = self.entry(equals, x.types)?;
+                                self.run(entry, &[a, b].map(|it| it + u64::from(HEADER)))? & 1 == 1
+                            }
+                            _ => true,
+                        }
+                    }
+                    (Step::Chain, Step::Chain)
+                    | (Step::Force, Step::Force)
+                    | (Step::Wrap, Step::Wrap) => true,
+                    _ => false,
+                };
         }
         Ok(are_equal)
     }

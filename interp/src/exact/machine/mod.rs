@@ -3,6 +3,7 @@
 //! Registers are bytes in one stack, and frames are data. So neither a program's recursion nor a
 //! chain of deinits deepens our own stack.
 
+mod adapter;
 mod calls;
 mod casts;
 mod counting;
@@ -91,7 +92,13 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(arena: &'a Bump, types: Types<'a>, host: Host<'a>, watch: Watch<'a>, fuel: u64) -> Machine<'a> {
+    pub fn new(
+        arena: &'a Bump,
+        types: Types<'a>,
+        host: Host<'a>,
+        watch: Watch<'a>,
+        fuel: u64,
+    ) -> Machine<'a> {
         let resume = Resume::Cleanup;
         Machine {
             arena,
@@ -104,7 +111,16 @@ impl<'a> Machine<'a> {
             fuel,
             accesses: FxHashMap::default(),
             stack: vec![0; 1 << 16],
-            frame: Frame { commands: &[], next: 0, base: 0, top: 0, cleanups: 0, temporaries: 0, resume, origin: None },
+            frame: Frame {
+                commands: &[],
+                next: 0,
+                base: 0,
+                top: 0,
+                cleanups: 0,
+                temporaries: 0,
+                resume,
+                origin: None,
+            },
             callers: Vec::new(),
             nesting: 0,
             cleanups: Vec::new(),
@@ -120,7 +136,11 @@ impl<'a> Machine<'a> {
 
     /// Lets `start` call a function or begin a cleanup, and runs that to its end. It does so in a
     /// frame without commands, of which the first `size` bytes are returned.
-    pub fn nested(&mut self, size: u32, start: impl FnOnce(&mut Self) -> Result) -> Result<Vec<u8>> {
+    pub fn nested(
+        &mut self,
+        size: u32,
+        start: impl FnOnce(&mut Self) -> Result,
+    ) -> Result<Vec<u8>> {
         if self.nesting == MAX_NESTING {
             return exhausted("the nesting of casts, key paths and static initializers");
         }
@@ -148,7 +168,16 @@ impl<'a> Machine<'a> {
         }
         let (base, origin) = (self.frame.top, self.origin());
         let (cleanups, temporaries) = (self.cleanups.len() as u32, self.temporaries.len() as u32);
-        let frame = Frame { commands: &[], next: 0, base, top: base, cleanups, temporaries, resume, origin };
+        let frame = Frame {
+            commands: &[],
+            next: 0,
+            base,
+            top: base,
+            cleanups,
+            temporaries,
+            resume,
+            origin,
+        };
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         Ok(())
     }
@@ -160,7 +189,8 @@ impl<'a> Machine<'a> {
                 self.free(address);
             }
         }
-        let caller = self.callers.pop().expect("the first frame has no commands, so it never returns");
+        let caller =
+            self.callers.pop().expect("the first frame has no commands, so it never returns");
         std::mem::replace(&mut self.frame, caller)
     }
 
@@ -194,17 +224,21 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Result {
-        self.fuel.checked_sub(steps).map_or_else(|| exhausted("steps"), |left| {
-            self.fuel = left;
-            Ok(())
-        })
+        self.fuel.checked_sub(steps).map_or_else(
+            || exhausted("steps"),
+            |left| {
+                self.fuel = left;
+                Ok(())
+            },
+        )
     }
 
     /// The innermost instruction in progress that has a place in the program.
     #[inline]
     pub fn origin(&self) -> Option<&'a Site<'a>> {
         let has_place = |site: &&Site<'_>| {
-            site.source.is_some() || site.routine.is_own && self.frame.origin.is_none_or(|it| it.source.is_none())
+            site.source.is_some()
+                || site.routine.is_own && self.frame.origin.is_none_or(|it| it.source.is_none())
         };
         self.frame.site().filter(has_place).or(self.frame.origin)
     }

@@ -14,7 +14,10 @@ fn case_of(cases: &Cases<'_>, bytes: &[u8]) -> Result<usize> {
 }
 
 /// The layout and the bytes of the payload that `bytes` hold.
-pub(super) fn payload<'a, 'b>(cases: &Cases<'a>, bytes: &'b [u8]) -> Result<(&'a Layout<'a>, Cow<'b, [u8]>)> {
+pub(super) fn payload<'a, 'b>(
+    cases: &Cases<'a>,
+    bytes: &'b [u8],
+) -> Result<(&'a Layout<'a>, Cow<'b, [u8]>)> {
     let layout = cases.all[case_of(cases, bytes)?].layout;
     let mut payload = Cow::from(&bytes[..layout.size as usize]);
     if !cases.shared_bits().is_empty() {
@@ -34,13 +37,19 @@ fn state(types: &mut Types<'_>, layout: &Layout<'_>, data: &[u8], states: &[u8])
             state(types, field.layout, &data[at..], &states[at..]).map(|state| worst.max(state))
         })?,
         (_, Shape::Enum(cases)) => match cases.tag_state(states) {
-            SET => payload(cases, data).and_then(|(layout, data)| state(types, layout, &data, states))?,
+            SET => payload(cases, data)
+                .and_then(|(layout, data)| state(types, layout, &data, states))?,
             worst => worst,
         },
         (_, Shape::OpaqueExistential) => match worst(&states[EXISTENTIAL_TYPE as usize..]) {
             SET => {
-                let content = types.layout(types.of_bits(word(&data[EXISTENTIAL_TYPE as usize..]))?)?;
-                if content.fits_inline() { state(types, content, data, states)? } else { worst(&states[..8]) }
+                let content =
+                    types.layout(types.of_bits(word(&data[EXISTENTIAL_TYPE as usize..]))?)?;
+                if content.fits_inline() {
+                    state(types, content, data, states)?
+                } else {
+                    worst(&states[..8])
+                }
             }
             worst => worst,
         },

@@ -19,8 +19,12 @@ use super::stop::{Result, undefined};
 use super::types::Ty;
 
 /// The shims in Swift, which the toolchain under test must compile into one more library.
-pub const SHIM_SOURCE: &str =
-    concat!(include_str!("printing.swift"), include_str!("mirrors.swift"), include_str!("searching.swift"), include_str!("types.swift"));
+pub const SHIM_SOURCE: &str = concat!(
+    include_str!("printing.swift"),
+    include_str!("mirrors.swift"),
+    include_str!("searching.swift"),
+    include_str!("types.swift")
+);
 
 /// The shims in SIL, and the types that the library imports from C.
 pub(super) const PRELUDE: &str = include_str!("prelude.sil");
@@ -45,7 +49,10 @@ impl<'a> Arguments<'a> {
     }
 
     fn ty(&self, index: usize) -> Result<Ty> {
-        self.types.get(index).map_or_else(|| undefined("a generic function is called without its types"), |it| Ok(*it))
+        self.types.get(index).map_or_else(
+            || undefined("a generic function is called without its types"),
+            |it| Ok(*it),
+        )
     }
 }
 
@@ -58,5 +65,7 @@ pub(super) fn variants(symbol: &str) -> (String, String) {
 }
 
 pub(super) fn find(symbol: &str) -> Option<Shim> {
-    [runtime::find, system::find, reflection::find, unicode::find].iter().find_map(|find| find(symbol))
+    [runtime::find, system::find, reflection::find, unicode::find]
+        .iter()
+        .find_map(|find| find(symbol))
 }

@@ -47,8 +47,10 @@ fn children<'a>(m: &mut Machine<'a>, any: u64, declarer: u64) -> Result<(u64, Ve
     let (ty, address) = m.innermost(any, Ty::ANY)?;
     if m.types.is_class(ty) {
         let class = m.types.of_bits(declarer)?;
-        let inherited = m.types.superclass(class)?.map(|it| m.types.instance_layout(it)).transpose()?;
-        let fields = &m.types.instance_layout(class)?.fields()[inherited.map_or(0, |it| it.fields().len())..];
+        let inherited =
+            m.types.superclass(class)?.map(|it| m.types.instance_layout(it)).transpose()?;
+        let fields = &m.types.instance_layout(class)?.fields()
+            [inherited.map_or(0, |it| it.fields().len())..];
         return Ok((m.memory.word(address)?, fields.to_vec()));
     }
     let layout = m.types.layout(ty)?;
@@ -58,12 +60,17 @@ fn children<'a>(m: &mut Machine<'a>, any: u64, declarer: u64) -> Result<(u64, Ve
     let number = m.case_at(cases, address)?;
     let case = cases.all[number];
     let payload = Field { name: case.name, ty: case.ty, offset: 0, layout: case.layout };
-    Ok((address, Vec::from_iter(nominal.declaration.cases[number].payload.is_some().then_some(payload))))
+    Ok((
+        address,
+        Vec::from_iter(nominal.declaration.cases[number].payload.is_some().then_some(payload)),
+    ))
 }
 
 fn child<'a>(m: &mut Machine<'a>, any: u64, declarer: u64, index: u64) -> Result<(u64, Field<'a>)> {
     let (base, fields) = children(m, any, declarer)?;
-    fields.get(index as usize).map_or_else(|| undefined("a mirror has no such child"), |field| Ok((base, *field)))
+    fields
+        .get(index as usize)
+        .map_or_else(|| undefined("a mirror has no such child"), |field| Ok((base, *field)))
 }
 
 fn copy_child<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
@@ -86,7 +93,8 @@ fn copy_child<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
         }
         Kind::Weak(ty) | Kind::Unowned(ty) | Kind::Unmanaged(ty) => {
             let object = word(&bytes) & !UNCOUNTED;
-            let is_gone = m.memory.find(object).is_none_or(|it| it.is_dying) && m.types.wrapped(ty).is_some();
+            let is_gone =
+                m.memory.find(object).is_none_or(|it| it.is_dying) && m.types.wrapped(ty).is_some();
             bytes[..8].copy_from_slice(&if is_gone { 0 } else { object }.to_le_bytes());
             ty
         }

@@ -17,17 +17,24 @@ const EMPTY: [(&str, &str, &[u64]); 3] = [
 
 /// The runtime's global that the embedded library defines for itself under `symbol`.
 pub(in crate::exact) fn runtime_global(symbol: &str) -> Option<&'static str> {
-    let name = symbol.strip_prefix("$es")?.strip_suffix("vp")?.trim_start_matches(|c: char| c.is_ascii_digit());
+    let name = symbol
+        .strip_prefix("$es")?
+        .strip_suffix("vp")?
+        .trim_start_matches(|c: char| c.is_ascii_digit());
     EMPTY.iter().map(|(own, ..)| *own).chain([HASHING]).find(|own| name.starts_with(own))
 }
 
 /// The address of a new global, if the runtime defines `symbol`.
 pub(in crate::exact) fn create_global(m: &mut Machine<'_>, symbol: &str) -> Result<Option<u64>> {
     let (storage, ty, words) = match EMPTY.iter().find(|(own, ..)| *own == symbol) {
-        Some((_, class, words)) => (Storage::StaticObject, m.types.library_type(class, &[])?, [&[0, 0], *words].concat()),
+        Some((_, class, words)) => {
+            (Storage::StaticObject, m.types.library_type(class, &[])?, [&[0, 0], *words].concat())
+        }
         // As under SWIFT_DETERMINISTIC_HASHING, so that the order of a set is the same in all runs.
         None if symbol == HASHING => (Storage::Static, Ty::UNIT, vec![0, 0, 1]),
-        None if symbol == "_swift_stdlib_nfd_decompositions" => (Storage::Static, Ty::UNIT, vec![unicode::decompositions(m)?]),
+        None if symbol == "_swift_stdlib_nfd_decompositions" => {
+            (Storage::Static, Ty::UNIT, vec![unicode::decompositions(m)?])
+        }
         None => return Ok(None),
     };
     let address = m.allocate(8 * words.len() as u64, storage, ty)?;
@@ -54,9 +61,14 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
             let class = m.types.of_bits(a.words[0])?;
             Ok(m.types.superclass(class)?.map_or(0, Ty::bits).into())
         },
-        "_swift_isClassOrObjCExistentialType" => |m, a| Ok((m.types.is_class(a.ty(0)?) || a.ty(0)? == Ty::ANY_OBJECT).into()),
-        "outlive_trap" => |m, a| trap(String::from_utf8_lossy(m.memory.read(a.words[0], a.words[1] as usize)?)),
-        "_swift_stdlib_reportUnimplementedInitializer" | "_swift_stdlib_reportUnimplementedInitializerInFile" => {
+        "_swift_isClassOrObjCExistentialType" => {
+            |m, a| Ok((m.types.is_class(a.ty(0)?) || a.ty(0)? == Ty::ANY_OBJECT).into())
+        }
+        "outlive_trap" => {
+            |m, a| trap(String::from_utf8_lossy(m.memory.read(a.words[0], a.words[1] as usize)?))
+        }
+        "_swift_stdlib_reportUnimplementedInitializer"
+        | "_swift_stdlib_reportUnimplementedInitializerInFile" => {
             |_, _| trap("Use of unimplemented initializer")
         }
         "swift_getAtKeyPath" => |m, a| {
@@ -67,11 +79,17 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
             let [root, path, value, ..] = a.words;
             m.write_key_path(path, (root, a.ty(0)?), (value, a.ty(1)?)).map(|()| 0)
         },
-        "$ss18_appendingKeyPaths4root4leafq1_s0B4PathCyxq_G_AEyq_q0_GtAEyxq0_GRb1_r2_lF" | "outlive_appendKeyPaths" => append_key_paths,
-        "$ss10AnyKeyPathC2eeoiySbAB_ABtFZ" => |m, a| m.key_paths_are_equal(a.words[0], a.words[1]).map(u128::from),
+        "$ss18_appendingKeyPaths4root4leafq1_s0B4PathCyxq_G_AEyq_q0_GtAEyxq0_GRb1_r2_lF"
+        | "outlive_appendKeyPaths" => append_key_paths,
+        "$ss10AnyKeyPathC2eeoiySbAB_ABtFZ" => {
+            |m, a| m.key_paths_are_equal(a.words[0], a.words[1]).map(u128::from)
+        }
         "$ss10AnyKeyPathC19_storedInlineOffsetSiSgvg" => |m, a| {
-            let inline = |step| if let Step::Inline(offset) = step { Some(u128::from(offset)) } else { None };
-            let offset: Option<u128> = m.components(a.words[0])?.iter().map(|it| inline(it.step)).sum();
+            let inline = |step| {
+                if let Step::Inline(offset) = step { Some(u128::from(offset)) } else { None }
+            };
+            let offset: Option<u128> =
+                m.components(a.words[0])?.iter().map(|it| inline(it.step)).sum();
             Ok(offset.unwrap_or(1 << 64))
         },
         _ => return None,
@@ -88,7 +106,8 @@ fn key_path_class<'a>(m: &mut Machine<'a>, path: u64) -> Result<(&'a str, Ty, Ty
 }
 
 fn append_key_paths<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
-    let ((first, root, _), (second, _, value)) = (key_path_class(m, a.words[0])?, key_path_class(m, a.words[1])?);
+    let ((first, root, _), (second, _, value)) =
+        (key_path_class(m, a.words[0])?, key_path_class(m, a.words[1])?);
     let name = match (first, second) {
         (_, "ReferenceWritableKeyPath") => second,
         (_, "WritableKeyPath") => first,

@@ -33,7 +33,9 @@ impl<'a> Host<'a> {
 }
 
 fn write(output: &mut dyn Write, bytes: &[u8]) -> Result<u128> {
-    output.write_all(bytes).map_or_else(|_| exhausted("the reader of the output"), |()| Ok(bytes.len() as u128))
+    output
+        .write_all(bytes)
+        .map_or_else(|_| exhausted("the reader of the output"), |()| Ok(bytes.len() as u128))
 }
 
 /// A shim for a C function of `double`s.
@@ -45,7 +47,11 @@ macro_rules! double {
 
 macro_rules! float {
     ($compute:expr) => {
-        |_, a| Ok($compute(f32::from_bits(a.words[0] as u32), f32::from_bits(a.words[1] as u32)).to_bits().into())
+        |_, a| {
+            Ok($compute(f32::from_bits(a.words[0] as u32), f32::from_bits(a.words[1] as u32))
+                .to_bits()
+                .into())
+        }
     };
 }
 
@@ -56,7 +62,11 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
             m.spend(len)?;
             write(m.host.output, m.memory.read(a.words[0], len as usize)?)
         },
-        "outlive_write" => |m, a| m.spend(a.words[1]).and_then(|()| write(m.host.output, m.memory.read(a.words[0], a.words[1] as usize)?)),
+        "outlive_write" => |m, a| {
+            m.spend(a.words[1]).and_then(|()| {
+                write(m.host.output, m.memory.read(a.words[0], a.words[1] as usize)?)
+            })
+        },
         "puts" => |m, a| write(m.host.output, &[m.memory.c_string(a.words[0])?, b"\n"].concat()),
         "putchar" => |m, a| write(m.host.output, &[a.words[0] as u8]),
         "_swift_stdlib_flockfile_stdout" | "_swift_stdlib_funlockfile_stdout" => |_, _| Ok(0),
@@ -68,12 +78,17 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
             0 => Ok(0),
             address => m.free_raw(address, Storage::Raw).map(u128::from),
         },
-        "memcpy" | "memmove" => |m, a| m.copy_bytes(a.words[1], a.words[0], a.words[2]).map(|()| a.words[0].into()),
-        "strlen" | "_swift_stdlib_strlen" | "_swift_stdlib_strlen_unsigned" => |m, a| Ok(m.memory.c_string(a.words[0])?.len() as u128),
+        "memcpy" | "memmove" => {
+            |m, a| m.copy_bytes(a.words[1], a.words[0], a.words[2]).map(|()| a.words[0].into())
+        }
+        "strlen" | "_swift_stdlib_strlen" | "_swift_stdlib_strlen_unsigned" => {
+            |m, a| Ok(m.memory.c_string(a.words[0])?.len() as u128)
+        }
         "memcmp" | "_swift_stdlib_memcmp" => |m, a| {
             let [first, second, len, ..] = a.words;
             m.spend(len / 32)?;
-            let order = m.memory.read(first, len as usize)?.cmp(m.memory.read(second, len as usize)?);
+            let order =
+                m.memory.read(first, len as usize)?.cmp(m.memory.read(second, len as usize)?);
             Ok((order as i32).cast_unsigned().into())
         },
         "swift_stdlib_random" | "arc4random_buf" => |m, a| {
@@ -124,7 +139,10 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
 fn read_line<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
     const MAX_LINE: u64 = 64 << 20;
     let mut line = Vec::new();
-    if !matches!(std::io::Read::take(&mut *m.host.input, MAX_LINE).read_until(b'\n', &mut line), Ok(1..)) {
+    if !matches!(
+        std::io::Read::take(&mut *m.host.input, MAX_LINE).read_until(b'\n', &mut line),
+        Ok(1..)
+    ) {
         return Ok(u64::MAX.into());
     }
     m.spend(8 * line.len() as u64)?;
@@ -155,7 +173,8 @@ fn describe(value: impl LowerExp + std::fmt::Display, wide: f64, limit: f64) -> 
 
 /// Gives the bits of the number and, in the second word, whether there is none.
 fn parse_float<'a>(m: &mut Machine<'a>, a: &Arguments<'a>) -> Result<u128> {
-    let text = String::from_utf8_lossy(m.memory.read(a.words[0], a.words[1] as usize)?).to_lowercase();
+    let text =
+        String::from_utf8_lossy(m.memory.read(a.words[0], a.words[1] as usize)?).to_lowercase();
     if text.contains("0x") || text.contains("nan(") || text.contains("snan") {
         return unsupported("reading a float from hexadecimal digits");
     }
@@ -180,7 +199,14 @@ mod tests {
 
     #[test]
     fn floats_are_described_as_swift_does() {
-        let cases = [(1.0, "1.0"), (-0.0, "-0.0"), (1e-4, "0.0001"), (1e-5, "1e-05"), (1.5e300, "1.5e+300"), (f64::NAN, "nan")];
+        let cases = [
+            (1.0, "1.0"),
+            (-0.0, "-0.0"),
+            (1e-4, "0.0001"),
+            (1e-5, "1e-05"),
+            (1.5e300, "1.5e+300"),
+            (f64::NAN, "nan"),
+        ];
         for (value, text) in cases {
             assert_eq!(describe(value, value, 2f64.powi(53)), text);
         }
@@ -188,6 +214,9 @@ mod tests {
 
     #[test]
     fn a_remainder_rounds_the_quotient_to_even() {
-        assert_eq!([remainder(5.0, 2.0), remainder(7.0, 2.0), remainder(-7.5, 2.0)], [1.0, -1.0, 0.5]);
+        assert_eq!(
+            [remainder(5.0, 2.0), remainder(7.0, 2.0), remainder(-7.5, 2.0)],
+            [1.0, -1.0, 0.5]
+        );
     }
 }

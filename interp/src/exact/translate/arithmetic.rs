@@ -95,7 +95,10 @@ fn extended(value: f64) -> u128 {
     let (exponent, fraction) = (bits >> 52 & 0x7FF, bits << 12 >> 1);
     let (exponent, significand) = match exponent {
         0 if fraction == 0 => (0, 0),
-        0 => (16383 - 1022 - u64::from(fraction.leading_zeros()), fraction << fraction.leading_zeros()),
+        0 => (
+            16383 - 1022 - u64::from(fraction.leading_zeros()),
+            fraction << fraction.leading_zeros(),
+        ),
         0x7FF => (0x7FFF, 1 << 63 | fraction),
         _ => (exponent + 16383 - 1023, 1 << 63 | fraction),
     };
@@ -137,7 +140,9 @@ pub(super) fn operation(name: &str) -> Option<Operation> {
         "ashr" => |l| Ok(l.signed().0.wrapping_shr(l.operands[1] as u32).cast_unsigned()),
         "udiv" | "udiv_exact" => |l| divided(l.operands[0].checked_div(l.operands[1])),
         "urem" => |l| divided(l.operands[0].checked_rem(l.operands[1])),
-        "sdiv" | "sdiv_exact" => |l| divided(l.signed().0.checked_div(l.signed().1)).map(i128::cast_unsigned),
+        "sdiv" | "sdiv_exact" => {
+            |l| divided(l.signed().0.checked_div(l.signed().1)).map(i128::cast_unsigned)
+        }
         "srem" => |l| divided(l.signed().0.checked_rem(l.signed().1)).map(i128::cast_unsigned),
         "cmp_eq" => |l| Ok((l.operands[0] == l.operands[1]).into()),
         "cmp_ne" => |l| Ok((l.operands[0] != l.operands[1]).into()),
@@ -149,7 +154,9 @@ pub(super) fn operation(name: &str) -> Option<Operation> {
         "cmp_sle" => |l| Ok((l.signed().0 <= l.signed().1).into()),
         "cmp_sgt" => |l| Ok((l.signed().0 > l.signed().1).into()),
         "cmp_sge" => |l| Ok((l.signed().0 >= l.signed().1).into()),
-        "zext" | "zextOrBitCast" | "trunc" | "truncOrBitCast" | "ptrtoint" | "inttoptr" => |l| Ok(l.operands[0]),
+        "zext" | "zextOrBitCast" | "trunc" | "truncOrBitCast" | "ptrtoint" | "inttoptr" => {
+            |l| Ok(l.operands[0])
+        }
         "sext" | "sextOrBitCast" => |l| Ok(l.signed().0.cast_unsigned()),
         "select" => |l| Ok(l.operands[if l.operands[0] & 1 == 1 { 1 } else { 2 }]),
         "int_ctlz" => |l| Ok((l.operands[0].leading_zeros() - (128 - l.from)).into()),
@@ -164,10 +171,16 @@ pub(super) fn operation(name: &str) -> Option<Operation> {
         "frem" => |l| l.binary(|a, b| a % b),
         "fneg" => |l| Ok(l.operands[0] ^ 1 << (l.from - 1)),
         "int_fabs" => |l| Ok(l.operands[0] & mask(l.from) >> 1),
-        "int_copysign" => |l| Ok(l.operands[0] & mask(l.from) >> 1 | l.operands[1] & 1 << (l.from - 1)),
+        "int_copysign" => {
+            |l| Ok(l.operands[0] & mask(l.from) >> 1 | l.operands[1] & 1 << (l.from - 1))
+        }
         "int_fma" => |l| {
             let (a, b, c) = (l.float(0)?, l.float(1)?, l.float(2)?);
-            l.rounded(if l.to == 32 { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) })
+            l.rounded(if l.to == 32 {
+                (a as f32).mul_add(b as f32, c as f32).into()
+            } else {
+                a.mul_add(b, c)
+            })
         },
         "int_sqrt" => |l| l.unary(f64::sqrt),
         "int_floor" => |l| l.unary(f64::floor),
@@ -202,7 +215,12 @@ pub(super) fn operation(name: &str) -> Option<Operation> {
 pub(super) fn checked_operation(name: &str) -> Option<CheckedOperation> {
     macro_rules! checked {
         ($operands:ident, $fits:ident, $checked:ident, $wrapping:ident) => {
-            |l| (l.operands[0].$wrapping(l.operands[1]), !l.$fits(l.$operands().0.$checked(l.$operands().1)))
+            |l| {
+                (
+                    l.operands[0].$wrapping(l.operands[1]),
+                    !l.$fits(l.$operands().0.$checked(l.$operands().1)),
+                )
+            }
         };
     }
     Some(match name {
@@ -213,8 +231,12 @@ pub(super) fn checked_operation(name: &str) -> Option<CheckedOperation> {
         "usub_with_overflow" => checked!(unsigned, fits_unsigned, checked_sub, wrapping_sub),
         "umul_with_overflow" => checked!(unsigned, fits_unsigned, checked_mul, wrapping_mul),
         "s_to_s_checked_trunc" => |l| (l.operands[0], !l.fits_signed(Some(l.signed().0))),
-        "s_to_u_checked_trunc" => |l| (l.operands[0], !l.fits_unsigned(l.signed().0.try_into().ok())),
-        "u_to_s_checked_trunc" => |l| (l.operands[0], !l.fits_signed(l.operands[0].try_into().ok())),
+        "s_to_u_checked_trunc" => {
+            |l| (l.operands[0], !l.fits_unsigned(l.signed().0.try_into().ok()))
+        }
+        "u_to_s_checked_trunc" => {
+            |l| (l.operands[0], !l.fits_signed(l.operands[0].try_into().ok()))
+        }
         "u_to_u_checked_trunc" => |l| (l.operands[0], !l.fits_unsigned(Some(l.operands[0]))),
         _ => return None,
     })

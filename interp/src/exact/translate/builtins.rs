@@ -37,13 +37,15 @@ impl Numbers {
 
     #[inline]
     fn set(self, m: &mut Machine<'_>, index: u32, value: u128) {
-        m.bytes_mut(self.lane(index)).copy_from_slice(&(value & mask(self.bits)).to_le_bytes()[..self.size as usize]);
+        m.bytes_mut(self.lane(index))
+            .copy_from_slice(&(value & mask(self.bits)).to_le_bytes()[..self.size as usize]);
     }
 }
 
 /// The name without the types at its end: `add` for `add_Int64`.
 fn stem(name: &str) -> &str {
-    let end = name.match_indices('_').find(|(at, _)| name[at + 1..].starts_with(char::is_uppercase));
+    let end =
+        name.match_indices('_').find(|(at, _)| name[at + 1..].starts_with(char::is_uppercase));
     end.map_or(name, |(at, _)| &name[..at])
 }
 
@@ -65,35 +67,71 @@ impl<'a> Translator<'_, 'a> {
             return Ok(());
         }
         match (name, &operands[..]) {
-            ("int_expect" | "assumeNonNegative" | "assumeAlignment" | "bitcast" | "COWBufferForReading", &[value, ..]) => self.reinterpret(value, ty, false),
-            ("assume" | "int_assume" | "assumeTrue" | "onFastPath" | "willThrow" | "staticReport" | "int_is_constant" | "prepareInitialization", _) => self.constant(ty, &[]),
+            (
+                "int_expect"
+                | "assumeNonNegative"
+                | "assumeAlignment"
+                | "bitcast"
+                | "COWBufferForReading",
+                &[value, ..],
+            ) => self.reinterpret(value, ty, false),
+            (
+                "assume"
+                | "int_assume"
+                | "assumeTrue"
+                | "onFastPath"
+                | "willThrow"
+                | "staticReport"
+                | "int_is_constant"
+                | "prepareInitialization",
+                _,
+            ) => self.constant(ty, &[]),
             // The library's own code was compiled for release.
             ("assert_configuration", _) => self.constant(ty, &[1]),
             ("zeroInitializer", &[address]) if address.is_address => {
                 let size = self.layout(address.ty)?.size as usize;
-                self.emit(move |m| m.memory.write(m.get(address.at), &vec![0; size])).and_then(|()| self.constant(ty, &[]))
+                self.emit(move |m| m.memory.write(m.get(address.at), &vec![0; size]))
+                    .and_then(|()| self.constant(ty, &[]))
             }
             ("zeroInitializer", _) => self.constant(ty, &[]),
-            ("is_same_metatype", &[a, b]) => self.compute(ty, move |m| Ok((m.get(a.at) == m.get(b.at)).into())),
+            ("is_same_metatype", &[a, b]) => {
+                self.compute(ty, move |m| Ok((m.get(a.at) == m.get(b.at)).into()))
+            }
             ("int_trap", _) => self.compute(ty, |_| trap("the program traps")),
             ("errorInMain" | "unexpectedError", &[error, ..]) => self.compute(ty, move |m| {
                 let error = m.class_of(m.get(error.at))?;
                 trap(format!("an error of type {} is not caught", m.types.name(error, true)))
             }),
-            ("conditionallyUnreachable" | "unreachable", _) => self.compute(ty, |_| undefined("`unreachable` is reached")),
-            ("condfail_message", &[condition, message]) => self.compute(ty, move |m| match m.get(condition.at) & 1 {
-                0 => Ok(0),
-                _ => trap(String::from_utf8_lossy(m.memory.c_string(m.get(message.at))?)),
-            }),
-            ("allocRaw", &[size, _]) => self.compute(ty, move |m| m.allocate(m.get(size.at), Storage::Raw, Ty::UNIT)),
-            ("deallocRaw", &[pointer, ..]) => self.compute(ty, move |m| m.free_raw(m.get(pointer.at), Storage::Raw)),
+            ("conditionallyUnreachable" | "unreachable", _) => {
+                self.compute(ty, |_| undefined("`unreachable` is reached"))
+            }
+            ("condfail_message", &[condition, message]) => {
+                self.compute(ty, move |m| match m.get(condition.at) & 1 {
+                    0 => Ok(0),
+                    _ => trap(String::from_utf8_lossy(m.memory.c_string(m.get(message.at))?)),
+                })
+            }
+            ("allocRaw", &[size, _]) => {
+                self.compute(ty, move |m| m.allocate(m.get(size.at), Storage::Raw, Ty::UNIT))
+            }
+            ("deallocRaw", &[pointer, ..]) => {
+                self.compute(ty, move |m| m.free_raw(m.get(pointer.at), Storage::Raw))
+            }
             ("stackAlloc" | "unprotectedStackAlloc", &[count, stride, _]) => {
-                self.compute(ty, move |m| m.allocate(m.get(count.at).saturating_mul(m.get(stride.at)), Storage::Stack, Ty::UNIT))
+                self.compute(ty, move |m| {
+                    m.allocate(
+                        m.get(count.at).saturating_mul(m.get(stride.at)),
+                        Storage::Stack,
+                        Ty::UNIT,
+                    )
+                })
             }
-            ("stackDealloc", &[pointer]) => self.compute(ty, move |m| m.free_raw(m.get(pointer.at), Storage::Stack)),
-            ("int_memcpy" | "int_memmove", &[to, from, len, _]) => {
-                self.compute(ty, move |m| m.copy_bytes(m.get(from.at), m.get(to.at), m.get(len.at)).map(|()| 0))
+            ("stackDealloc", &[pointer]) => {
+                self.compute(ty, move |m| m.free_raw(m.get(pointer.at), Storage::Stack))
             }
+            ("int_memcpy" | "int_memmove", &[to, from, len, _]) => self.compute(ty, move |m| {
+                m.copy_bytes(m.get(from.at), m.get(to.at), m.get(len.at)).map(|()| 0)
+            }),
             ("int_memset", &[to, byte, len, _]) => self.compute(ty, move |m| {
                 let (byte, len) = (m.get(byte.at) as u8, m.get(len.at));
                 let (data, states) = m.memory.edit(m.get(to.at), len as usize)?;
@@ -101,15 +139,23 @@ impl<'a> Translator<'_, 'a> {
                 states.fill(SET);
                 m.spend(len / 32).map(|()| 0)
             }),
-            ("once" | "onceWithContext", &[token, function, ref context @ ..]) => self.once(token, function, context.first().copied(), ty),
+            ("once" | "onceWithContext", &[token, function, ref context @ ..]) => {
+                self.once(token, function, context.first().copied(), ty)
+            }
             ("extractelement" | "insertelement", _) => self.element(&operands, ty),
-            _ if name.starts_with("atomic") || name.starts_with("cmpxchg") => self.atomic(name, &operands, ty),
+            _ if name.starts_with("atomic") || name.starts_with("cmpxchg") => {
+                self.atomic(name, &operands, ty)
+            }
             _ => unsupported(format!("the builtin `{full_name}`")),
         }
     }
 
     /// Emits `run`, whose result is the instruction's if that has one of up to a word.
-    fn compute(&mut self, ty: Ty, run: impl Fn(&mut Machine<'a>) -> Result<u64> + Copy + 'a) -> Result {
+    fn compute(
+        &mut self,
+        ty: Ty,
+        run: impl Fn(&mut Machine<'a>) -> Result<u64> + Copy + 'a,
+    ) -> Result {
         match self.define(ty)? {
             Value { size: 0, .. } => self.emit(move |m| run(m).map(|_| ())),
             Value { at, .. } => self.emit(move |m| run(m).and_then(|result| m.set(at, result))),
@@ -118,7 +164,10 @@ impl<'a> Translator<'_, 'a> {
 
     /// The commonest builtins on 64 bits, which are too frequent for the general way.
     fn on_words(&mut self, name: &str, operands: &[Value], ty: Ty) -> Result<bool> {
-        let &[Value { at: a, ty: Ty::WORD, .. }, Value { at: b, ty: Ty::WORD, .. }, ..] = operands else { return Ok(false) };
+        let &[Value { at: a, ty: Ty::WORD, .. }, Value { at: b, ty: Ty::WORD, .. }, ..] = operands
+        else {
+            return Ok(false);
+        };
         macro_rules! plain {
             ($compute:expr) => {{
                 let to = self.define_word(ty)?;
@@ -129,7 +178,8 @@ impl<'a> Translator<'_, 'a> {
             ($compute:path) => {{
                 let to = self.define(ty)?.at;
                 self.emit(move |m| {
-                    let (result, overflows) = $compute(m.get(a).cast_signed(), m.get(b).cast_signed());
+                    let (result, overflows) =
+                        $compute(m.get(a).cast_signed(), m.get(b).cast_signed());
                     m.set(to, result.cast_unsigned()).and_then(|()| m.set(to + 8, overflows.into()))
                 })
             }};
@@ -154,7 +204,9 @@ impl<'a> Translator<'_, 'a> {
 
     fn numbers(&mut self, at: Register, ty: Ty) -> Result<Numbers> {
         match self.machine.types.kind(ty) {
-            Kind::Int(bits) | Kind::Float(bits) => Ok(Numbers { at, bits, size: self.layout(ty)?.size, count: 1 }),
+            Kind::Int(bits) | Kind::Float(bits) => {
+                Ok(Numbers { at, bits, size: self.layout(ty)?.size, count: 1 })
+            }
             Kind::RawPointer => Ok(Numbers { at, bits: 64, size: 8, count: 1 }),
             Kind::Vector(count, element) => Ok(Numbers { count, ..self.numbers(at, element)? }),
             _ => self.malformed("numbers"),
@@ -163,7 +215,9 @@ impl<'a> Translator<'_, 'a> {
 
     /// The registers of a result that is a number and a flag.
     fn flagged(&mut self, ty: Ty) -> Result<(Numbers, Numbers)> {
-        let (at, [number, flag]) = (self.define(ty)?.at, self.layout(ty)?.fields()) else { return self.malformed("a pair as its result") };
+        let (at, [number, flag]) = (self.define(ty)?.at, self.layout(ty)?.fields()) else {
+            return self.malformed("a pair as its result");
+        };
         Ok((self.numbers(at, number.ty)?, self.numbers(at + flag.offset, flag.ty)?))
     }
 
@@ -176,7 +230,11 @@ impl<'a> Translator<'_, 'a> {
         for (source, operand) in sources.iter_mut().zip(operands) {
             *source = self.numbers(operand.at, operand.ty)?;
         }
-        let lanes = move |m: &Machine<'a>, index, to| Lanes { operands: sources.map(|it| it.get(m, index)), from: sources[0].bits, to };
+        let lanes = move |m: &Machine<'a>, index, to| Lanes {
+            operands: sources.map(|it| it.get(m, index)),
+            from: sources[0].bits,
+            to,
+        };
         if let Some(operation) = checked {
             let (result, flag) = self.flagged(ty)?;
             self.emit(move |m| {
@@ -186,12 +244,23 @@ impl<'a> Translator<'_, 'a> {
                 Ok(())
             })?;
         } else if let Some(operation) = plain {
-            let is_cast = name.starts_with("zext") || name.starts_with("trunc") || name.starts_with("sext") || name.contains("ptr") && !name.starts_with('f');
-            if is_cast && sources[0].bits == 64 && sources[0].count == 1 && self.layout(ty)?.size == 8 {
+            let is_cast = name.starts_with("zext")
+                || name.starts_with("trunc")
+                || name.starts_with("sext")
+                || name.contains("ptr") && !name.starts_with('f');
+            if is_cast
+                && sources[0].bits == 64
+                && sources[0].count == 1
+                && self.layout(ty)?.size == 8
+            {
                 return self.reinterpret(operands[0], ty, false).map(|()| true);
             }
             let result = self.define(ty).and_then(|it| self.numbers(it.at, ty))?;
-            self.emit(move |m| (0..result.count).try_for_each(|index| operation(lanes(m, index, result.bits)).map(|it| result.set(m, index, it))))?;
+            self.emit(move |m| {
+                (0..result.count).try_for_each(|index| {
+                    operation(lanes(m, index, result.bits)).map(|it| result.set(m, index, it))
+                })
+            })?;
         }
         Ok(true)
     }
@@ -199,13 +268,19 @@ impl<'a> Translator<'_, 'a> {
     fn on_literal(&mut self, name: &str, literal: Value, operands: &[Value], ty: Ty) -> Result {
         let low = Numbers { at: literal.at, bits: 128, size: 16, count: 1 };
         let read = move |m: &Machine<'a>| (m.get(literal.at + 16) != 0, low.get(m, 0));
-        let width = |(is_negative, bits): (bool, u128)| 129 - if is_negative { bits.leading_ones() } else { bits.leading_zeros() };
+        let width = |(is_negative, bits): (bool, u128)| {
+            129 - if is_negative { bits.leading_ones() } else { bits.leading_zeros() }
+        };
         match (name, operands) {
             ("s_to_s_checked_trunc" | "s_to_u_checked_trunc", _) => {
                 let ((result, flag), is_signed) = (self.flagged(ty)?, name.starts_with("s_to_s"));
                 self.emit(move |m| {
                     let value = read(m);
-                    let fits = if is_signed { width(value) <= result.bits } else { !value.0 && width(value) <= result.bits + 1 };
+                    let fits = if is_signed {
+                        width(value) <= result.bits
+                    } else {
+                        !value.0 && width(value) <= result.bits + 1
+                    };
                     result.set(m, 0, value.1);
                     flag.set(m, 0, (!fits).into());
                     Ok(())
@@ -216,12 +291,19 @@ impl<'a> Translator<'_, 'a> {
                 self.emit(move |m| {
                     let (is_negative, bits) = read(m);
                     let lanes = Lanes { operands: [0; 3], from: 128, to: result.bits };
-                    lanes.converted(is_negative, if is_negative { bits.wrapping_neg() } else { bits }).map(|it| result.set(m, 0, it))
+                    lanes
+                        .converted(
+                            is_negative,
+                            if is_negative { bits.wrapping_neg() } else { bits },
+                        )
+                        .map(|it| result.set(m, 0, it))
                 })
             }
             ("bitWidth", _) => self.compute(ty, move |m| Ok(width(read(m)).into())),
             ("isNegative", _) => self.compute(ty, move |m| Ok(read(m).0.into())),
-            ("wordAtIndex", &[_, index]) => self.compute(ty, move |m| Ok(m.get(literal.at + 8 * m.get(index.at).min(2) as u32))),
+            ("wordAtIndex", &[_, index]) => {
+                self.compute(ty, move |m| Ok(m.get(literal.at + 8 * m.get(index.at).min(2) as u32)))
+            }
             _ => unsupported(format!("the builtin `{name}` on a literal")),
         }
     }
@@ -234,7 +316,9 @@ impl<'a> Translator<'_, 'a> {
             "ispod" => self.layout(subject)?.is_pod.into(),
             "isbitwisetakable" => self.layout(subject)?.is_movable.into(),
             "isOptional" => self.machine.types.wrapped(subject).is_some().into(),
-            "canBeClass" => (self.machine.types.is_class(subject) || subject == Ty::ANY_OBJECT).into(),
+            "canBeClass" => {
+                (self.machine.types.is_class(subject) || subject == Ty::ANY_OBJECT).into()
+            }
             // Only the optimizer ever answers yes.
             "isConcrete" => 0,
             _ => return Ok(false),
@@ -243,10 +327,15 @@ impl<'a> Translator<'_, 'a> {
     }
 
     fn on_arrays(&mut self, name: &str, element: Ty, operands: &[Value]) -> Result<bool> {
-        let (takes, assigns) = (name.starts_with("takeArray") || name == "assignTakeArray", name.starts_with("assign"));
+        let (takes, assigns) = (
+            name.starts_with("takeArray") || name == "assignTakeArray",
+            name.starts_with("assign"),
+        );
         let (to, from, count) = match operands {
             &[_, array, count] if name == "destroyArray" => (array.at, None, count.at),
-            &[_, to, from, count] if takes || assigns || name == "copyArray" => (to.at, Some(from.at), count.at),
+            &[_, to, from, count] if takes || assigns || name == "copyArray" => {
+                (to.at, Some(from.at), count.at)
+            }
             _ => return Ok(false),
         };
         let layout = self.layout(element)?;
@@ -258,7 +347,9 @@ impl<'a> Translator<'_, 'a> {
                 None if layout.owners.is_empty() => {}
                 None => {
                     m.spend(count)?;
-                    (0..count).rev().try_for_each(|index| m.destroy_at(to + index * u64::from(layout.stride()), layout))?;
+                    (0..count).rev().try_for_each(|index| {
+                        m.destroy_at(to + index * u64::from(layout.stride()), layout)
+                    })?;
                 }
             }
             m.clean_up()
@@ -279,9 +370,18 @@ impl<'a> Translator<'_, 'a> {
     }
 
     fn element(&mut self, operands: &[Value], ty: Ty) -> Result {
-        let &[whole, ref inserted @ .., index] = operands else { return self.malformed("a vector and an index") };
-        let (vector, index, result) = (self.numbers(whole.at, whole.ty)?, self.numbers(index.at, index.ty)?, self.define(ty)?);
-        let (inserted, to) = (inserted.first().map(|it| self.numbers(it.at, it.ty)).transpose()?, self.numbers(result.at, ty)?);
+        let &[whole, ref inserted @ .., index] = operands else {
+            return self.malformed("a vector and an index");
+        };
+        let (vector, index, result) = (
+            self.numbers(whole.at, whole.ty)?,
+            self.numbers(index.at, index.ty)?,
+            self.define(ty)?,
+        );
+        let (inserted, to) = (
+            inserted.first().map(|it| self.numbers(it.at, it.ty)).transpose()?,
+            self.numbers(result.at, ty)?,
+        );
         self.emit(move |m| {
             let index = (index.get(m, 0) as u32).min(vector.count.saturating_sub(1));
             match inserted {
@@ -303,7 +403,9 @@ impl<'a> Translator<'_, 'a> {
                 let (layout, to) = (self.layout(ty)?, self.define(ty)?.at);
                 self.emit(move |m| m.load(m.get(pointer.at), layout, to))
             }
-            ("atomicstore", &[pointer, value]) => self.compute(ty, move |m| m.store(value.span(), m.get(pointer.at)).map(|()| 0)),
+            ("atomicstore", &[pointer, value]) => {
+                self.compute(ty, move |m| m.store(value.span(), m.get(pointer.at)).map(|()| 0))
+            }
             ("cmpxchg", &[pointer, expected, desired]) => {
                 let ((old, flag), layout) = (self.flagged(ty)?, self.layout(expected.ty)?);
                 self.emit(move |m| {
@@ -319,11 +421,20 @@ impl<'a> Translator<'_, 'a> {
 }
 
 /// Copies or moves `count` elements between ranges that may overlap.
-fn transfer<'a>(m: &mut Machine<'a>, (from, to): (u64, u64), count: u64, layout: &Layout<'a>, takes: bool, assigns: bool) -> Result {
+fn transfer<'a>(
+    m: &mut Machine<'a>,
+    (from, to): (u64, u64),
+    count: u64,
+    layout: &Layout<'a>,
+    takes: bool,
+    assigns: bool,
+) -> Result {
     let stride = u64::from(layout.stride());
     if layout.owners.is_empty() {
         // The last element may end before its stride does.
-        let len = count.checked_sub(1).map_or(0, |rest| rest.saturating_mul(stride).saturating_add(layout.size.into()));
+        let len = count
+            .checked_sub(1)
+            .map_or(0, |rest| rest.saturating_mul(stride).saturating_add(layout.size.into()));
         return m.copy_bytes(from, to, len);
     }
     m.spend(count)?;

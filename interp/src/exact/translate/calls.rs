@@ -17,7 +17,9 @@ impl<'a> Translator<'_, 'a> {
     pub(super) fn call(&mut self, mnemonic: &str) -> Result<bool> {
         match mnemonic {
             "function_ref" | "dynamic_function_ref" => {
-                let function = self.machine.function_value(self.symbol()?, self.last_written_type()?.1.function());
+                let function = self
+                    .machine
+                    .function_value(self.symbol()?, self.last_written_type()?.1.function());
                 self.constant(Ty::THIN_FUNCTION, &function.to_le_bytes())
             }
             "witness_method" => {
@@ -28,8 +30,14 @@ impl<'a> Translator<'_, 'a> {
             "class_method" => self.class_method(),
             "super_method" => {
                 let (receiver, requirement) = (self.operand()?.ty, self.requirement()?);
-                let class = if let Kind::Metatype(class) = self.machine.types.kind(receiver) { class } else { receiver };
-                let Some(superclass) = self.machine.types.superclass(class)? else { return self.malformed("a superclass") };
+                let class = if let Kind::Metatype(class) = self.machine.types.kind(receiver) {
+                    class
+                } else {
+                    receiver
+                };
+                let Some(superclass) = self.machine.types.superclass(class)? else {
+                    return self.malformed("a superclass");
+                };
                 let function = self.machine.method(superclass, requirement)?;
                 self.constant(Ty::THIN_FUNCTION, &function.to_le_bytes())
             }
@@ -46,16 +54,24 @@ impl<'a> Translator<'_, 'a> {
     }
 
     fn requirement(&mut self) -> Result<Requirement<'a>> {
-        let ty = self.instruction.iter().find_map(|piece| if let Piece::Formal(it) = piece { Some(it) } else { None });
+        let ty = self
+            .instruction
+            .iter()
+            .find_map(|piece| if let Piece::Formal(it) = piece { Some(it) } else { None });
         Ok(Requirement { member: self.member()?, ty, site: self.site() })
     }
 
     fn class_method(&mut self) -> Result {
-        let (receiver, requirement, to) = (self.operand()?, self.requirement()?, self.define_word(Ty::THIN_FUNCTION)?);
+        let (receiver, requirement, to) =
+            (self.operand()?, self.requirement()?, self.define_word(Ty::THIN_FUNCTION)?);
         let is_static = matches!(self.machine.types.kind(receiver.ty), Kind::Metatype(_));
         let latest = self.alloc(Cell::new((Ty::UNIT, 0)));
         self.emit(move |m| {
-            let class = if is_static { m.types.of_bits(m.get(receiver.at))? } else { m.class_of(m.get(receiver.at))? };
+            let class = if is_static {
+                m.types.of_bits(m.get(receiver.at))?
+            } else {
+                m.class_of(m.get(receiver.at))?
+            };
             if latest.get().0 != class {
                 latest.set((class, m.remembered_method(class, requirement)?));
             }
@@ -70,7 +86,9 @@ impl<'a> Translator<'_, 'a> {
             return unsupported(format!("a call of a function of type `{written}`"));
         }
         match written.function() {
-            Some(ty) if operands.first().is_some_and(|callee| callee.size >= 8) => Ok((operands.remove(0), ty, operands)),
+            Some(ty) if operands.first().is_some_and(|callee| callee.size >= 8) => {
+                Ok((operands.remove(0), ty, operands))
+            }
             _ => self.malformed("a function"),
         }
     }
@@ -78,27 +96,49 @@ impl<'a> Translator<'_, 'a> {
     fn apply(&mut self, mnemonic: &str) -> Result {
         let (callee, ty, arguments) = self.application()?;
         let arguments: Vec<Span> = arguments.iter().map(|argument| argument.span()).collect();
-        let mut call = Call { arguments: self.slice(&arguments), types: self.substitutions()?, ..Call::default() };
-        let is_direct = |result: &&Type| !result.attributes().any(|it| it == "@out" || it.starts_with("@error"));
+        let mut call = Call {
+            arguments: self.slice(&arguments),
+            types: self.substitutions()?,
+            ..Call::default()
+        };
+        let is_direct = |result: &&Type| {
+            !result.attributes().any(|it| it == "@out" || it.starts_with("@error"))
+        };
         let direct: Vec<&Type> = ty.results().into_iter().filter(is_direct).collect();
         if mnemonic == "try_apply" {
-            let [normal, error] = self.successors()[..] else { return self.malformed("two successors") };
+            let [normal, error] = self.successors()[..] else {
+                return self.malformed("two successors");
+            };
             let (normal, error) = (self.successor(normal)?, self.successor(error)?);
-            let first = |parameters: &[Value]| parameters.first().map(|it| it.span()).unwrap_or_default();
-            (call.result, call.normal, call.error) = (first(&normal.1), Some(normal.0), Some((first(&error.1), error.0)));
+            let first =
+                |parameters: &[Value]| parameters.first().map(|it| it.span()).unwrap_or_default();
+            (call.result, call.normal, call.error) =
+                (first(&normal.1), Some(normal.0), Some((first(&error.1), error.0)));
             self.has_ended = true;
         } else {
-            let inside = if direct.is_empty() { None } else { Some(self.machine.types.enter(ty, call.types, &self.environment)?) };
-            let types = inside.map(|it| self.machine.types.resolve_all(direct.iter().copied(), &it)).transpose()?.unwrap_or_default();
+            let inside = if direct.is_empty() {
+                None
+            } else {
+                Some(self.machine.types.enter(ty, call.types, &self.environment)?)
+            };
+            let types = inside
+                .map(|it| self.machine.types.resolve_all(direct.iter().copied(), &it))
+                .transpose()?
+                .unwrap_or_default();
             if mnemonic == "apply" {
-                let result = if let [only] = types[..] { only } else { self.machine.types.tuple(&types)? };
+                let result =
+                    if let [only] = types[..] { only } else { self.machine.types.tuple(&types)? };
                 call.result = self.define(result)?.span();
             } else {
-                let (mut results, mut yields) = (self.instruction.results.iter().copied(), Vec::new());
-                for (written, ty) in direct.into_iter().zip(types).filter(|(written, _)| written.has("@yields")) {
+                let (mut results, mut yields) =
+                    (self.instruction.results.iter().copied(), Vec::new());
+                for (written, ty) in
+                    direct.into_iter().zip(types).filter(|(written, _)| written.has("@yields"))
+                {
                     yields.push(self.place(results.next(), ty, is_in_memory(written))?.span());
                 }
-                (call.yields, call.token) = (self.slice(&yields), self.place(results.next(), Ty::WORD, false)?.at);
+                (call.yields, call.token) =
+                    (self.slice(&yields), self.place(results.next(), Ty::WORD, false)?.at);
                 // The memory that a `yield_once_2` coroutine asks for is the interpreter's business.
                 self.place(results.next(), Ty::UNIT, false)?;
             }
@@ -115,9 +155,12 @@ impl<'a> Translator<'_, 'a> {
         if !self.instruction.has("callee_guaranteed") {
             return unsupported("a closure that its call consumes");
         }
-        let Some(first) = ty.parameters.len().checked_sub(captured.len()) else { return self.malformed("so many parameters") };
+        let Some(first) = ty.parameters.len().checked_sub(captured.len()) else {
+            return self.malformed("so many parameters");
+        };
         let on_stack = self.instruction.has("on_stack");
-        let mut stored = vec![self.machine.types.intern(Kind::Code { has_context: true, escapes: true })?];
+        let mut stored =
+            vec![self.machine.types.intern(Kind::Code { has_context: true, escapes: true })?];
         let mut passings = Vec::new();
         for (value, parameter) in captured.iter().zip(&ty.parameters[first..]) {
             let has = |convention| parameter.ty.has(convention);
@@ -134,21 +177,37 @@ impl<'a> Translator<'_, 'a> {
         }
         let content = self.machine.types.tuple(&stored)?;
         let layout = self.layout(content)?;
-        let captures: Vec<_> = layout.fields()[1..].iter().zip(passings).map(|(&field, passing)| Capture { field, passing }).collect();
-        let closure = Closure { captures: self.slice(&captures), types: self.substitutions()?, latest: Cell::new(None) };
+        let captures: Vec<_> = layout.fields()[1..]
+            .iter()
+            .zip(passings)
+            .map(|(&field, passing)| Capture { field, passing })
+            .collect();
+        let closure = Closure {
+            captures: self.slice(&captures),
+            types: self.substitutions()?,
+            latest: Cell::new(None),
+        };
         let closure = self.alloc(closure);
         let function = self.machine.register(Callable::Closure(closure));
-        let result = self.machine.types.intern(Kind::Code { has_context: true, escapes: !on_stack })?;
-        let (to, captured, size) = (self.define(result)?.at, self.slice(&captured), u64::from(HEADER + layout.size));
+        let result =
+            self.machine.types.intern(Kind::Code { has_context: true, escapes: !on_stack })?;
+        let (to, captured, size) =
+            (self.define(result)?.at, self.slice(&captured), u64::from(HEADER + layout.size));
         self.emit(move |m| {
-            let context = if on_stack { m.stack_context(size, content, to)? } else { m.allocate(size, Storage::Box, content)? };
+            let context = if on_stack {
+                m.stack_context(size, content, to)?
+            } else {
+                m.allocate(size, Storage::Box, content)?
+            };
             let start = context + u64::from(HEADER);
             m.memory.set_word(start, m.get(callee.at))?;
             m.memory.set_word(start + 8, if callee.size > 8 { m.get(callee.at + 8) } else { 0 })?;
             for (value, Capture { field, passing }) in captured.iter().zip(closure.captures) {
                 let address = start + u64::from(field.offset);
                 match passing {
-                    Passing::BorrowedInPlace | Passing::CopiedInMemory => m.move_value(m.get(value.at), address, field.layout)?,
+                    Passing::BorrowedInPlace | Passing::CopiedInMemory => {
+                        m.move_value(m.get(value.at), address, field.layout)?
+                    }
                     _ => m.store(value.span(), address)?,
                 }
             }

@@ -41,14 +41,19 @@ impl<'a> Translator<'_, 'a> {
             "throw" => self.operand().and_then(|error| self.end(move |m| m.throw(error.span()))),
             "throw_addr" => self.end(|m| m.throw(Span::default())),
             "yield" => {
-                let [resume, unwind] = self.successors()[..] else { return self.malformed("two successors") };
-                let values: Vec<Span> = self.all_operands()?.iter().map(|value| value.span()).collect();
-                let (values, ways) = (self.slice(&values), [self.successor(resume)?.0, self.successor(unwind)?.0]);
+                let [resume, unwind] = self.successors()[..] else {
+                    return self.malformed("two successors");
+                };
+                let values: Vec<Span> =
+                    self.all_operands()?.iter().map(|value| value.span()).collect();
+                let (values, ways) =
+                    (self.slice(&values), [self.successor(resume)?.0, self.successor(unwind)?.0]);
                 self.end(move |m| m.suspend(values, ways))
             }
             "unreachable" => self.end(|_| undefined("`unreachable` is reached")),
             "cond_fail" => {
-                let (condition, message) = (self.operand()?.at, self.string().unwrap_or("a check failed"));
+                let (condition, message) =
+                    (self.operand()?.at, self.string().unwrap_or("a check failed"));
                 self.emit(move |m| match m.get(condition) & 1 {
                     0 => Ok(()),
                     _ => trap(String::from_utf8_lossy(&unescape(message))),
@@ -61,9 +66,12 @@ impl<'a> Translator<'_, 'a> {
 
     /// The edges of a branch, each with the operands between its block and the next.
     fn edges(&mut self) -> Result<Vec<Edge<'a>>> {
-        let parts = self.instruction.pieces.split(|(_, piece)| matches!(piece, Piece::Block(_))).skip(1);
+        let parts =
+            self.instruction.pieces.split(|(_, piece)| matches!(piece, Piece::Block(_))).skip(1);
         let blocks = self.successors().into_iter().zip(parts);
-        blocks.map(|(block, pieces)| self.operands_in(pieces).and_then(|it| self.edge(block, &it))).collect()
+        blocks
+            .map(|(block, pieces)| self.operands_in(pieces).and_then(|it| self.edge(block, &it)))
+            .collect()
     }
 
     /// The edge to `block`, with as many of `arguments` as that takes.
@@ -72,13 +80,17 @@ impl<'a> Translator<'_, 'a> {
         if arguments.len() < parameters.len() {
             return self.malformed("the arguments of its successor");
         }
-        let pairs = arguments.iter().zip(&parameters).filter(|(from, to)| to.size > 0 && from.at != to.at);
-        let mut moves: Vec<(Span, Register)> = pairs.map(|(from, to)| (Span { at: from.at, size: to.size }, to.at)).collect();
+        let pairs =
+            arguments.iter().zip(&parameters).filter(|(from, to)| to.size > 0 && from.at != to.at);
+        let mut moves: Vec<(Span, Register)> =
+            pairs.map(|(from, to)| (Span { at: from.at, size: to.size }, to.at)).collect();
         // The arguments change all at once, so one that an earlier copy would overwrite is saved first.
         let mut saves = Vec::new();
         for index in 1..moves.len() {
             let from = moves[index].0;
-            if moves[..index].iter().any(|&(earlier, to)| from.at < to + earlier.size.next_multiple_of(8) && to < from.at + from.size) {
+            if moves[..index].iter().any(|&(earlier, to)| {
+                from.at < to + earlier.size.next_multiple_of(8) && to < from.at + from.size
+            }) {
                 moves[index].0.at = self.reserve(from.size)?;
                 saves.push((from, moves[index].0.at));
             }
@@ -98,11 +110,18 @@ impl<'a> Translator<'_, 'a> {
             let tagged = parameter.filter(|_| is_payload && !cases.shared_bits().is_empty());
             arms.push((self.edge(block, &[subject])?, tagged.map(Value::span)));
         }
-        let targets: Vec<_> = self.arms(subject.ty)?.into_iter().map(|arm| arms.get(arm?).copied()).collect();
+        let targets: Vec<_> =
+            self.arms(subject.ty)?.into_iter().map(|arm| arms.get(arm?).copied()).collect();
         let targets = self.slice(&targets);
         self.end(move |m| {
-            let case = if subject.is_address { m.case_at(cases, m.get(subject.at))? } else { m.case_in(cases, subject.at)? };
-            let Some((edge, tagged)) = &targets[case] else { return undefined("a `switch_enum` has no arm for the case") };
+            let case = if subject.is_address {
+                m.case_at(cases, m.get(subject.at))?
+            } else {
+                m.case_in(cases, subject.at)?
+            };
+            let Some((edge, tagged)) = &targets[case] else {
+                return undefined("a `switch_enum` has no arm for the case");
+            };
             edge.take(m)?;
             if let Some(payload) = *tagged {
                 cases.clear_tag(m.bytes_mut(payload));
@@ -118,9 +137,14 @@ impl<'a> Translator<'_, 'a> {
             arms.push((operands.get(index + 1).map(|it| it.span()), self.edge(block, &[])?));
         }
         let arms = self.slice(&arms);
-        self.end(move |m| match arms.iter().find(|(case, _)| case.is_none_or(|it| m.bytes(it) == m.bytes(subject))) {
-            Some((_, edge)) => edge.take(m),
-            None => undefined("a `switch_value` has no arm for the value"),
+        self.end(move |m| {
+            match arms
+                .iter()
+                .find(|(case, _)| case.is_none_or(|it| m.bytes(it) == m.bytes(subject)))
+            {
+                Some((_, edge)) => edge.take(m),
+                None => undefined("a `switch_value` has no arm for the value"),
+            }
         })
     }
 }

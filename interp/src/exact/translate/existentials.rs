@@ -17,7 +17,11 @@ fn identity(ty: &Type) -> Option<&str> {
 }
 
 fn failed_cast(m: &Machine<'_>, source: Ty, target: Ty) -> Result {
-    trap(format!("Could not cast value of type '{}' to '{}'", m.types.name(source, true), m.types.name(target, true)))
+    trap(format!(
+        "Could not cast value of type '{}' to '{}'",
+        m.types.name(source, true),
+        m.types.name(target, true)
+    ))
 }
 
 impl<'a> Translator<'_, 'a> {
@@ -29,7 +33,9 @@ impl<'a> Translator<'_, 'a> {
                     return self.malformed("an opaque existential");
                 }
                 let (size, to) = (self.layout(address.ty)?.size, self.define_address(ty)?);
-                self.emit(move |m| m.init_opaque(m.get(address.at), size, ty).and_then(|it| m.set(to, it)))
+                self.emit(move |m| {
+                    m.init_opaque(m.get(address.at), size, ty).and_then(|it| m.set(to, it))
+                })
             }
             "deinit_existential_addr" => {
                 let address = self.operand()?.at;
@@ -47,7 +53,10 @@ impl<'a> Translator<'_, 'a> {
                 let (boxed, content) = (self.operand()?, self.first_type()?);
                 self.offset(boxed, HEADER, content)
             }
-            "open_existential_addr" | "open_existential_ref" | "open_existential_box" | "open_existential_metatype" => self.open(mnemonic),
+            "open_existential_addr"
+            | "open_existential_ref"
+            | "open_existential_box"
+            | "open_existential_metatype" => self.open(mnemonic),
             "value_metatype" | "existential_metatype" => self.dynamic_type(),
             "checked_cast_br" | "unconditional_checked_cast" => self.scalar_cast(),
             "checked_cast_addr_br" | "unconditional_checked_cast_addr" => self.address_cast(),
@@ -58,11 +67,17 @@ impl<'a> Translator<'_, 'a> {
 
     fn open(&mut self, mnemonic: &str) -> Result {
         let (value, (is_address, written)) = (self.operand()?, self.last_written_type()?);
-        let (Some(identity), at) = (identity(written), value.at) else { return self.malformed("an opened type") };
+        let (Some(identity), at) = (identity(written), value.at) else {
+            return self.malformed("an opened type");
+        };
         if !self.is_reopened {
             return match mnemonic {
-                "open_existential_addr" => self.reopen(identity, move |m| m.open_opaque(m.get(at)).map(|(ty, _)| ty)),
-                "open_existential_metatype" => self.reopen(identity, move |m| m.types.of_bits(m.get(at))),
+                "open_existential_addr" => {
+                    self.reopen(identity, move |m| m.open_opaque(m.get(at)).map(|(ty, _)| ty))
+                }
+                "open_existential_metatype" => {
+                    self.reopen(identity, move |m| m.types.of_bits(m.get(at)))
+                }
                 _ => self.reopen(identity, move |m| m.class_of(m.get(at))),
             };
         }
@@ -70,9 +85,14 @@ impl<'a> Translator<'_, 'a> {
         match mnemonic {
             "open_existential_box" => self.offset(value, HEADER, ty),
             "open_existential_addr" => {
-                let (to, modifies) = (self.define_address(ty)?, self.instruction.has("mutable_access"));
+                let (to, modifies) =
+                    (self.define_address(ty)?, self.instruction.has("mutable_access"));
                 self.emit(move |m| {
-                    let content = if modifies { m.open_opaque_to_modify(m.get(at))? } else { m.open_opaque(m.get(at))?.1 };
+                    let content = if modifies {
+                        m.open_opaque_to_modify(m.get(at))?
+                    } else {
+                        m.open_opaque(m.get(at))?.1
+                    };
                     m.set(to, content)
                 })
             }
@@ -83,7 +103,8 @@ impl<'a> Translator<'_, 'a> {
     /// `type(of:)`, which looks into an existential only for `existential_metatype`.
     fn dynamic_type(&mut self) -> Result {
         let (value, ty) = (self.operand()?, self.first_type()?);
-        let (result, opens) = (self.define(ty)?, *self.instruction.mnemonic == *"existential_metatype");
+        let (result, opens) =
+            (self.define(ty)?, *self.instruction.mnemonic == *"existential_metatype");
         if result.size == 0 {
             return Ok(());
         }
@@ -105,9 +126,12 @@ impl<'a> Translator<'_, 'a> {
     fn scalar_cast(&mut self) -> Result {
         let (value, is_exact) = (self.operand()?, self.instruction.has("exact"));
         let Some(&target) = self.formal_types()?.last() else { return self.malformed("a type") };
-        let succeeds = move |m: &mut Machine<'a>| m.is_instance(m.get(value.at), value.ty, target, is_exact);
+        let succeeds =
+            move |m: &mut Machine<'a>| m.is_instance(m.get(value.at), value.ty, target, is_exact);
         let [success, failure] = self.successors()[..] else {
-            self.emit(move |m| if succeeds(m)? { Ok(()) } else { failed_cast(m, value.ty, target) })?;
+            self.emit(
+                move |m| if succeeds(m)? { Ok(()) } else { failed_cast(m, value.ty, target) },
+            )?;
             return self.thick(value).and_then(|value| self.reinterpret(value, target, false));
         };
         let (converted, thick) = (self.place(None, target, false)?, self.thick(value)?);
@@ -118,7 +142,9 @@ impl<'a> Translator<'_, 'a> {
 
     /// `value`, with its bits in registers even if it is a thin metatype.
     fn thick(&mut self, value: Value) -> Result<Value> {
-        let Kind::ThinMetatype(instance) = self.machine.types.kind(value.ty) else { return Ok(value) };
+        let Kind::ThinMetatype(instance) = self.machine.types.kind(value.ty) else {
+            return Ok(value);
+        };
         let thick = self.place(None, Ty::WORD, false)?;
         self.emit(move |m| m.set(thick.at, instance.bits())).map(|()| thick)
     }
@@ -130,7 +156,8 @@ impl<'a> Translator<'_, 'a> {
             [success, failure] => Some((self.edge(success, &[])?, self.edge(failure, &[])?)),
             _ => None,
         };
-        let (takes_on_success, takes_on_failure) = (!self.instruction.has("copy_on_success"), self.instruction.has("take_always"));
+        let (takes_on_success, takes_on_failure) =
+            (!self.instruction.has("copy_on_success"), self.instruction.has("take_always"));
         let layout = self.layout(source)?;
         self.has_ended = edges.is_some();
         self.emit(move |m| {
@@ -143,7 +170,10 @@ impl<'a> Translator<'_, 'a> {
             if succeeds && takes_on_success || takes_on_failure {
                 m.destroy_at(address, layout)?;
             }
-            edges.map_or(Ok(()), |(success, failure)| if succeeds { success.take(m) } else { failure.take(m) })?;
+            edges.map_or(
+                Ok(()),
+                |(success, failure)| if succeeds { success.take(m) } else { failure.take(m) },
+            )?;
             m.clean_up()
         })
     }

@@ -35,7 +35,9 @@ impl<'a> Translator<'_, 'a> {
             "alloc_stack" => {
                 let ty = self.first_type()?;
                 let (size, to) = (self.layout(ty)?.size.into(), self.define_address(ty)?);
-                self.emit(move |m| m.allocate(size, Storage::Stack, ty).and_then(|address| m.set(to, address)))
+                self.emit(move |m| {
+                    m.allocate(size, Storage::Stack, ty).and_then(|address| m.set(to, address))
+                })
             }
             "dealloc_stack" => self.dealloc_stack(),
             "global_addr" | "global_value" => self.global(mnemonic == "global_value"),
@@ -55,16 +57,23 @@ impl<'a> Translator<'_, 'a> {
             "destroy_addr" => {
                 let address = self.operand()?;
                 match self.owning_layout(address)? {
-                    Some(layout) => self.emit(move |m| m.destroy_at(m.get(address.at), layout).and_then(|()| m.clean_up())),
+                    Some(layout) => self.emit(move |m| {
+                        m.destroy_at(m.get(address.at), layout).and_then(|()| m.clean_up())
+                    }),
                     None => Ok(()),
                 }
             }
             "load_weak" => {
                 let address = self.operand()?;
-                let Kind::Weak(ty) = self.machine.types.kind(address.ty) else { return self.malformed("a weak reference") };
+                let Kind::Weak(ty) = self.machine.types.kind(address.ty) else {
+                    return self.malformed("a weak reference");
+                };
                 let result = self.define(ty)?;
                 self.clear(result)?;
-                self.emit(move |m| m.strengthen(m.memory.word(m.get(address.at))?).and_then(|it| m.set(result.at, it)))
+                self.emit(move |m| {
+                    m.strengthen(m.memory.word(m.get(address.at))?)
+                        .and_then(|it| m.set(result.at, it))
+                })
             }
             "store_weak" | "store_unowned" => {
                 let [value, address] = self.operands()?;
@@ -72,12 +81,15 @@ impl<'a> Translator<'_, 'a> {
                     let (reference, address) = (m.get(value.at), m.get(address.at));
                     m.store(value.span(), address)?;
                     if reference == 0 { Ok(()) } else { m.memory.at(reference).map(|_| ()) }?;
-                    m.memory.set_word(address, if reference == 0 { 0 } else { reference | UNCOUNTED })
+                    m.memory
+                        .set_word(address, if reference == 0 { 0 } else { reference | UNCOUNTED })
                 })
             }
             "begin_access" => self.begin_access(),
             "end_access" => match self.operand()? {
-                Value { at, role: Role::Access, .. } => self.emit(move |m| end_access(m, m.get(at))),
+                Value { at, role: Role::Access, .. } => {
+                    self.emit(move |m| end_access(m, m.get(at)))
+                }
                 _ => Ok(()),
             },
             "struct_element_addr" | "tuple_element_addr" => {
@@ -86,7 +98,9 @@ impl<'a> Translator<'_, 'a> {
             }
             "vector_base_addr" => {
                 let base = self.operand()?;
-                let Kind::FixedArray(_, element) = self.machine.types.kind(base.ty) else { return self.malformed("an array") };
+                let Kind::FixedArray(_, element) = self.machine.types.kind(base.ty) else {
+                    return self.malformed("an array");
+                };
                 self.offset(base, 0, element)
             }
             "base_addr_for_offset" => {
@@ -94,7 +108,9 @@ impl<'a> Translator<'_, 'a> {
                 self.emit(move |m| m.set(to, 0))
             }
             "index_addr" | "index_raw_pointer" | "tail_addr" => self.index(mnemonic),
-            "init_enum_data_addr" | "unchecked_take_enum_data_addr" | "inject_enum_addr" => self.enum_addr(mnemonic),
+            "init_enum_data_addr" | "unchecked_take_enum_data_addr" | "inject_enum_addr" => {
+                self.enum_addr(mnemonic)
+            }
             _ => return Ok(false),
         }
         .map(|()| true)
@@ -161,11 +177,13 @@ impl<'a> Translator<'_, 'a> {
         let (value, to) = (Span { at: value.at, size: layout.size.min(value.size) }, address.at);
         self.alias(address)?;
         match value.size {
-            _ if self.instruction.has("assign") && !layout.owners.is_empty() => self.emit(move |m| {
-                m.destroy_at(m.get(to), layout)?;
-                m.store(value, m.get(to))?;
-                m.clean_up()
-            }),
+            _ if self.instruction.has("assign") && !layout.owners.is_empty() => {
+                self.emit(move |m| {
+                    m.destroy_at(m.get(to), layout)?;
+                    m.store(value, m.get(to))?;
+                    m.clean_up()
+                })
+            }
             0 => Ok(()),
             8 => self.emit(move |m| m.memory.set_word(m.get(to), m.get(value.at))),
             _ => self.emit(move |m| m.store(value, m.get(to))),
@@ -176,36 +194,51 @@ impl<'a> Translator<'_, 'a> {
         let [source, target] = self.operands()?;
         let (layout, from, to) = (self.layout(source.ty)?, source.at, target.at);
         let takes = self.instruction.has("take");
-        let initializes = self.instruction.has("init") || self.instruction.has("initialization") || layout.owners.is_empty();
+        let initializes = self.instruction.has("init")
+            || self.instruction.has("initialization")
+            || layout.owners.is_empty();
         match (initializes, takes) {
             (true, _) if layout.size == 0 => Ok(()),
             (true, true) => self.emit(move |m| m.move_value(m.get(from), m.get(to), layout)),
             (true, false) => self.emit(move |m| m.copy_value(m.get(from), m.get(to), layout)),
-            (false, _) => self.emit(move |m| m.assign(m.get(from), m.get(to), layout, takes).and_then(|()| m.clean_up())),
+            (false, _) => self.emit(move |m| {
+                m.assign(m.get(from), m.get(to), layout, takes).and_then(|()| m.clean_up())
+            }),
         }
     }
 
     fn begin_access(&mut self) -> Result {
         let address = self.operand()?;
         let is_checked = self.instruction.has("dynamic") && self.layout(address.ty)?.size > 0;
-        let (modifies, lasts) = (!self.instruction.has("read"), is_checked && !self.instruction.has("no_nested_conflict"));
+        let (modifies, lasts) = (
+            !self.instruction.has("read"),
+            is_checked && !self.instruction.has("no_nested_conflict"),
+        );
         let role = match address.role {
             _ if lasts => Role::Access,
             Role::Access => Role::Plain,
             role => role,
         };
         self.alias(Value { role, ..address })?;
-        if is_checked { self.emit(move |m| begin_access(m, m.get(address.at), modifies, lasts)) } else { Ok(()) }
+        if is_checked {
+            self.emit(move |m| begin_access(m, m.get(address.at), modifies, lasts))
+        } else {
+            Ok(())
+        }
     }
 
     fn index(&mut self, mnemonic: &str) -> Result {
         let [base, index] = self.operands()?;
-        let Kind::Int(bits @ ..=64) = self.machine.types.kind(index.ty) else { return self.malformed("an index") };
+        let Kind::Int(bits @ ..=64) = self.machine.types.kind(index.ty) else {
+            return self.malformed("an index");
+        };
         let stride = if base.is_address { self.layout(base.ty)?.stride() } else { 1 };
         let (to, align) = match mnemonic {
             "index_raw_pointer" => (self.define_word(base.ty)?, 1),
             "index_addr" => (self.define_address(base.ty)?, 1),
-            _ => self.last_type().and_then(|ty| Ok((self.define_address(ty)?, self.layout(ty)?.align)))?,
+            _ => self
+                .last_type()
+                .and_then(|ty| Ok((self.define_address(ty)?, self.layout(ty)?.align)))?,
         };
         let (base, index, slack) = (base.at, index.at, u64::from(align) - 1);
         self.emit(move |m| {
@@ -223,7 +256,11 @@ impl<'a> Translator<'_, 'a> {
             return self.emit(move |m| m.inject(cases, number, m.get(address.at)));
         }
         if mnemonic == "unchecked_take_enum_data_addr" && !cases.shared_bits().is_empty() {
-            self.emit(move |m| m.memory.edit(m.get(address.at), cases.size as usize).map(|(data, _)| cases.clear_tag(data)))?;
+            self.emit(move |m| {
+                m.memory
+                    .edit(m.get(address.at), cases.size as usize)
+                    .map(|(data, _)| cases.clear_tag(data))
+            })?;
         }
         self.offset(address, 0, cases.all[number].ty)
     }

@@ -105,7 +105,11 @@ struct Translator<'m, 'a> {
 }
 
 /// `routine` with `types` for its generic parameters.
-pub(super) fn instantiate<'a>(machine: &mut Machine<'a>, routine: &'a Routine<'a>, types: &[Ty]) -> Result<Entry<'a>> {
+pub(super) fn instantiate<'a>(
+    machine: &mut Machine<'a>,
+    routine: &'a Routine<'a>,
+    types: &[Ty],
+) -> Result<Entry<'a>> {
     let is_own = routine.is_own && !machine.types.linker.is_copied(routine.symbol);
     let mut environment = Environment { is_own, ..Environment::default() };
     if let Some(function) = routine.function {
@@ -142,7 +146,8 @@ pub(super) fn segment<'a>(machine: &mut Machine<'a>, link: &'a Link<'a>) -> Resu
     let mut translator = Translator::new(machine, link.instance, link.block)?;
     let instructions = &translator.routine.body.blocks[link.block as usize].instructions;
     for (index, instruction) in instructions.iter().enumerate().skip(link.reopened.unwrap_or(0)) {
-        (translator.instruction, translator.position, translator.site) = (instruction, (link.block, index), None);
+        (translator.instruction, translator.position, translator.site) =
+            (instruction, (link.block, index), None);
         translator.is_reopened = link.reopened == Some(index);
         let mut translated = translator.instruction();
         if index + 1 == instructions.len() && !translator.has_ended {
@@ -156,13 +161,22 @@ pub(super) fn segment<'a>(machine: &mut Machine<'a>, link: &'a Link<'a>) -> Resu
         }
     }
     let frame_size = translator.registers().size;
-    let segment = Segment { commands: translator.machine.arena.alloc_slice_copy(&translator.commands), frame_size };
+    let segment = Segment {
+        commands: translator.machine.arena.alloc_slice_copy(&translator.commands),
+        frame_size,
+    };
     link.segment.set(Some(segment));
     Ok(segment)
 }
 
 /// The way into the variant of `instance` in which `name` means `ty`, at the instruction that opens it.
-fn variant<'a>(machine: &mut Machine<'a>, instance: usize, position: (u32, usize), name: &'a str, ty: Ty) -> Result<&'a Link<'a>> {
+fn variant<'a>(
+    machine: &mut Machine<'a>,
+    instance: usize,
+    position: (u32, usize),
+    name: &'a str,
+    ty: Ty,
+) -> Result<&'a Link<'a>> {
     let parent = &machine.instances.all[instance];
     let mut environment = parent.environment.clone();
     // What was opened after an earlier opening by this instruction cannot be in use any more.
@@ -177,7 +191,12 @@ fn variant<'a>(machine: &mut Machine<'a>, instance: usize, position: (u32, usize
     }
     let variant = Instance { environment, links: vec![None; parent.links.len()], ..parent.clone() };
     let instance = add(machine, variant)?;
-    let link = machine.arena.alloc(Link { segment: Cell::new(None), instance, block: position.0, reopened: Some(position.1) });
+    let link = machine.arena.alloc(Link {
+        segment: Cell::new(None),
+        instance,
+        block: position.0,
+        reopened: Some(position.1),
+    });
     machine.instances.variants.insert(key, link);
     Ok(link)
 }
@@ -186,17 +205,31 @@ impl<'m, 'a> Translator<'m, 'a> {
     fn new(machine: &'m mut Machine<'a>, number: usize, block: u32) -> Result<Translator<'m, 'a>> {
         let Instance { routine, ref environment, .. } = machine.instances.all[number];
         let environment = environment.clone();
-        let Some(instruction) = routine.body.blocks.get(block as usize).and_then(|it| it.instructions.first()) else {
+        let Some(instruction) =
+            routine.body.blocks.get(block as usize).and_then(|it| it.instructions.first())
+        else {
             return unsupported(format!("an empty block in @{}", routine.symbol));
         };
         let (commands, position) = (Vec::new(), (block, 0));
-        Ok(Translator { machine, number, routine, environment, commands, instruction, position, site: None, is_reopened: false, has_ended: false })
+        Ok(Translator {
+            machine,
+            number,
+            routine,
+            environment,
+            commands,
+            instruction,
+            position,
+            site: None,
+            is_reopened: false,
+            has_ended: false,
+        })
     }
 
     fn instruction(&mut self) -> Result {
         let translated = self.commands.len();
         self.machine.types.lacks_self = false;
-        let families = [Self::value, Self::memory, Self::control, Self::call, Self::object, Self::existential];
+        let families =
+            [Self::value, Self::memory, Self::control, Self::call, Self::object, Self::existential];
         let mut is_known = false;
         for family in families {
             is_known = is_known || family(self, &self.instruction.mnemonic)?;
@@ -223,11 +256,16 @@ impl<'m, 'a> Translator<'m, 'a> {
         let last = self.routine.body.blocks[0].parameters.last()?;
         let value = self.instance().values[last.value.0 as usize].filter(|it| !it.is_address)?;
         let types = &self.machine.types;
-        (types.is_class(value.ty) || matches!(types.kind(value.ty), Kind::Metatype(_))).then_some(value)
+        (types.is_class(value.ty) || matches!(types.kind(value.ty), Kind::Metatype(_)))
+            .then_some(value)
     }
 
     /// Ends the segment. The frame goes on at this instruction, where `name` means what `find` gives.
-    fn reopen(&mut self, name: &'a str, find: impl Fn(&mut Machine<'a>) -> Result<Ty> + Copy + 'a) -> Result {
+    fn reopen(
+        &mut self,
+        name: &'a str,
+        find: impl Fn(&mut Machine<'a>) -> Result<Ty> + Copy + 'a,
+    ) -> Result {
         let (instance, position) = (self.number, self.position);
         let latest: &Cell<Option<(Ty, &Link<'a>)>> = self.alloc(Cell::new(None));
         self.end(move |m| {
@@ -314,12 +352,15 @@ impl<'m, 'a> Translator<'m, 'a> {
         let size = if is_address { 8 } else { self.layout(ty)?.size };
         let at = match id.and_then(|id| self.registers().spans[id.0 as usize]) {
             Some(span) if span.size >= size => span.at,
-            Some(_) => return unsupported("a value whose size depends on the type in an existential"),
+            Some(_) => {
+                return unsupported("a value whose size depends on the type in an existential");
+            }
             None => self.reserve(size)?,
         };
         let value = Value { at, size, ty, is_address, role: Role::Plain };
         if let Some(id) = id {
-            self.registers().spans[id.0 as usize].get_or_insert(Span { at, size: size.next_multiple_of(8) });
+            self.registers().spans[id.0 as usize]
+                .get_or_insert(Span { at, size: size.next_multiple_of(8) });
             self.instance().values[id.0 as usize] = Some(value);
         }
         Ok(value)
@@ -333,7 +374,8 @@ impl<'m, 'a> Translator<'m, 'a> {
             parameters.push(self.place(Some(parameter.value), ty, parameter.is_address)?);
         }
         let (arena, instance) = (self.machine.arena, self.number);
-        let new = || &*arena.alloc(Link { segment: Cell::new(None), instance, block, reopened: None });
+        let new =
+            || &*arena.alloc(Link { segment: Cell::new(None), instance, block, reopened: None });
         Ok((self.instance().links[block as usize].get_or_insert_with(new), parameters))
     }
 }

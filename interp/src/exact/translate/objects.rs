@@ -12,7 +12,12 @@ use outlive_ir::syntax::Piece;
 /// A run of elements after the fields of an object: their layout, and the register with their count.
 type Tail<'a> = (&'a Layout<'a>, Register);
 
-fn new_object<'a>(m: &mut Machine<'a>, class: Ty, tails: &[Tail<'a>], storage: Storage) -> Result<u64> {
+fn new_object<'a>(
+    m: &mut Machine<'a>,
+    class: Ty,
+    tails: &[Tail<'a>],
+    storage: Storage,
+) -> Result<u64> {
     let mut size = u64::from(m.types.instance_layout(class)?.size);
     for &(layout, count) in tails {
         let bytes = m.get(count).saturating_mul(layout.stride().into()).min(1 << 48);
@@ -28,7 +33,11 @@ fn new_object<'a>(m: &mut Machine<'a>, class: Ty, tails: &[Tail<'a>], storage: S
 impl<'a> Translator<'_, 'a> {
     pub(super) fn object(&mut self, mnemonic: &str) -> Result<bool> {
         match mnemonic {
-            "strong_retain" | "retain_value" | "unmanaged_retain_value" | "copy_value" | "explicit_copy_value" => {
+            "strong_retain"
+            | "retain_value"
+            | "unmanaged_retain_value"
+            | "copy_value"
+            | "explicit_copy_value" => {
                 let value = self.operand()?;
                 self.alias(value).and_then(|()| self.retain(value))
             }
@@ -37,49 +46,68 @@ impl<'a> Translator<'_, 'a> {
             }
             "strong_copy_unmanaged_value" => {
                 let value = self.operand()?;
-                let Kind::Unmanaged(ty) = self.machine.types.kind(value.ty) else { return self.malformed("an unmanaged reference") };
+                let Kind::Unmanaged(ty) = self.machine.types.kind(value.ty) else {
+                    return self.malformed("an unmanaged reference");
+                };
                 self.alias(Value { ty, ..value }).and_then(|()| self.retain(Value { ty, ..value }))
             }
-            "strong_copy_unowned_value" | "strong_retain_unowned" | "load_unowned" => self.load_unowned(),
+            "strong_copy_unowned_value" | "strong_retain_unowned" | "load_unowned" => {
+                self.load_unowned()
+            }
             "alloc_ref" | "alloc_ref_dynamic" => self.alloc_ref(mnemonic == "alloc_ref_dynamic"),
             "object" => self.static_object(),
             "alloc_box" => {
                 let ty = self.first_type()?;
-                let Kind::Box(content) = self.machine.types.kind(ty) else { return self.malformed("the type of a box") };
+                let Kind::Box(content) = self.machine.types.kind(ty) else {
+                    return self.malformed("the type of a box");
+                };
                 let to = self.define_word(ty)?;
                 self.emit(move |m| m.new_box(content).and_then(|boxed| m.set(to, boxed)))
             }
             "project_box" => {
                 let boxed = self.operand()?;
-                let Kind::Box(content) = self.machine.types.kind(boxed.ty) else { return self.malformed("a box") };
+                let Kind::Box(content) = self.machine.types.kind(boxed.ty) else {
+                    return self.malformed("a box");
+                };
                 self.offset(boxed, HEADER, content)
             }
             "ref_element_addr" => {
                 let object = self.operand()?;
-                let (owner, name) = self.member().map(|member| (member.rsplit('.').nth(1), last_name(member)))?;
+                let (owner, name) =
+                    self.member().map(|member| (member.rsplit('.').nth(1), last_name(member)))?;
                 let class = self.declaring_class(object.ty, owner.unwrap_or_default())?;
                 let field = self.machine.types.instance_layout(class)?.field(name)?;
                 self.offset(object, field.offset, field.ty)
             }
             "ref_tail_addr" => {
                 let (object, element) = (self.operand()?, self.last_type()?);
-                let (size, align) = (self.machine.types.instance_layout(object.ty)?.size, self.layout(element)?.align);
+                let (size, align) = (
+                    self.machine.types.instance_layout(object.ty)?.size,
+                    self.layout(element)?.align,
+                );
                 self.offset(object, size.next_multiple_of(align), element)
             }
-            "dealloc_ref" | "dealloc_box" | "dealloc_existential_box" => self.on_object(Machine::deallocate),
-            "dealloc_stack_ref" => self.on_object(Machine::end_stack_object),
-            "begin_dealloc_ref" | "set_deallocating" => {
-                self.operand().and_then(|object| self.alias(object)).and_then(|()| self.on_object(Machine::mark_dying))
+            "dealloc_ref" | "dealloc_box" | "dealloc_existential_box" => {
+                self.on_object(Machine::deallocate)
             }
+            "dealloc_stack_ref" => self.on_object(Machine::end_stack_object),
+            "begin_dealloc_ref" | "set_deallocating" => self
+                .operand()
+                .and_then(|object| self.alias(object))
+                .and_then(|()| self.on_object(Machine::mark_dying)),
             "dealloc_partial_ref" => self.dealloc_partial_ref(),
             "is_unique" => {
                 let (address, to) = (self.operand()?.at, self.define_word(Ty::BIT)?);
-                self.emit(move |m| m.is_unique(m.memory.word(m.get(address))?).and_then(|it| m.set(to, it.into())))
+                self.emit(move |m| {
+                    m.is_unique(m.memory.word(m.get(address))?).and_then(|it| m.set(to, it.into()))
+                })
             }
             "begin_cow_mutation" => {
                 let (object, to) = (self.operand()?, self.define_word(Ty::BIT)?);
                 self.alias_at(1, object)?;
-                self.emit(move |m| m.is_unique(m.get(object.at)).and_then(|it| m.set(to, it.into())))
+                self.emit(move |m| {
+                    m.is_unique(m.get(object.at)).and_then(|it| m.set(to, it.into()))
+                })
             }
             "is_escaping_closure" | "destroy_not_escaped_closure" => {
                 let (closure, to) = (self.operand()?, self.define_word(Ty::BIT)?);
@@ -114,7 +142,9 @@ impl<'a> Translator<'_, 'a> {
     /// The layout by which to destroy `value`, unless that takes nothing.
     pub(super) fn owning_layout(&mut self, value: Value) -> Result<Option<&'a Layout<'a>>> {
         let layout = match value.role {
-            Role::WithoutDeinit => self.machine.types.layout_without_deinit(value.ty).map(|it| self.alloc(it))?,
+            Role::WithoutDeinit => {
+                self.machine.types.layout_without_deinit(value.ty).map(|it| self.alloc(it))?
+            }
             _ => self.layout(value.ty)?,
         };
         Ok(Some(layout).filter(|layout| !layout.owners.is_empty()))
@@ -138,19 +168,26 @@ impl<'a> Translator<'_, 'a> {
                 let at = value.at + offset;
                 self.emit(move |m| m.release(m.get(at)))
             }
-            Some(layout) => self.emit(move |m| m.destroy(value.span(), layout).and_then(|()| m.clean_up())),
+            Some(layout) => {
+                self.emit(move |m| m.destroy(value.span(), layout).and_then(|()| m.clean_up()))
+            }
         }
     }
 
     fn load_unowned(&mut self) -> Result {
         let value = self.operand()?;
-        let Kind::Unowned(ty) = self.machine.types.kind(value.ty) else { return self.malformed("an unowned reference") };
+        let Kind::Unowned(ty) = self.machine.types.kind(value.ty) else {
+            return self.malformed("an unowned reference");
+        };
         let result = self.define(ty)?;
         self.clear(result)?;
         self.emit(move |m| {
-            let unowned = if value.is_address { m.memory.word(m.get(value.at))? } else { m.get(value.at) };
+            let unowned =
+                if value.is_address { m.memory.word(m.get(value.at))? } else { m.get(value.at) };
             match m.strengthen(unowned)? {
-                0 if unowned != 0 => trap("Attempted to read an unowned reference but the object was already deallocated"),
+                0 if unowned != 0 => trap(
+                    "Attempted to read an unowned reference but the object was already deallocated",
+                ),
                 strong => m.set(result.at, strong),
             }
         })
@@ -183,7 +220,11 @@ impl<'a> Translator<'_, 'a> {
     fn static_object(&mut self) -> Result {
         let (class, operands) = (self.first_type()?, self.all_operands()?);
         let layout = self.machine.types.instance_layout(class)?;
-        let mut stores: Vec<(Span, u32)> = operands.iter().zip(layout.fields()).map(|(it, field)| (it.span(), field.offset)).collect();
+        let mut stores: Vec<(Span, u32)> = operands
+            .iter()
+            .zip(layout.fields())
+            .map(|(it, field)| (it.span(), field.offset))
+            .collect();
         let mut size = layout.size;
         for element in &operands[stores.len()..] {
             let layout = self.layout(element.ty)?;
@@ -194,7 +235,9 @@ impl<'a> Translator<'_, 'a> {
         let (stores, to) = (self.slice(&stores), self.define_word(class)?);
         self.emit(move |m| {
             let object = m.allocate(size.into(), Storage::StaticObject, class)?;
-            stores.iter().try_for_each(|&(value, offset)| m.store(value, object + u64::from(offset)))?;
+            stores
+                .iter()
+                .try_for_each(|&(value, offset)| m.store(value, object + u64::from(offset)))?;
             m.set(to, object)
         })
     }

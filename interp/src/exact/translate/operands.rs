@@ -1,7 +1,8 @@
 //! The parts of the instruction being translated, and its results.
 
 use super::{Role, Translator, Value};
-use crate::exact::code::Register;
+use crate::exact::code::{Register, Span};
+use crate::exact::memory::word;
 use crate::exact::stop::{Result, unsupported};
 use crate::exact::types::Ty;
 use outlive_ir::syntax::{Piece, Type, ValueId};
@@ -23,7 +24,8 @@ impl<'a> Translator<'_, 'a> {
 
     pub(super) fn lookup(&mut self, id: ValueId) -> Result<Value> {
         let name = &self.routine.body.values[id.0 as usize];
-        self.instance().values[id.0 as usize].map_or_else(|| unsupported(format!("a use of %{name} before its definition")), Ok)
+        self.instance().values[id.0 as usize]
+            .map_or_else(|| unsupported(format!("a use of %{name} before its definition")), Ok)
     }
 
     /// The operands among `pieces`.
@@ -32,7 +34,10 @@ impl<'a> Translator<'_, 'a> {
         for (index, (_, piece)) in pieces.iter().enumerate() {
             match (piece, pieces.get(index + 1..index + 3)) {
                 (Piece::Value(id), _) => operands.push(self.lookup(*id)?),
-                (Piece::Undef, Some([(_, Piece::Mark(':')), (_, Piece::Lowered(is_address, ty))])) => {
+                (
+                    Piece::Undef,
+                    Some([(_, Piece::Mark(':')), (_, Piece::Lowered(is_address, ty))]),
+                ) => {
                     let ty = self.resolve(ty)?;
                     let value = self.place(None, ty, *is_address)?;
                     operands.push(self.clear(value).map(|()| value)?);
@@ -59,8 +64,12 @@ impl<'a> Translator<'_, 'a> {
     }
 
     /// The types after a `$`, each with whether it is an address.
-    pub(super) fn written_types(&self) -> impl DoubleEndedIterator<Item = (bool, &'a Type)> + use<'a> {
-        self.instruction.iter().filter_map(|piece| if let Piece::Lowered(is_address, ty) = piece { Some((*is_address, ty)) } else { None })
+    pub(super) fn written_types(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (bool, &'a Type)> + use<'a> {
+        self.instruction.iter().filter_map(|piece| {
+            if let Piece::Lowered(is_address, ty) = piece { Some((*is_address, ty)) } else { None }
+        })
     }
 
     pub(super) fn first_type(&mut self) -> Result<Ty> {
@@ -78,13 +87,20 @@ impl<'a> Translator<'_, 'a> {
 
     /// The types without a `$`.
     pub(super) fn formal_types(&mut self) -> Result<Vec<Ty>> {
-        let types = self.instruction.iter().filter_map(|piece| if let Piece::Formal(ty) = piece { Some(ty) } else { None });
+        let types = self
+            .instruction
+            .iter()
+            .filter_map(|piece| if let Piece::Formal(ty) = piece { Some(ty) } else { None });
         self.machine.types.resolve_all(types, &self.environment)
     }
 
     pub(super) fn substitutions(&mut self) -> Result<&'a [Ty]> {
-        let written = self.instruction.iter().find_map(|piece| if let Piece::Substitutions(it) = piece { Some(it) } else { None });
-        let types = self.machine.types.resolve_all(written.into_iter().flatten(), &self.environment)?;
+        let written = self
+            .instruction
+            .iter()
+            .find_map(|piece| if let Piece::Substitutions(it) = piece { Some(it) } else { None });
+        let types =
+            self.machine.types.resolve_all(written.into_iter().flatten(), &self.environment)?;
         Ok(self.slice(&types))
     }
 
@@ -93,24 +109,38 @@ impl<'a> Translator<'_, 'a> {
     }
 
     pub(super) fn member(&self) -> Result<&'a str> {
-        self.find("a member", |piece| if let Piece::Member(it) = piece { Some(&**it) } else { None })
+        self.find(
+            "a member",
+            |piece| if let Piece::Member(it) = piece { Some(&**it) } else { None },
+        )
     }
 
     pub(super) fn symbol(&self) -> Result<&'a str> {
-        self.find("a symbol", |piece| if let Piece::Symbol(it) = piece { Some(&**it) } else { None })
+        self.find(
+            "a symbol",
+            |piece| if let Piece::Symbol(it) = piece { Some(&**it) } else { None },
+        )
     }
 
     pub(super) fn string(&self) -> Result<&'a str> {
-        self.find("a string", |piece| if let Piece::String(it) = piece { Some(&**it) } else { None })
+        self.find(
+            "a string",
+            |piece| if let Piece::String(it) = piece { Some(&**it) } else { None },
+        )
     }
 
     pub(super) fn number(&self) -> Result<&'a str> {
         let is_number = |word: &str| word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
-        self.find("a number", |piece| if let Piece::Word(it) = piece { Some(&**it).filter(|it| is_number(it)) } else { None })
+        self.find("a number", |piece| {
+            if let Piece::Word(it) = piece { Some(&**it).filter(|it| is_number(it)) } else { None }
+        })
     }
 
     pub(super) fn successors(&self) -> Vec<u32> {
-        self.instruction.iter().filter_map(|piece| if let Piece::Block(it) = piece { Some(*it) } else { None }).collect()
+        self.instruction
+            .iter()
+            .filter_map(|piece| if let Piece::Block(it) = piece { Some(*it) } else { None })
+            .collect()
     }
 
     /// New registers for the result.
@@ -155,7 +185,7 @@ impl<'a> Translator<'_, 'a> {
     /// Emits the copy of `value` into the start of `result`, whose other bytes become zero.
     pub(super) fn widen(&mut self, value: Value, result: Value) -> Result {
         self.clear(result)?;
-        let value = crate::exact::code::Span { at: value.at, size: value.size.min(result.size) };
+        let value = Span { at: value.at, size: value.size.min(result.size) };
         self.emit(move |m| {
             m.copy_exactly(value, result.at);
             Ok(())
@@ -176,8 +206,8 @@ impl<'a> Translator<'_, 'a> {
         match result.size {
             0 => Ok(()),
             1..=8 => {
-                let word = crate::exact::memory::word(&padded);
-                self.emit(move |m| m.set(result.at, word))
+                let bits = word(&padded);
+                self.emit(move |m| m.set(result.at, bits))
             }
             _ => {
                 let bytes = self.slice(&padded);

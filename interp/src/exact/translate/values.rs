@@ -11,7 +11,10 @@ use outlive_ir::syntax::Piece;
 /// An integer literal as 128 bits and a word for the sign.
 fn integer(text: &str) -> Option<Vec<u8>> {
     let digits = text.trim_start_matches('-').replace('_', "");
-    let magnitude = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u128::from_str_radix(hex, 16)).ok()?;
+    let magnitude = digits
+        .strip_prefix("0x")
+        .map_or_else(|| digits.parse(), |hex| u128::from_str_radix(hex, 16))
+        .ok()?;
     let is_negative = text.starts_with('-') && magnitude > 0;
     let bits = if is_negative { magnitude.wrapping_neg() } else { magnitude };
     Some([&bits.to_le_bytes()[..], &[if is_negative { 0xFF } else { 0 }; 8]].concat())
@@ -22,11 +25,15 @@ pub(super) fn unescape(text: &str) -> Vec<u8> {
     let (mut bytes, mut rest) = (Vec::new(), text);
     while let Some((plain, escape)) = rest.split_once('\\') {
         let (code, after) = match escape.strip_prefix("u{").and_then(|it| it.split_once('}')) {
-            Some((hex, after)) => (u32::from_str_radix(hex, 16).ok().and_then(char::from_u32), after),
+            Some((hex, after)) => {
+                (u32::from_str_radix(hex, 16).ok().and_then(char::from_u32), after)
+            }
             None => {
                 let mut characters = escape.chars();
                 let named = [('n', '\n'), ('r', '\r'), ('t', '\t'), ('0', '\0')];
-                let code = characters.next().map(|c| named.iter().find(|it| it.0 == c).map_or(c, |it| it.1));
+                let code = characters
+                    .next()
+                    .map(|c| named.iter().find(|it| it.0 == c).map_or(c, |it| it.1));
                 (code, characters.as_str())
             }
         };
@@ -39,34 +46,76 @@ pub(super) fn unescape(text: &str) -> Vec<u8> {
 impl<'a> Translator<'_, 'a> {
     pub(super) fn value(&mut self, mnemonic: &str) -> Result<bool> {
         match mnemonic {
-            "debug_value" | "debug_step" | "end_borrow" | "end_lifetime" | "extend_lifetime" | "fix_lifetime"
-            | "ignored_use" | "mark_dependence_addr" | "mark_function_escape" | "end_cow_mutation_addr"
-            | "increment_profiler_counter" | "alloc_global" | "unowned_retain" | "unowned_release" => Ok(()),
-            "begin_borrow" | "borrowed" | "move_value" | "mark_dependence" | "end_cow_mutation" | "end_init_let_ref"
-            | "unchecked_ownership_conversion" | "mark_uninitialized" | "mark_unresolved_non_copyable_value"
-            | "moveonlywrapper_to_copyable" | "copyable_to_moveonlywrapper" | "moveonlywrapper_to_copyable_addr"
-            | "copyable_to_moveonlywrapper_addr" | "moveonlywrapper_to_copyable_box" | "unowned_copy_value" => {
-                self.operand().and_then(|value| self.alias(value))
-            }
-            "drop_deinit" => self.operand().and_then(|value| self.alias(Value { role: Role::WithoutDeinit, ..value })),
-            "upcast" | "unchecked_ref_cast" | "unchecked_addr_cast" | "unchecked_trivial_bit_cast"
-            | "unchecked_bitwise_cast" | "unchecked_value_cast" | "address_to_pointer" | "pointer_to_address"
-            | "ref_to_raw_pointer" | "raw_pointer_to_ref" | "ref_to_unmanaged" | "unmanaged_to_ref"
-            | "bridge_object_to_word" | "convert_function" | "convert_escape_to_noescape" | "thin_to_thick_function"
-            | "init_existential_ref" | "init_existential_metatype" => {
+            "debug_value"
+            | "debug_step"
+            | "end_borrow"
+            | "end_lifetime"
+            | "extend_lifetime"
+            | "fix_lifetime"
+            | "ignored_use"
+            | "mark_dependence_addr"
+            | "mark_function_escape"
+            | "end_cow_mutation_addr"
+            | "increment_profiler_counter"
+            | "alloc_global"
+            | "unowned_retain"
+            | "unowned_release" => Ok(()),
+            "begin_borrow"
+            | "borrowed"
+            | "move_value"
+            | "mark_dependence"
+            | "end_cow_mutation"
+            | "end_init_let_ref"
+            | "unchecked_ownership_conversion"
+            | "mark_uninitialized"
+            | "mark_unresolved_non_copyable_value"
+            | "moveonlywrapper_to_copyable"
+            | "copyable_to_moveonlywrapper"
+            | "moveonlywrapper_to_copyable_addr"
+            | "copyable_to_moveonlywrapper_addr"
+            | "moveonlywrapper_to_copyable_box"
+            | "unowned_copy_value" => self.operand().and_then(|value| self.alias(value)),
+            "drop_deinit" => self
+                .operand()
+                .and_then(|value| self.alias(Value { role: Role::WithoutDeinit, ..value })),
+            "upcast"
+            | "unchecked_ref_cast"
+            | "unchecked_addr_cast"
+            | "unchecked_trivial_bit_cast"
+            | "unchecked_bitwise_cast"
+            | "unchecked_value_cast"
+            | "address_to_pointer"
+            | "pointer_to_address"
+            | "ref_to_raw_pointer"
+            | "raw_pointer_to_ref"
+            | "ref_to_unmanaged"
+            | "unmanaged_to_ref"
+            | "bridge_object_to_word"
+            | "convert_function"
+            | "convert_escape_to_noescape"
+            | "thin_to_thick_function"
+            | "init_existential_ref"
+            | "init_existential_metatype" => {
                 let (value, ty) = (self.operand()?, self.last_type()?);
                 self.reinterpret(value, ty, self.last_written_type()?.0)
             }
-            "value_to_bridge_object" => self.operand().and_then(|value| self.reinterpret(value, Ty::BRIDGE_OBJECT, false)),
+            "value_to_bridge_object" => {
+                self.operand().and_then(|value| self.reinterpret(value, Ty::BRIDGE_OBJECT, false))
+            }
             "bridge_object_to_ref" => self.change_bits(|bits| bits & ADDRESS_BITS),
-            "ref_to_unowned" => self.change_bits(|bits| if bits == 0 { 0 } else { bits | UNCOUNTED }),
+            "ref_to_unowned" => {
+                self.change_bits(|bits| if bits == 0 { 0 } else { bits | UNCOUNTED })
+            }
             "unowned_to_ref" => self.change_bits(|bits| bits & !UNCOUNTED),
             "ref_to_bridge_object" => {
-                let ([reference, bits], to) = (self.operands()?, self.define_word(Ty::BRIDGE_OBJECT)?);
+                let ([reference, bits], to) =
+                    (self.operands()?, self.define_word(Ty::BRIDGE_OBJECT)?);
                 self.emit(move |m| m.set(to, m.get(reference.at) | m.get(bits.at)))
             }
             // Neither an Objective-C object nor a tagged pointer.
-            "classify_bridge_object" => self.machine.types.tuple(&[Ty::BIT; 2]).and_then(|ty| self.constant(ty, &[])),
+            "classify_bridge_object" => {
+                self.machine.types.tuple(&[Ty::BIT; 2]).and_then(|ty| self.constant(ty, &[]))
+            }
             "bind_memory" | "rebind_memory" => self.constant(Ty::WORD, &[]),
             "integer_literal" | "float_literal" => self.number_literal(),
             "string_literal" if self.instruction.has("utf8") => {
@@ -75,12 +124,17 @@ impl<'a> Translator<'_, 'a> {
             }
             "metatype" => {
                 let ty = self.first_type()?;
-                let (Kind::Metatype(instance) | Kind::ThinMetatype(instance)) = self.machine.types.kind(ty) else {
+                let (Kind::Metatype(instance) | Kind::ThinMetatype(instance)) =
+                    self.machine.types.kind(ty)
+                else {
                     return self.malformed("a metatype");
                 };
                 self.constant(ty, &instance.bits().to_le_bytes())
             }
-            "type_value" => match (self.first_type()?, self.formal_types()?.first().map(|&it| self.machine.types.kind(it))) {
+            "type_value" => match (
+                self.first_type()?,
+                self.formal_types()?.first().map(|&it| self.machine.types.kind(it)),
+            ) {
                 (ty, Some(Kind::Integer(value))) => self.constant(ty, &value.to_le_bytes()),
                 _ => self.malformed("an integer"),
             },
@@ -92,7 +146,10 @@ impl<'a> Translator<'_, 'a> {
             "destructure_struct" | "destructure_tuple" => {
                 let value = self.operand()?;
                 let fields = self.layout(value.ty)?.fields();
-                fields.iter().enumerate().try_for_each(|(index, field)| self.alias_at(index, part(value, field)))
+                fields
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, field)| self.alias_at(index, part(value, field)))
             }
             "enum" => self.make_enum(),
             "unchecked_enum_data" => self.enum_data(),
@@ -115,7 +172,9 @@ impl<'a> Translator<'_, 'a> {
 
     fn number_literal(&mut self) -> Result {
         let (ty, text) = (self.first_type()?, self.number()?);
-        let Some(mut bytes) = integer(text) else { return unsupported("a literal of more than 128 bits") };
+        let Some(mut bytes) = integer(text) else {
+            return unsupported("a literal of more than 128 bits");
+        };
         if let Kind::Int(bits) = self.machine.types.kind(ty) {
             let value = u128::from_le_bytes(std::array::from_fn(|at| bytes[at]));
             bytes = (value & u128::MAX >> (128 - bits)).to_le_bytes().into();
@@ -138,23 +197,38 @@ impl<'a> Translator<'_, 'a> {
         let types: Vec<Ty> = operands.iter().map(|operand| operand.ty).collect();
         let ty = match (self.instruction.iter().next(), types.first()) {
             (Some(Piece::Lowered(..)), _) => self.first_type()?,
-            (_, Some(&element)) if mnemonic == "vector" => self.machine.types.intern(Kind::FixedArray(types.len() as u32, element))?,
+            (_, Some(&element)) if mnemonic == "vector" => {
+                self.machine.types.intern(Kind::FixedArray(types.len() as u32, element))?
+            }
             _ => self.machine.types.tuple(&types)?,
         };
         let layout = self.layout(ty)?;
         if layout.fields().len() != operands.len() {
             return self.malformed("an operand for each field");
         }
-        let parts = layout.fields().iter().zip(&operands).filter(|(field, _)| field.layout.size > 0);
-        let moves: Vec<(Span, u32)> = parts.map(|(field, it)| (Span { at: it.at, size: field.layout.size }, field.offset)).collect();
+        let parts =
+            layout.fields().iter().zip(&operands).filter(|(field, _)| field.layout.size > 0);
+        let moves: Vec<(Span, u32)> = parts
+            .map(|(field, it)| (Span { at: it.at, size: field.layout.size }, field.offset))
+            .collect();
         match moves[..] {
             [] => self.alias(Value { at: 0, size: 0, ty, is_address: false, role: Role::Plain }),
-            [(only, 0)] if only.size == layout.size => self.alias(Value { at: only.at, size: only.size, ty, is_address: false, role: Role::Plain }),
+            [(only, 0)] if only.size == layout.size => self.alias(Value {
+                at: only.at,
+                size: only.size,
+                ty,
+                is_address: false,
+                role: Role::Plain,
+            }),
             _ => {
                 let (moves, to) = (self.slice(&moves), self.define(ty)?.at);
                 self.emit(move |m| {
                     for &(from, offset) in moves {
-                        if offset % 8 == 0 { m.copy(from, to + offset) } else { m.copy_exactly(from, to + offset) }
+                        if offset % 8 == 0 {
+                            m.copy(from, to + offset)
+                        } else {
+                            m.copy_exactly(from, to + offset)
+                        }
                     }
                     Ok(())
                 })
@@ -171,7 +245,8 @@ impl<'a> Translator<'_, 'a> {
             cases.write(number, &mut bytes);
             return self.constant(ty, &bytes);
         };
-        let (result, payload) = (self.define(ty)?, Span { at: payload.at, size: cases.all[number].layout.size });
+        let (result, payload) =
+            (self.define(ty)?, Span { at: payload.at, size: cases.all[number].layout.size });
         self.emit(move |m| {
             m.copy(payload, result.at);
             cases.write(number, m.bytes_mut(result.span()));
@@ -198,7 +273,10 @@ impl<'a> Translator<'_, 'a> {
     /// For each case of `ty`, the position of its arm among the `case` and `default` arms.
     pub(super) fn arms(&mut self, ty: Ty) -> Result<Vec<Option<usize>>> {
         let cases = self.layout(ty)?.cases()?;
-        let members = self.instruction.iter().filter_map(|piece| if let Piece::Member(it) = piece { Some(it) } else { None });
+        let members = self
+            .instruction
+            .iter()
+            .filter_map(|piece| if let Piece::Member(it) = piece { Some(it) } else { None });
         let default = self.instruction.has("default").then(|| members.clone().count());
         let mut arms = vec![default; cases.all.len()];
         for (arm, member) in members.enumerate() {
@@ -210,11 +288,18 @@ impl<'a> Translator<'_, 'a> {
     fn select_enum(&mut self) -> Result {
         let (subject, operands, ty) = (self.operand()?, self.all_operands()?, self.last_type()?);
         let (cases, result) = (self.layout(subject.ty)?.cases()?, self.define(ty)?);
-        let choices = self.arms(subject.ty)?.into_iter().map(|arm| Some(operands.get(1 + arm?)?.at));
+        let choices =
+            self.arms(subject.ty)?.into_iter().map(|arm| Some(operands.get(1 + arm?)?.at));
         let choices = self.slice(&choices.collect::<Vec<_>>());
         self.emit(move |m| {
-            let case = if subject.is_address { m.case_at(cases, m.get(subject.at))? } else { m.case_in(cases, subject.at)? };
-            let Some(at) = choices[case] else { return undefined("a `select_enum` has no arm for the case") };
+            let case = if subject.is_address {
+                m.case_at(cases, m.get(subject.at))?
+            } else {
+                m.case_in(cases, subject.at)?
+            };
+            let Some(at) = choices[case] else {
+                return undefined("a `select_enum` has no arm for the case");
+            };
             m.copy(Span { at, size: result.size }, result.at);
             Ok(())
         })
@@ -222,5 +307,11 @@ impl<'a> Translator<'_, 'a> {
 }
 
 fn part(whole: Value, field: &Field<'_>) -> Value {
-    Value { at: whole.at + field.offset, size: field.layout.size, ty: field.ty, is_address: false, role: Role::Plain }
+    Value {
+        at: whole.at + field.offset,
+        size: field.layout.size,
+        ty: field.ty,
+        is_address: false,
+        role: Role::Plain,
+    }
 }

@@ -31,8 +31,10 @@ impl<'a> Types<'a> {
         for owner in self.ancestry(ty)? {
             let Kind::Nominal(nominal, arguments) = self.kind(owner) else { continue };
             for item in nominal.tables {
-                if let Item::WitnessTable(table @ WitnessTable { entries: Some(entries), .. }) = item
-                    && (nominal.parent.is_none() && matches!(table.ty, Type::Named { base: None, .. })
+                if let Item::WitnessTable(table @ WitnessTable { entries: Some(entries), .. }) =
+                    item
+                    && (nominal.parent.is_none()
+                        && matches!(table.ty, Type::Named { base: None, .. })
                         || table.ty.path().is_some_and(|path| path == nominal.path))
                 {
                     found.push(Conformance { table, entries, arguments, owner });
@@ -92,8 +94,12 @@ impl<'a> Types<'a> {
                 let is_concrete = !matches!(self.kind(instance), Kind::Existential(..));
                 Ok(bound == Ty::ANY || is_concrete && self.satisfies(instance, bound)?)
             }
-            (Kind::Metatype(instance), Kind::Metatype(bound)) => Ok(self.is_class(bound) && self.satisfies(instance, bound)?),
-            (_, Kind::Nominal(protocol, arguments)) if protocol.declaration.kind == DeclarationKind::Protocol => {
+            (Kind::Metatype(instance), Kind::Metatype(bound)) => {
+                Ok(self.is_class(bound) && self.satisfies(instance, bound)?)
+            }
+            (_, Kind::Nominal(protocol, arguments))
+                if protocol.declaration.kind == DeclarationKind::Protocol =>
+            {
                 let mut holds = self.conforms(ty, protocol)?;
                 let primary = protocol.declaration.generics.names();
                 for (name, &argument) in primary.zip(arguments) {
@@ -101,9 +107,10 @@ impl<'a> Types<'a> {
                 }
                 Ok(holds)
             }
-            (Kind::Function { parameters, modifiers, thrown: None, result }, Kind::Function { thrown, .. }) => {
-                Ok(self.kind(bound) == Kind::Function { parameters, modifiers, thrown, result })
-            }
+            (
+                Kind::Function { parameters, modifiers, thrown: None, result },
+                Kind::Function { thrown, .. },
+            ) => Ok(self.kind(bound) == Kind::Function { parameters, modifiers, thrown, result }),
             _ => Ok(self.ancestry(ty)?.contains(&bound)),
         }
     }
@@ -112,14 +119,25 @@ impl<'a> Types<'a> {
         if matches!(self.kind(ty), Kind::Existential(..)) {
             return Ok(!protocol.is_own && protocol.path == "Error" && ty == self.any_error()?);
         }
-        let is_it = |written: &Type| !written.has("~") && written.name() == Some(&protocol.declaration.name);
+        let is_it = |written: &Type| {
+            !written.has("~") && written.name() == Some(&protocol.declaration.name)
+        };
         let is_hidden = |it: &Conformance<'_>| protocol.is_own && *it.table.module == *"Swift";
         let conformances = self.conformances(ty)?;
-        let Some(conformance) = conformances.iter().find(|it| is_it(&it.table.protocol) && !is_hidden(it)) else {
+        let Some(conformance) =
+            conformances.iter().find(|it| is_it(&it.table.protocol) && !is_hidden(it))
+        else {
             // The library keeps the tables of its internal types to itself.
             return match self.kind(ty) {
-                Kind::Nominal(nominal, _) if !nominal.is_own && !protocol.is_own && nominal.bodies.iter().any(|body| body.inherited.iter().any(is_it)) => {
-                    unsupported(format!("the conformance of `{}` to `{}`", nominal.path, protocol.path))
+                Kind::Nominal(nominal, _)
+                    if !nominal.is_own
+                        && !protocol.is_own
+                        && nominal.bodies.iter().any(|body| body.inherited.iter().any(is_it)) =>
+                {
+                    unsupported(format!(
+                        "the conformance of `{}` to `{}`",
+                        nominal.path, protocol.path
+                    ))
                 }
                 _ => Ok(false),
             };
@@ -152,9 +170,19 @@ impl<'a> Types<'a> {
             Kind::Existential(members, false) => members.to_vec(),
             Kind::Nominal(nominal, _) if nominal.declaration.kind == DeclarationKind::Protocol => {
                 let declaration = nominal.declaration;
-                let on_self = declaration.requirements.iter().filter(|it| it.relation == Relation::Conforms && it.subject.path().as_deref() == Some("Self"));
+                let on_self = declaration.requirements.iter().filter(|it| {
+                    it.relation == Relation::Conforms
+                        && it.subject.path().as_deref() == Some("Self")
+                });
                 let written = declaration.inherited.iter().chain(on_self.map(|it| &it.bound));
-                self.resolve_all(written, &Environment { bindings: vec![("Self", Ty::UNKNOWN)], owner: None, is_own: nominal.is_own })?
+                self.resolve_all(
+                    written,
+                    &Environment {
+                        bindings: vec![("Self", Ty::UNKNOWN)],
+                        owner: None,
+                        is_own: nominal.is_own,
+                    },
+                )?
             }
             _ => Vec::new(),
         };

@@ -11,7 +11,10 @@ use outlive_ir::syntax::{DeclarationKind, Relation};
 /// Where in a value a number is kept.
 #[derive(Clone, Copy)]
 pub(super) enum Bits<'a> {
-    Bytes { offset: u32, len: u32 },
+    Bytes {
+        offset: u32,
+        len: u32,
+    },
     /// The position of each bit, from the least significant.
     Scattered(&'a [u32]),
 }
@@ -68,7 +71,9 @@ impl Bits<'_> {
                 let bytes = &bytes[offset as usize..][..len as usize];
                 match bytes.first_chunk() {
                     Some(word) => u64::from_le_bytes(*word),
-                    None => bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)),
+                    None => {
+                        bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+                    }
                 }
             }
             Bits::Scattered(positions) => {
@@ -83,7 +88,8 @@ impl Bits<'_> {
     fn write(self, bytes: &mut [u8], number: u64) {
         match self {
             Bits::Bytes { offset, len } => {
-                bytes[offset as usize..][..len as usize].copy_from_slice(&number.to_le_bytes()[..len as usize]);
+                bytes[offset as usize..][..len as usize]
+                    .copy_from_slice(&number.to_le_bytes()[..len as usize]);
             }
             Bits::Scattered(positions) => {
                 for (bit, &at) in positions.iter().enumerate() {
@@ -97,7 +103,9 @@ impl Bits<'_> {
     #[inline]
     fn greatest_byte(self, bytes: &[u8]) -> u8 {
         match self {
-            Bits::Bytes { offset, len } => bytes[offset as usize..][..len as usize].iter().copied().max(),
+            Bits::Bytes { offset, len } => {
+                bytes[offset as usize..][..len as usize].iter().copied().max()
+            }
             Bits::Scattered(positions) => positions.iter().map(|&at| bytes[at as usize / 8]).max(),
         }
         .unwrap_or(0)
@@ -111,7 +119,9 @@ impl<'a> Niche<'a> {
     pub fn shifted(self, by: u32, arena: &'a Bump) -> Niche<'a> {
         let bits = match self.bits {
             Bits::Bytes { offset, len } => Bits::Bytes { offset: offset + by, len },
-            Bits::Scattered(positions) => Bits::Scattered(arena.alloc_slice_fill_iter(positions.iter().map(|at| at + 8 * by))),
+            Bits::Scattered(positions) => {
+                Bits::Scattered(arena.alloc_slice_fill_iter(positions.iter().map(|at| at + 8 * by)))
+            }
         };
         Niche { bits, ..self }
     }
@@ -203,17 +213,26 @@ impl<'a> Types<'a> {
             let is_full = is_dependent || layout.size > 0 || !layout.owners.is_empty();
             let peers = if is_full { &mut full } else { &mut empty };
             peers.push(all.len() as u32);
-            all.push(Case { name: stored.name, ty: stored.ty, layout, is_full, rank: peers.len() as u32 - 1 });
-            (result.size, result.align) = (result.size.max(layout.size), result.align.max(layout.align));
+            all.push(Case {
+                name: stored.name,
+                ty: stored.ty,
+                layout,
+                is_full,
+                rank: peers.len() as u32 - 1,
+            });
+            (result.size, result.align) =
+                (result.size.max(layout.size), result.align.max(layout.align));
             result.is_pod &= layout.is_pod;
             result.is_movable &= layout.is_movable;
         }
-        let payloads: Vec<&Layout<'a>> = full.iter().map(|&number| all[number as usize].layout).collect();
+        let payloads: Vec<&Layout<'a>> =
+            full.iter().map(|&number| all[number as usize].layout).collect();
         let empties = empty.len() as u32;
         let encoding = match payloads[..] {
             [only] if only.niche.count >= empties => {
                 let Niche { bits, first, count } = only.niche;
-                result.niche = Niche { bits, first: first + u64::from(empties), count: count - empties };
+                result.niche =
+                    Niche { bits, first: first + u64::from(empties), count: count - empties };
                 result.spare = if empties == 0 { only.spare } else { &[] };
                 Encoding::Niche(only.niche)
             }
@@ -230,8 +249,11 @@ impl<'a> Types<'a> {
         result.owners = match (&payloads[..], encoding) {
             _ if payloads.iter().all(|payload| payload.owners.is_empty()) => &[],
             // An empty case leaves a small number where the reference would be, which counting ignores.
-            ([only], Encoding::Niche(Niche { bits: Bits::Bytes { len: 8, .. }, first: 0..4096, .. }))
-                if only.owners.iter().all(|(_, owner)| matches!(owner, Owner::Reference)) && only.size == 8 =>
+            (
+                [only],
+                Encoding::Niche(Niche { bits: Bits::Bytes { len: 8, .. }, first: 0..4096, .. }),
+            ) if only.owners.iter().all(|(_, owner)| matches!(owner, Owner::Reference))
+                && only.size == 8 =>
             {
                 only.owners
             }
@@ -241,7 +263,13 @@ impl<'a> Types<'a> {
     }
 
     /// Puts the tag in the bits that all payloads spare, and in added bytes if those are too few.
-    fn tagged(&self, result: &mut Layout<'a>, payloads: &[&Layout<'a>], empties: u32, is_generic: bool) -> Encoding<'a> {
+    fn tagged(
+        &self,
+        result: &mut Layout<'a>,
+        payloads: &[&Layout<'a>],
+        empties: u32,
+        is_generic: bool,
+    ) -> Encoding<'a> {
         let size = result.size;
         // Unspecialized code must agree on the layout, and knows of no spare bits.
         let shares = payloads.len() > 1 && !is_generic;
@@ -249,7 +277,9 @@ impl<'a> Types<'a> {
             true => payload.spare.get(at as usize).copied().unwrap_or(0),
             false => 0xFF,
         };
-        let common = |at| payloads.iter().fold(if shares { 0xFF } else { 0 }, |bits, it| bits & spared(it, at));
+        let common = |at| {
+            payloads.iter().fold(if shares { 0xFF } else { 0 }, |bits, it| bits & spared(it, at))
+        };
         let mut spare: Vec<u8> = (0..size).map(common).collect();
         let is_spare = |at: &u32| spare[*at as usize / 8] >> (at % 8) & 1 == 1;
         let index: Vec<u32> = (0..8 * size).filter(|at| !is_spare(at)).take(32).collect();
@@ -263,7 +293,9 @@ impl<'a> Types<'a> {
         result.size += added;
         tag.extend(8 * size..8 * result.size);
         spare.resize(result.size as usize, 0xFF);
-        tag.iter().take(bits_for(tags) as usize).for_each(|&at| spare[at as usize / 8] &= !(1 << (at % 8)));
+        tag.iter()
+            .take(bits_for(tags) as usize)
+            .for_each(|&at| spare[at as usize / 8] &= !(1 << (at % 8)));
         result.spare = self.arena.alloc_slice_copy(&spare);
         let tag = match shared {
             [] => Bits::Bytes { offset: size, len: added },
@@ -274,7 +306,11 @@ impl<'a> Types<'a> {
             result.niche = Niche { bits: tag, first: tags, count };
         }
         let index = if empties > 1 { &index[..] } else { &[] };
-        Encoding::Tagged { tag, index: Bits::Scattered(self.arena.alloc_slice_copy(index)), spare: shared }
+        Encoding::Tagged {
+            tag,
+            index: Bits::Scattered(self.arena.alloc_slice_copy(index)),
+            spare: shared,
+        }
     }
 
     /// For each case, whether the size of its payload depends on the enum's generic arguments.
@@ -305,7 +341,9 @@ impl<'a> Types<'a> {
             Kind::Unknown => return Ok(true),
             Kind::Tuple(elements, _) => elements.to_vec(),
             Kind::FixedArray(_, element) => vec![element],
-            Kind::Nominal(nominal, [_, ..]) if nominal.declaration.kind != DeclarationKind::Class => {
+            Kind::Nominal(nominal, [_, ..])
+                if nominal.declaration.kind != DeclarationKind::Class =>
+            {
                 self.stored(ty)?.iter().map(|member| member.ty).collect()
             }
             _ => Vec::new(),

@@ -69,7 +69,16 @@ pub(in crate::exact) enum Owner<'a> {
 impl<'a> Layout<'a> {
     pub(super) const fn plain(size: u32, align: u32) -> Layout<'a> {
         let (shape, niche) = (Shape::Scalar, Niche::NONE);
-        Layout { size, align, shape, owners: &[], is_pod: true, is_movable: true, niche, spare: &[] }
+        Layout {
+            size,
+            align,
+            shape,
+            owners: &[],
+            is_pod: true,
+            is_movable: true,
+            niche,
+            spare: &[],
+        }
     }
 
     /// A word that is never below `first`.
@@ -79,7 +88,8 @@ impl<'a> Layout<'a> {
     }
 
     const UNCOUNTED: Layout<'a> = Layout::pointer(FIRST_ADDRESS, &POINTER_SPARE);
-    const REFERENCE: Layout<'a> = Layout { owners: &[(0, Owner::Reference)], is_pod: false, ..Layout::UNCOUNTED };
+    const REFERENCE: Layout<'a> =
+        Layout { owners: &[(0, Owner::Reference)], is_pod: false, ..Layout::UNCOUNTED };
 
     pub fn stride(&self) -> u32 {
         self.size.next_multiple_of(self.align).max(1)
@@ -101,7 +111,11 @@ impl<'a> Layout<'a> {
     }
 
     pub fn cases(&self) -> Result<&'a Cases<'a>> {
-        if let Shape::Enum(cases) = self.shape { Ok(cases) } else { unsupported("a case of what is no enum") }
+        if let Shape::Enum(cases) = self.shape {
+            Ok(cases)
+        } else {
+            unsupported("a case of what is no enum")
+        }
     }
 }
 
@@ -116,7 +130,9 @@ impl<'a> Types<'a> {
 
     fn first_layout(&mut self, ty: Ty) -> Result<&'a Layout<'a>> {
         let mut layout = self.layout_without_deinit(ty)?;
-        if matches!(self.kind(ty), Kind::Nominal(it, _) if it.declaration.has_deinit) && !self.is_class(ty) {
+        if matches!(self.kind(ty), Kind::Nominal(it, _) if it.declaration.has_deinit)
+            && !self.is_class(ty)
+        {
             layout.owners = self.arena.alloc([(0, Owner::Deinit(ty))]);
             layout.is_pod = false;
         }
@@ -154,10 +170,15 @@ impl<'a> Types<'a> {
                 self.record(0, &labels.zip(elements.iter().copied()).collect::<Vec<_>>())?
             }
             Kind::Code { has_context: false, .. } => Layout::pointer(FIRST_ADDRESS, &[]),
-            Kind::Code { escapes: false, .. } => Layout { size: 16, ..Layout::pointer(FIRST_ADDRESS, &[]) },
-            Kind::Code { .. } | Kind::Function { .. } => {
-                Layout { size: 16, spare: &[], owners: &[(8, Owner::Reference)], ..Layout::REFERENCE }
+            Kind::Code { escapes: false, .. } => {
+                Layout { size: 16, ..Layout::pointer(FIRST_ADDRESS, &[]) }
             }
+            Kind::Code { .. } | Kind::Function { .. } => Layout {
+                size: 16,
+                spare: &[],
+                owners: &[(8, Owner::Reference)],
+                ..Layout::REFERENCE
+            },
             Kind::Metatype(_) => Layout::UNCOUNTED,
             Kind::ThinMetatype(_) => Layout::plain(0, 1),
             Kind::Existential(..) => match self.container(ty)? {
@@ -165,20 +186,31 @@ impl<'a> Types<'a> {
                 Some(Container::Class) => self.with_tables(Layout::REFERENCE, ty),
                 _ => {
                     let niche = Layout::UNCOUNTED.niche.shifted(EXISTENTIAL_TYPE, self.arena);
-                    let (shape, owners) = (Shape::OpaqueExistential, &[(0, Owner::OpaqueExistential)]);
+                    let (shape, owners) =
+                        (Shape::OpaqueExistential, &[(0, Owner::OpaqueExistential)]);
                     let size = EXISTENTIAL_TYPE + 8;
-                    self.with_tables(Layout { shape, owners, niche, is_pod: false, ..Layout::plain(size, 8) }, ty)
+                    self.with_tables(
+                        Layout { shape, owners, niche, is_pod: false, ..Layout::plain(size, 8) },
+                        ty,
+                    )
                 }
             },
             Kind::ExistentialMetatype(instance) => self.with_tables(Layout::UNCOUNTED, instance),
             // Addresses are never used again, so these need no count to tell that their object is gone.
-            Kind::Weak(referent) => {
-                Layout { is_pod: false, is_movable: false, ..Layout::plain(self.layout(referent)?.size, 8) }
+            Kind::Weak(referent) => Layout {
+                is_pod: false,
+                is_movable: false,
+                ..Layout::plain(self.layout(referent)?.size, 8)
+            },
+            Kind::Unowned(referent) => {
+                Layout { owners: &[], shape: Shape::Scalar, ..*self.layout(referent)? }
             }
-            Kind::Unowned(referent) => Layout { owners: &[], shape: Shape::Scalar, ..*self.layout(referent)? },
-            Kind::Unmanaged(referent) => {
-                Layout { owners: &[], shape: Shape::Scalar, is_pod: true, ..*self.layout(referent)? }
-            }
+            Kind::Unmanaged(referent) => Layout {
+                owners: &[],
+                shape: Shape::Scalar,
+                is_pod: true,
+                ..*self.layout(referent)?
+            },
             Kind::Integer(_) | Kind::Unknown => return unsupported("a value of what is no type"),
         })
     }
@@ -191,7 +223,11 @@ impl<'a> Types<'a> {
         }
         let spare = self.arena.alloc_slice_copy(&(u64::MAX << bits).to_le_bytes()[..size as usize]);
         let count = ((1u128 << (8 * size)) - (1 << bits)).min(Niche::MAX_COUNT.into()) as u32;
-        Layout { spare, niche: Niche { bits: Bits::Bytes { offset: 0, len: size }, first: 1 << bits, count }, ..plain }
+        Layout {
+            spare,
+            niche: Niche { bits: Bits::Bytes { offset: 0, len: size }, first: 1 << bits, count },
+            ..plain
+        }
     }
 
     /// `layout` with the word that compiled code has for each protocol of `existential`. They stay zero.
@@ -214,7 +250,8 @@ impl<'a> Types<'a> {
             DeclarationKind::Class => Ok(Layout::REFERENCE),
             DeclarationKind::Enum => self.enum_layout(ty, nominal),
             DeclarationKind::Struct => {
-                let fields: Vec<_> = self.stored(ty)?.iter().map(|field| (field.name, field.ty)).collect();
+                let fields: Vec<_> =
+                    self.stored(ty)?.iter().map(|field| (field.name, field.ty)).collect();
                 self.record(0, &fields)
             }
             _ => unsupported(format!("the actor or protocol `{}`", nominal.path)),
@@ -227,7 +264,10 @@ impl<'a> Types<'a> {
             return Ok(layout);
         }
         if !self.is_class(class) {
-            return unsupported(format!("an instance of `{}`, which is no class", self.name(class, false)));
+            return unsupported(format!(
+                "an instance of `{}`, which is no class",
+                self.name(class, false)
+            ));
         }
         let mut fields = Vec::new();
         for ty in self.ancestry(class)?.into_iter().rev() {
@@ -244,7 +284,11 @@ impl<'a> Types<'a> {
         let (mut fields, mut owners, mut spare) = (Vec::new(), Vec::new(), vec![0; start as usize]);
         for &(name, ty) in members {
             let layout = self.layout(ty)?;
-            let offset = if layout.size == 0 { record.size } else { record.size.next_multiple_of(layout.align) };
+            let offset = if layout.size == 0 {
+                record.size
+            } else {
+                record.size.next_multiple_of(layout.align)
+            };
             if u64::from(offset) + u64::from(layout.size) > MAX_SIZE {
                 return exhausted("the size of a type");
             }

@@ -14,7 +14,7 @@ pub(super) use conformance::Container;
 pub(super) use enums::Cases;
 pub(super) use layout::{EXISTENTIAL_TYPE, Field, HEADER, Layout, Owner, Shape};
 pub(super) use nominal::Nominal;
-pub(super) use resolve::{DYNAMIC_SELF, Environment};
+pub(super) use resolve::{DYNAMIC_SELF, Environment, counterpart};
 
 use super::linker::Linker;
 use super::stop::{Result, exhausted, undefined};
@@ -48,9 +48,17 @@ pub(super) enum Kind<'a> {
     Nominal(&'a Nominal<'a>, &'a [Ty]),
     Tuple(&'a [Ty], &'a [Option<&'a str>]),
     /// A Swift function type. `modifiers` has a word such as `inout ` for each parameter.
-    Function { parameters: &'a [Ty], modifiers: &'a [&'a str], thrown: Option<Ty>, result: Ty },
+    Function {
+        parameters: &'a [Ty],
+        modifiers: &'a [&'a str],
+        thrown: Option<Ty>,
+        result: Ty,
+    },
     /// A lowered function type. Each call states the rest of it.
-    Code { has_context: bool, escapes: bool },
+    Code {
+        has_context: bool,
+        escapes: bool,
+    },
     Metatype(Ty),
     /// A metatype that takes no space.
     ThinMetatype(Ty),
@@ -141,10 +149,15 @@ impl<'a> Types<'a> {
         if let Some(&ty) = self.numbers.get(&kind) {
             return Ok(ty);
         }
-        let deepest = |parts: &[Ty]| parts.iter().map(|part| self.entries[part.0 as usize].depth).max();
+        let deepest =
+            |parts: &[Ty]| parts.iter().map(|part| self.entries[part.0 as usize].depth).max();
         let depth = match kind {
-            Kind::Nominal(_, parts) | Kind::Tuple(parts, _) | Kind::Existential(parts, _) => deepest(parts),
-            Kind::Function { parameters, result, .. } => deepest(parameters).max(deepest(&[result])),
+            Kind::Nominal(_, parts) | Kind::Tuple(parts, _) | Kind::Existential(parts, _) => {
+                deepest(parts)
+            }
+            Kind::Function { parameters, result, .. } => {
+                deepest(parameters).max(deepest(&[result]))
+            }
             Kind::Metatype(part) | Kind::FixedArray(_, part) => deepest(&[part]),
             _ => None,
         };
@@ -152,7 +165,12 @@ impl<'a> Types<'a> {
             return exhausted("the nesting of types");
         }
         let ty = Ty(self.entries.len() as u32);
-        self.entries.push(Entry { kind, depth: depth.map_or(0, |it| it + 1), layout: None, instance: None });
+        self.entries.push(Entry {
+            kind,
+            depth: depth.map_or(0, |it| it + 1),
+            layout: None,
+            instance: None,
+        });
         self.numbers.insert(kind, ty);
         Ok(ty)
     }
@@ -161,7 +179,11 @@ impl<'a> Types<'a> {
     #[inline]
     pub fn of_bits(&self, bits: u64) -> Result<Ty> {
         let number = bits.wrapping_sub(FIRST_METATYPE).rotate_right(4);
-        if number < self.entries.len() as u64 { Ok(Ty(number as u32)) } else { undefined("a metatype is invalid") }
+        if number < self.entries.len() as u64 {
+            Ok(Ty(number as u32))
+        } else {
+            undefined("a metatype is invalid")
+        }
     }
 
     pub fn nominal_type(&mut self, nominal: &'a Nominal<'a>, arguments: &[Ty]) -> Result<Ty> {
@@ -174,7 +196,10 @@ impl<'a> Types<'a> {
     pub fn labelled_tuple(&mut self, elements: &[Ty], labels: &[Option<&'a str>]) -> Result<Ty> {
         match self.numbers.get(&Kind::Tuple(elements, labels)) {
             Some(&ty) => Ok(ty),
-            None => self.intern(Kind::Tuple(self.arena.alloc_slice_copy(elements), self.arena.alloc_slice_copy(labels))),
+            None => self.intern(Kind::Tuple(
+                self.arena.alloc_slice_copy(elements),
+                self.arena.alloc_slice_copy(labels),
+            )),
         }
     }
 
@@ -186,7 +211,9 @@ impl<'a> Types<'a> {
     /// The generic arguments of `ty`, if it is the library's type `path`.
     pub fn arguments_of(&self, ty: Ty, path: &str) -> Option<&'a [Ty]> {
         match self.kind(ty) {
-            Kind::Nominal(nominal, arguments) if !nominal.is_own && nominal.path == path => Some(arguments),
+            Kind::Nominal(nominal, arguments) if !nominal.is_own && nominal.path == path => {
+                Some(arguments)
+            }
             _ => None,
         }
     }

@@ -40,9 +40,16 @@ impl Namer<'_, '_> {
                 self.text += " -> ";
                 self.ty(result);
             }
-            Kind::Metatype(instance) | Kind::ThinMetatype(instance) => match self.types.kind(instance) {
-                Kind::Existential([_, _, ..], _) => self.list("(", &[instance], ").Protocol", |_| String::new()),
-                Kind::Existential(..) | Kind::ExistentialMetatype(_) => self.suffixed(instance, ".Protocol"),
+            Kind::Metatype(instance) | Kind::ThinMetatype(instance) => match self
+                .types
+                .kind(instance)
+            {
+                Kind::Existential([_, _, ..], _) => {
+                    self.list("(", &[instance], ").Protocol", |_| String::new())
+                }
+                Kind::Existential(..) | Kind::ExistentialMetatype(_) => {
+                    self.suffixed(instance, ".Protocol")
+                }
                 Kind::Function { .. } => self.list("(", &[instance], ").Type", |_| String::new()),
                 _ => self.suffixed(instance, ".Type"),
             },
@@ -50,14 +57,22 @@ impl Namer<'_, '_> {
             Kind::Existential([], false) => self.text += "Any",
             Kind::Existential(members, is_object) => {
                 let mut members = members.to_vec();
-                members.sort_by_cached_key(|&it| (!self.types.is_class(it), self.types.name(it, true)));
-                let mut names: Vec<String> = members.iter().map(|&it| self.types.name(it, self.is_qualified)).collect();
+                members.sort_by_cached_key(|&it| {
+                    (!self.types.is_class(it), self.types.name(it, true))
+                });
+                let mut names: Vec<String> =
+                    members.iter().map(|&it| self.types.name(it, self.is_qualified)).collect();
                 if is_object {
-                    names.push(if self.is_qualified { "Swift.AnyObject" } else { "AnyObject" }.into());
+                    names.push(
+                        if self.is_qualified { "Swift.AnyObject" } else { "AnyObject" }.into(),
+                    );
                 }
                 self.text += &names.join(" & ");
             }
-            Kind::Weak(inner) | Kind::Unowned(inner) | Kind::Unmanaged(inner) | Kind::Box(inner) => self.ty(inner),
+            Kind::Weak(inner)
+            | Kind::Unowned(inner)
+            | Kind::Unmanaged(inner)
+            | Kind::Box(inner) => self.ty(inner),
             Kind::Integer(value) => self.text += &value.to_string(),
             Kind::Int(bits) => self.text += &format!("Builtin.Int{bits}"),
             Kind::Float(bits) => self.text += &format!("Builtin.FPIEEE{bits}"),
@@ -65,7 +80,9 @@ impl Namer<'_, '_> {
             Kind::NativeObject => self.text += "Builtin.NativeObject",
             Kind::BridgeObject => self.text += "Builtin.BridgeObject",
             Kind::Code { .. } => self.text += "function",
-            Kind::Literal | Kind::Vector(..) | Kind::FixedArray(..) | Kind::Unknown => self.text += "Builtin",
+            Kind::Literal | Kind::Vector(..) | Kind::FixedArray(..) | Kind::Unknown => {
+                self.text += "Builtin"
+            }
         }
     }
 

@@ -55,12 +55,18 @@ impl<'a> Types<'a> {
     /// SIL prints neither the program's module nor `Swift` before a name, so a type of the program
     /// and one of the library can look the same. The number of generic arguments tells most apart.
     /// Otherwise the program's own code means its own type.
-    pub(super) fn top_level(&mut self, name: &str, arity: usize, in_own_code: bool) -> Result<Option<Entity<'a>>> {
+    pub(super) fn top_level(
+        &mut self,
+        name: &str,
+        arity: usize,
+        in_own_code: bool,
+    ) -> Result<Option<Entity<'a>>> {
         let own = self.linker.own(Key::Type(name));
         let own = self.entity_among(&own, name, true)?;
         let fits = |entity: &Entity<'_>| match entity {
             Entity::Nominal(nominal) => {
-                nominal.parameters.len() == arity || nominal.declaration.kind == DeclarationKind::Protocol && arity == 0
+                nominal.parameters.len() == arity
+                    || nominal.declaration.kind == DeclarationKind::Protocol && arity == 0
             }
             Entity::Alias(alias, _) => alias.generics.names().count() == arity,
         };
@@ -73,7 +79,12 @@ impl<'a> Types<'a> {
         Ok(library.filter(fits).or(own).or(library))
     }
 
-    fn entity_among(&mut self, items: &[&'a Item], name: &str, is_own: bool) -> Result<Option<Entity<'a>>> {
+    fn entity_among(
+        &mut self,
+        items: &[&'a Item],
+        name: &str,
+        is_own: bool,
+    ) -> Result<Option<Entity<'a>>> {
         let mut found = items.iter().filter(|item| match item {
             Item::Declaration(it, _) => it.kind != DeclarationKind::Extension,
             _ => true,
@@ -83,27 +94,39 @@ impl<'a> Types<'a> {
             return unsupported(format!("the name `{name}`, which SIL prints for several types"));
         }
         Ok(match first {
-            Some(Item::Declaration(it, _)) => Some(Entity::Nominal(self.nominal(it, None, is_own)?)),
+            Some(Item::Declaration(it, _)) => {
+                Some(Entity::Nominal(self.nominal(it, None, is_own)?))
+            }
             Some(Item::Alias(alias, _)) => Some(Entity::Alias(alias, is_own)),
             _ => None,
         })
     }
 
     /// A type or an alias inside `nominal` or its extensions.
-    pub(super) fn inside(&mut self, nominal: &'a Nominal<'a>, name: &str) -> Result<Option<Entity<'a>>> {
+    pub(super) fn inside(
+        &mut self,
+        nominal: &'a Nominal<'a>,
+        name: &str,
+    ) -> Result<Option<Entity<'a>>> {
         for &body in nominal.bodies {
-            let Some(nested) = body.nested.iter().find(|nested| *nested.name == *name) else { continue };
-            let is_own = nominal.is_own || self.extensions(nominal.path, true)?.iter().any(|it| std::ptr::eq(*it, body));
+            let Some(nested) = body.nested.iter().find(|nested| *nested.name == *name) else {
+                continue;
+            };
+            let is_own = nominal.is_own
+                || self.extensions(nominal.path, true)?.iter().any(|it| std::ptr::eq(*it, body));
             return Ok(Some(Entity::Nominal(self.nominal(nested, Some(nominal), is_own)?)));
         }
         let mut aliases = nominal.bodies.iter().flat_map(|body| &body.aliases);
-        Ok(aliases.find(|alias| *alias.name == *name).map(|alias| Entity::Alias(alias, nominal.is_own)))
+        Ok(aliases
+            .find(|alias| *alias.name == *name)
+            .map(|alias| Entity::Alias(alias, nominal.is_own)))
     }
 
     /// The extensions of the type `path` in the program, or else all its bodies in the libraries.
     fn extensions(&mut self, path: &str, in_program: bool) -> Result<Vec<&'a Declaration>> {
         let key = Key::Type(path.split('.').next().unwrap_or(path));
-        let items = if in_program { self.linker.own(key) } else { self.linker.library(key)?.to_vec() };
+        let items =
+            if in_program { self.linker.own(key) } else { self.linker.library(key)?.to_vec() };
         let bodies = items.into_iter().filter_map(|item| match item {
             Item::Declaration(it, _) if *it.name == *path => Some(it),
             _ => None,
@@ -111,12 +134,18 @@ impl<'a> Types<'a> {
         Ok(bodies.filter(|it| !in_program || it.kind == DeclarationKind::Extension).collect())
     }
 
-    fn nominal(&mut self, declaration: &'a Declaration, parent: Option<&'a Nominal<'a>>, is_own: bool) -> Result<&'a Nominal<'a>> {
+    fn nominal(
+        &mut self,
+        declaration: &'a Declaration,
+        parent: Option<&'a Nominal<'a>>,
+        is_own: bool,
+    ) -> Result<&'a Nominal<'a>> {
         if let Some(&nominal) = self.nominals.get(&std::ptr::from_ref(declaration)) {
             return Ok(nominal);
         }
         let name = &*declaration.name;
-        let path = parent.map_or(name, |parent| self.arena.alloc_str(&format!("{}.{name}", parent.path)));
+        let path =
+            parent.map_or(name, |parent| self.arena.alloc_str(&format!("{}.{name}", parent.path)));
         let mut parameters = parent.map_or(&[][..], |parent| parent.parameters).to_vec();
         parameters.extend(declaration.generics.names());
         let mut bodies = vec![declaration];
@@ -125,7 +154,9 @@ impl<'a> Types<'a> {
         let is_hidden = |item: &&Item| matches!(item, Item::Declaration(it, _) if *it.name == *path && it.kind != DeclarationKind::Extension);
         if self.linker.own(Key::Type(name)).iter().any(is_hidden) {
             // The program's tables under this name are for its own type, but for those that it copied.
-            tables.retain(|item| matches!(item, Item::WitnessTable(table) if *table.module == *"Swift") != is_own);
+            tables.retain(|item| {
+                matches!(item, Item::WitnessTable(table) if *table.module == *"Swift") != is_own
+            });
         }
         if !is_own {
             bodies.extend(self.extensions(path, false)?);
@@ -155,14 +186,17 @@ impl<'a> Types<'a> {
 
     /// What names mean inside the declaration of `ty`.
     pub(super) fn environment_of(&self, ty: Ty) -> Environment<'a> {
-        let Kind::Nominal(nominal, arguments) = self.kind(ty) else { return Environment::default() };
+        let Kind::Nominal(nominal, arguments) = self.kind(ty) else {
+            return Environment::default();
+        };
         let bindings = nominal.parameters.iter().copied().zip(arguments.iter().copied()).collect();
         Environment { bindings, owner: Some(ty), is_own: nominal.is_own }
     }
 
     pub fn superclass(&mut self, ty: Ty) -> Result<Option<Ty>> {
         let Kind::Nominal(nominal, _) = self.kind(ty) else { return Ok(None) };
-        let Some(first) = nominal.declaration.inherited.first().filter(|_| self.is_class(ty)) else {
+        let Some(first) = nominal.declaration.inherited.first().filter(|_| self.is_class(ty))
+        else {
             return Ok(None);
         };
         if let Some(&known) = self.members.get(&(ty, "super")) {
@@ -174,7 +208,10 @@ impl<'a> Types<'a> {
         self.members.remove(&(ty, "super"));
         let inherited = inherited?;
         if self.ancestry(inherited)?.contains(&ty) {
-            return unsupported(format!("the class `{}`, which inherits from itself", nominal.path));
+            return unsupported(format!(
+                "the class `{}`, which inherits from itself",
+                nominal.path
+            ));
         }
         self.members.insert((ty, "super"), inherited);
         Ok(Some(inherited).filter(|&it| self.is_class(it)))
@@ -183,7 +220,9 @@ impl<'a> Types<'a> {
     /// `ty` and its superclasses, upwards.
     pub fn ancestry(&mut self, ty: Ty) -> Result<Vec<Ty>> {
         let mut chain = vec![ty];
-        while let Some(superclass) = self.recurse(|types| types.superclass(chain[chain.len() - 1]))? {
+        while let Some(superclass) =
+            self.recurse(|types| types.superclass(chain[chain.len() - 1]))?
+        {
             chain.push(superclass);
         }
         Ok(chain)
@@ -195,7 +234,10 @@ impl<'a> Types<'a> {
         let (declaration, environment) = (nominal.declaration, self.environment_of(ty));
         let mut stored = Vec::new();
         for field in &declaration.fields {
-            stored.push(Stored { name: &field.name, ty: self.lower(&field.ty, nominal, &environment)? });
+            stored.push(Stored {
+                name: &field.name,
+                ty: self.lower(&field.ty, nominal, &environment)?,
+            });
         }
         for case in &declaration.cases {
             let ty = match &case.payload {
@@ -212,7 +254,12 @@ impl<'a> Types<'a> {
     }
 
     /// How a member of `nominal` is stored. A metatype that can have only one value takes no space.
-    fn lower(&mut self, written: &'a Type, nominal: &Nominal<'a>, environment: &Environment<'a>) -> Result<Ty> {
+    fn lower(
+        &mut self,
+        written: &'a Type,
+        nominal: &Nominal<'a>,
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         let ty = self.resolve(written, environment)?;
         match (written, self.kind(ty)) {
             (Type::Tuple(elements), _) if elements.len() == 1 && elements[0].label.is_none() => {
@@ -223,9 +270,12 @@ impl<'a> Types<'a> {
                 let lowered = lowered.collect::<Result<Vec<Ty>>>()?;
                 self.labelled_tuple(&lowered, labels)
             }
-            (Type::Named { base: Some(base), .. }, Kind::Metatype(instance)) if !self.is_class(instance) => {
+            (Type::Named { base: Some(base), .. }, Kind::Metatype(instance))
+                if !self.is_class(instance) =>
+            {
                 let path = base.path().unwrap_or_default();
-                let is_generic = nominal.parameters.contains(&path.split('.').next().unwrap_or_default());
+                let is_generic =
+                    nominal.parameters.contains(&path.split('.').next().unwrap_or_default());
                 if is_generic { Ok(ty) } else { self.intern(Kind::ThinMetatype(instance)) }
             }
             _ => Ok(ty),

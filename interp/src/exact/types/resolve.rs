@@ -27,7 +27,12 @@ impl Environment<'_> {
 
 impl<'a> Types<'a> {
     /// `outer` with `arguments` for the parameters of `generics`, by name and by position.
-    pub fn bind(&self, outer: &Environment<'a>, generics: &'a Generics, arguments: &[Ty]) -> Result<Environment<'a>> {
+    pub fn bind(
+        &self,
+        outer: &Environment<'a>,
+        generics: &'a Generics,
+        arguments: &[Ty],
+    ) -> Result<Environment<'a>> {
         const POSITIONS: [[&str; 4]; 2] =
             [["τ_0_0", "τ_0_1", "τ_0_2", "τ_0_3"], ["τ_1_0", "τ_1_1", "τ_1_2", "τ_1_3"]];
         let mut environment = outer.clone();
@@ -40,7 +45,8 @@ impl<'a> Types<'a> {
                 environment.bindings.push((name, argument));
                 if !name.starts_with("τ_") {
                     let common = POSITIONS.get(depth).and_then(|level| level.get(index)).copied();
-                    let position = common.unwrap_or_else(|| self.arena.alloc_str(&format!("τ_{depth}_{index}")));
+                    let position = common
+                        .unwrap_or_else(|| self.arena.alloc_str(&format!("τ_{depth}_{index}")));
                     environment.bindings.push((position, argument));
                 }
             }
@@ -49,7 +55,12 @@ impl<'a> Types<'a> {
     }
 
     /// What names mean in the parameters and results of `function`, in a call with `arguments`.
-    pub fn enter(&mut self, function: &'a FunctionType, arguments: &[Ty], outer: &Environment<'a>) -> Result<Environment<'a>> {
+    pub fn enter(
+        &mut self,
+        function: &'a FunctionType,
+        arguments: &[Ty],
+        outer: &Environment<'a>,
+    ) -> Result<Environment<'a>> {
         let environment = self.bind(outer, &function.generics, arguments)?;
         if function.pattern.is_empty() {
             return Ok(environment);
@@ -58,7 +69,11 @@ impl<'a> Types<'a> {
         self.bind(&environment, &function.pattern, &substitutions)
     }
 
-    pub fn resolve_all(&mut self, types: impl IntoIterator<Item = &'a Type>, environment: &Environment<'a>) -> Result<Vec<Ty>> {
+    pub fn resolve_all(
+        &mut self,
+        types: impl IntoIterator<Item = &'a Type>,
+        environment: &Environment<'a>,
+    ) -> Result<Vec<Ty>> {
         types.into_iter().map(|ty| self.resolve(ty, environment)).collect()
     }
 
@@ -78,7 +93,9 @@ impl<'a> Types<'a> {
             }
             Type::Tuple(elements) => {
                 let types = self.resolve_all(elements.iter().map(|it| &it.ty), environment)?;
-                let label = |label: &'a Option<Box<str>>| Some(label.as_deref()?.trim_matches('`')).filter(|it| *it != "_");
+                let label = |label: &'a Option<Box<str>>| {
+                    Some(label.as_deref()?.trim_matches('`')).filter(|it| *it != "_")
+                };
                 let labels: Vec<_> = elements.iter().map(|it| label(&it.label)).collect();
                 if labels == [None] { Ok(types[0]) } else { self.labelled_tuple(&types, &labels) }
             }
@@ -97,7 +114,9 @@ impl<'a> Types<'a> {
             Type::Box { generics, fields, arguments } => {
                 let arguments = self.resolve_all(arguments, environment)?;
                 let inner = self.bind(environment, generics, &arguments)?;
-                let [(_, field)] = &fields[..] else { return unsupported("a box without exactly one field") };
+                let [(_, field)] = &fields[..] else {
+                    return unsupported("a box without exactly one field");
+                };
                 let content = self.resolve(field, &inner)?;
                 self.intern(Kind::Box(content))
             }
@@ -114,15 +133,29 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn sugar(&mut self, name: &str, arguments: impl IntoIterator<Item = &'a Type>, environment: &Environment<'a>) -> Result<Ty> {
+    fn sugar(
+        &mut self,
+        name: &str,
+        arguments: impl IntoIterator<Item = &'a Type>,
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         let arguments = self.resolve_all(arguments, environment)?;
         self.library_type(name, &arguments)
     }
 
-    fn attributed(&mut self, attribute: &str, inner: &'a Type, environment: &Environment<'a>) -> Result<Ty> {
+    fn attributed(
+        &mut self,
+        attribute: &str,
+        inner: &'a Type,
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         if let (DYNAMIC_SELF, Some(class)) = (attribute, environment.get(DYNAMIC_SELF)) {
             // The attribute binds more tightly than `.Type`.
-            return if inner.name() == Some("Type") { self.intern(Kind::Metatype(class)) } else { Ok(class) };
+            return if inner.name() == Some("Type") {
+                self.intern(Kind::Metatype(class))
+            } else {
+                Ok(class)
+            };
         }
         self.lacks_self |= attribute == DYNAMIC_SELF;
         if attribute == "~" {
@@ -142,10 +175,17 @@ impl<'a> Types<'a> {
         self.intern(kind)
     }
 
-    fn function(&mut self, written: &'a Type, function: &'a FunctionType, environment: &Environment<'a>) -> Result<Ty> {
+    fn function(
+        &mut self,
+        written: &'a Type,
+        function: &'a FunctionType,
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         for attribute in written.attributes() {
             let has_context = attribute.starts_with("@callee_");
-            if has_context || attribute.starts_with("@convention") && attribute != "@convention(swift)" {
+            if has_context
+                || attribute.starts_with("@convention") && attribute != "@convention(swift)"
+            {
                 return self.intern(Kind::Code { has_context, escapes: !written.has("@noescape") });
             }
         }
@@ -154,7 +194,9 @@ impl<'a> Types<'a> {
         let modifier = |ty: &Type| if ty.has("inout") { "inout " } else { "" };
         let thrown = match &function.thrown {
             Some(thrown) => Some(self.resolve(thrown, environment)?),
-            None if function.effects.iter().any(|it| it.ends_with("throws")) => Some(self.any_error()?),
+            None if function.effects.iter().any(|it| it.ends_with("throws")) => {
+                Some(self.any_error()?)
+            }
             None => None,
         };
         let kind = Kind::Function {
@@ -193,12 +235,21 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn unqualified(&mut self, name: &'a str, arguments: &[Ty], environment: &Environment<'a>) -> Result<Ty> {
+    fn unqualified(
+        &mut self,
+        name: &'a str,
+        arguments: &[Ty],
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         match (name, environment.get(name), environment.owner) {
             (_, Some(ty), _) if arguments.is_empty() => return Ok(ty),
             ("Any", ..) => return Ok(Ty::ANY),
             ("AnyObject", ..) => return Ok(Ty::ANY_OBJECT),
             ("Self", _, Some(owner)) => return Ok(owner),
+            // A declaration names a parameter that is a value by its position.
+            ("τ_0_0", _, Some(_)) if let Some(&(_, first)) = environment.bindings.first() => {
+                return Ok(first);
+            }
             _ => {}
         }
         let mut owner = environment.owner;
@@ -209,7 +260,10 @@ impl<'a> Types<'a> {
             {
                 return self.apply(entity, Some(ty), arguments, environment);
             }
-            owner = nominal.parent.map(|it| self.nominal_type(it, &outer[..it.parameters.len()])).transpose()?;
+            owner = nominal
+                .parent
+                .map(|it| self.nominal_type(it, &outer[..it.parameters.len()]))
+                .transpose()?;
         }
         match self.top_level(name, arguments.len(), environment.is_own)? {
             Some(entity) => self.apply(entity, None, arguments, environment),
@@ -220,7 +274,13 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn qualified(&mut self, base: &'a Type, name: &'a str, arguments: &[Ty], environment: &Environment<'a>) -> Result<Ty> {
+    fn qualified(
+        &mut self,
+        base: &'a Type,
+        name: &'a str,
+        arguments: &[Ty],
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         let (mut root, mut is_parenthesized) = (base, false);
         while let Type::Named { base: Some(inner), .. } = root {
             root = inner;
@@ -238,21 +298,36 @@ impl<'a> Types<'a> {
             if **module == *"Builtin" {
                 return self.builtin(name, arguments);
             }
-            if (is_own || matches!(&**module, "Swift" | "SwiftShims")) && self.linker.own(Key::Type(module)).is_empty() {
-                return self.unqualified(name, arguments, &Environment { is_own, ..Environment::default() });
+            if (is_own || matches!(&**module, "Swift" | "SwiftShims"))
+                && self.linker.own(Key::Type(module)).is_empty()
+            {
+                return self.unqualified(
+                    name,
+                    arguments,
+                    &Environment { is_own, ..Environment::default() },
+                );
             }
         }
         let owner = self.resolve(base, environment)?;
-        let is_existential = matches!(self.kind(owner), Kind::Existential(..) | Kind::ExistentialMetatype(_));
+        let is_existential =
+            matches!(self.kind(owner), Kind::Existential(..) | Kind::ExistentialMetatype(_));
         match name {
-            "Type" if is_existential && !is_abstract && !is_parenthesized => self.intern(Kind::ExistentialMetatype(owner)),
+            "Type" if is_existential && !is_abstract && !is_parenthesized => {
+                self.intern(Kind::ExistentialMetatype(owner))
+            }
             "Type" | "Protocol" => self.intern(Kind::Metatype(owner)),
             _ => self.member(owner, name, arguments, is_abstract),
         }
     }
 
     /// `owner.name`. Generic code means an associated type, even if a nested type has that name too.
-    pub(super) fn member(&mut self, owner: Ty, name: &'a str, arguments: &[Ty], is_abstract: bool) -> Result<Ty> {
+    pub(super) fn member(
+        &mut self,
+        owner: Ty,
+        name: &'a str,
+        arguments: &[Ty],
+        is_abstract: bool,
+    ) -> Result<Ty> {
         if owner == Ty::UNKNOWN {
             return Ok(owner);
         }
@@ -262,7 +337,9 @@ impl<'a> Types<'a> {
         for ty in self.ancestry(owner)? {
             let nominal = match self.kind(ty) {
                 Kind::Nominal(nominal, _) => nominal,
-                Kind::Existential(&[protocol], _) => return self.member(protocol, name, arguments, false),
+                Kind::Existential(&[protocol], _) => {
+                    return self.member(protocol, name, arguments, false);
+                }
                 _ => continue,
             };
             if let Some(entity) = self.inside(nominal, name)? {
@@ -274,16 +351,27 @@ impl<'a> Types<'a> {
         }
         match self.associated_type(owner, name)? {
             Some(ty) => Ok(ty),
-            None => unsupported(format!("the type `{}.{name}`, which is not declared", self.name(owner, false))),
+            None => unsupported(format!(
+                "the type `{}.{name}`, which is not declared",
+                self.name(owner, false)
+            )),
         }
     }
 
     /// `entity`, which is a member of `parent`, with its own generic arguments.
-    fn apply(&mut self, entity: Entity<'a>, parent: Option<Ty>, arguments: &[Ty], environment: &Environment<'a>) -> Result<Ty> {
+    fn apply(
+        &mut self,
+        entity: Entity<'a>,
+        parent: Option<Ty>,
+        arguments: &[Ty],
+        environment: &Environment<'a>,
+    ) -> Result<Ty> {
         let nominal = match entity {
             Entity::Nominal(nominal) => nominal,
             Entity::Alias(alias, is_own) => {
-                let outer = parent.map_or(Environment { is_own, ..Environment::default() }, |it| self.environment_of(it));
+                let outer = parent.map_or(Environment { is_own, ..Environment::default() }, |it| {
+                    self.environment_of(it)
+                });
                 let inner = self.bind(&outer, &alias.generics, arguments)?;
                 return self.resolve(&alias.ty, &inner);
             }
@@ -301,13 +389,19 @@ impl<'a> Types<'a> {
             all.extend(environment.get(parameter));
         }
         if all.len() != nominal.parameters.len() {
-            return unsupported(format!("the type `{}` with {} generic arguments", nominal.path, all.len()));
+            return unsupported(format!(
+                "the type `{}` with {} generic arguments",
+                nominal.path,
+                all.len()
+            ));
         }
         self.nominal_type(nominal, &all)
     }
 
     fn builtin(&mut self, name: &str, arguments: &[Ty]) -> Result<Ty> {
-        let number = |prefix| name.strip_prefix(prefix)?.parse::<u32>().ok().filter(|it| (1..=128).contains(it));
+        let number = |prefix| {
+            name.strip_prefix(prefix)?.parse::<u32>().ok().filter(|it| (1..=128).contains(it))
+        };
         let vector = || {
             let (count, element) = name.strip_prefix("Vec")?.split_once('x')?;
             Some((count.parse::<u8>().ok()?, element))
@@ -321,13 +415,17 @@ impl<'a> Types<'a> {
             ("AnyObject", _) => return Ok(Ty::ANY_OBJECT),
             ("UnsafeValueBuffer", _) => Kind::FixedArray(3, Ty::WORD),
             ("FixedArray", &[count, element]) => match self.kind(count) {
-                Kind::Integer(count) => Kind::FixedArray(count.clamp(0, u32::MAX.into()) as u32, element),
+                Kind::Integer(count) => {
+                    Kind::FixedArray(count.clamp(0, u32::MAX.into()) as u32, element)
+                }
                 _ => Kind::Unknown,
             },
             _ => match (number("Int"), number("FPIEEE"), vector()) {
                 (Some(bits), ..) => Kind::Int(bits),
                 (_, Some(bits), _) => Kind::Float(bits),
-                (.., Some((count, element))) => Kind::Vector(count.into(), self.recurse(|it| it.builtin(element, &[]))?),
+                (.., Some((count, element))) => {
+                    Kind::Vector(count.into(), self.recurse(|it| it.builtin(element, &[]))?)
+                }
                 _ => return unsupported(format!("the type `Builtin.{name}`")),
             },
         };
@@ -346,11 +444,21 @@ impl<'a> Types<'a> {
             let results = ty.results().into_iter().filter(|result| result.has("@out"));
             let entry = body.blocks.iter().take(1).flat_map(|block| &block.parameters);
             let is_wanted = |part: &Type| {
-                let substitution = ty.pattern.names().zip(&ty.substitutions).find(|(it, _)| part.name() == Some(it));
+                let substitution = ty
+                    .pattern
+                    .names()
+                    .zip(&ty.substitutions)
+                    .find(|(it, _)| part.name() == Some(it));
                 matches!(substitution.map_or(part, |(_, it)| it), Type::Opaque(own, at, _) if **own == *name && *at == index)
             };
-            if let Some(found) = results.zip(entry).find_map(|(result, it)| counterpart(result, &it.ty, &is_wanted)) {
-                let environment = self.bind(&Environment { is_own: true, ..Environment::default() }, &ty.generics, arguments)?;
+            if let Some(found) =
+                results.zip(entry).find_map(|(result, it)| counterpart(result, &it.ty, &is_wanted))
+            {
+                let environment = self.bind(
+                    &Environment { is_own: true, ..Environment::default() },
+                    &ty.generics,
+                    arguments,
+                )?;
                 return self.resolve(found, &environment);
             }
         }
@@ -359,12 +467,21 @@ impl<'a> Types<'a> {
 }
 
 /// The part of `concrete` that stands where `pattern` has the wanted part.
-fn counterpart<'t>(pattern: &Type, concrete: &'t Type, is_wanted: &dyn Fn(&Type) -> bool) -> Option<&'t Type> {
-    match (pattern.bare(), concrete) {
-        (pattern, _) if is_wanted(pattern) => Some(concrete),
-        (Type::Named { arguments: patterns, .. }, Type::Named { arguments, .. }) => {
-            patterns.iter().zip(arguments).find_map(|(pattern, it)| counterpart(pattern, it, is_wanted))
-        }
+pub(in crate::exact) fn counterpart<'t>(
+    pattern: &Type,
+    concrete: &'t Type,
+    is_wanted: &dyn Fn(&Type) -> bool,
+) -> Option<&'t Type> {
+    match (pattern.bare(), concrete.bare()) {
+        (pattern, concrete) if is_wanted(pattern) => Some(concrete),
+        (Type::Named { arguments: patterns, .. }, Type::Named { arguments, .. }) => patterns
+            .iter()
+            .zip(arguments)
+            .find_map(|(pattern, it)| counterpart(pattern, it, is_wanted)),
+        (Type::Tuple(patterns), Type::Tuple(elements)) => patterns
+            .iter()
+            .zip(elements)
+            .find_map(|(pattern, it)| counterpart(&pattern.ty, &it.ty, is_wanted)),
         _ => None,
     }
 }

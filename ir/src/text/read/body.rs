@@ -149,7 +149,9 @@ impl<'s> BodyReader<'_, '_, 's> {
     fn at_label(&self) -> bool {
         self.cursor.token == Token::Word
             && matches!(self.cursor.peek().text, ":" | "(")
+            // These instructions may go on with a bracket too.
             && !self.cursor.at("yield")
+            && !self.cursor.text.contains("checked_cast")
     }
 
     fn at_block_end(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::body::{BodyReader, Values};
 use super::cursor::{Read, Token, invalid, unsupported};
-use crate::{Counted, IntOp, LoadKind, Op, StoreKind, Type};
+use crate::{Counted, IntOp, LoadKind, Op, StoreKind, Type, TypeKind};
 use smallvec::smallvec;
 
 /// The instructions that are written as their name and one operand.
@@ -85,7 +85,13 @@ impl BodyReader<'_, '_, '_> {
             "unchecked_ref_cast" => self.conversion(Op::RefCast),
             "ref_to_unowned" => self.conversion(Op::RefToUnowned),
             "thin_to_thick_function" => self.conversion(Op::ThinToThick),
-            "upcast" => self.conversion(Op::Upcast),
+            "upcast" => {
+                let (operand, ty) = (self.operand()?, self.type_after("to")?);
+                if matches!(self.types().kind(ty), TypeKind::Metatype(_)) {
+                    return unsupported(self.line, "upcast of a metatype");
+                }
+                self.typed(Op::Upcast, &[operand], ty)
+            }
             "ref_to_raw_pointer" => self.conversion(Op::RefToRawPointer),
 
             "move_value" => self.marked(|lexical| Op::MoveValue { lexical }),

@@ -20,16 +20,10 @@ type Arguments = SmallVec<[Value; 4]>;
 /// A call, as far as it can be read without knowing the callee.
 pub(super) struct Call<'t, 's> {
     pub result: Spelling,
-    pub arguments: Written<'t, 's>,
+    /// What stands between its brackets.
+    pub arguments: Cursor<'t, 's>,
     pub attached: Option<Runtime>,
     pub is_imprecise: bool,
-}
-
-/// What stands between a call's brackets.
-#[derive(Clone, Copy)]
-pub(super) enum Written<'t, 's> {
-    Tokens(Cursor<'t, 's>),
-    Plain(&'s str),
 }
 
 impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
@@ -105,7 +99,7 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
     }
 
     fn rest_of_call(&mut self, result: Spelling) -> Read<Call<'t, 's>> {
-        let arguments = Written::Tokens(self.cursor.bracket("(")?);
+        let arguments = self.cursor.bracket("(")?;
         loop {
             let token = self.cursor.peek();
             let is_attribute = match token.kind {
@@ -151,17 +145,11 @@ impl<'t, 's> FunctionLifter<'_, '_, 't, 's> {
         callee: Option<FuncId>,
         values: &mut Arguments,
     ) -> Read {
-        let (mut written, mut count) = (call.arguments, 0);
+        let (mut list, mut count) = (call.arguments, 0);
         loop {
             let param = |id| Some(self.lifter.module.functions[id].signature.params.get(count)?.ty);
             let ty = callee.map_or(Some(self.lifter.object), param);
-            let value = match (&mut written, ty) {
-                (Written::Plain(""), _) => None,
-                (Written::Plain(text), Some(ty)) => Some(self.plain_argument(text, ty)?),
-                (Written::Plain(_), None) => return Err(self.mismatch()),
-                (Written::Tokens(list), _) => self.argument(list, count == 0, ty)?,
-            };
-            match value {
+            match self.argument(&mut list, count == 0, ty)? {
                 Some(value) => values.push(value),
                 None if callee.is_some() && ty.is_some() => return Err(self.mismatch()),
                 None => return Ok(()),

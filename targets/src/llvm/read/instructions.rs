@@ -1,7 +1,7 @@
 //! Lifting the instructions other than calls.
 
 use super::function::FunctionLifter;
-use super::lexer::{Kind, Token};
+use super::lexer::Kind;
 use super::{Problem, Read, words};
 use crate::llvm::lower::Spelling;
 use crate::llvm::names;
@@ -21,13 +21,7 @@ impl<'s> FunctionLifter<'_, '_, '_, 's> {
         if name.is_some() {
             self.cursor.expect("=")?;
         }
-        let result = match self.cursor.peek() {
-            Token { kind: Kind::Plain, text, .. } => {
-                self.cursor.take();
-                self.plain(text)?
-            }
-            _ => self.operation()?,
-        };
+        let result = self.operation()?;
         match (name, result) {
             (_, Some(value)) => self.define(name, value),
             (Some(_), None) => Err(Problem::syntax(self.line, "the instruction has no result")),

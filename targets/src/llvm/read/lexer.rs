@@ -1,6 +1,6 @@
 //! The tokens of LLVM IR text.
 
-use super::{Problem, Read, plain};
+use super::{Problem, Read};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -37,17 +37,8 @@ pub(super) enum Kind {
     Open,
     Close,
     Punctuation,
-    /// A whole instruction, apart from the name of its result.
-    Plain,
     /// What a cursor sees behind its last token.
     End,
-}
-
-/// Whether there are [`Kind::Plain`] tokens, which are quick but fail on some well-formed text.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Lexing {
-    Exact,
-    Plain,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,7 +114,7 @@ fn unescape(quoted: &str) -> String {
 }
 
 /// The tokens of `text`, whose brackets all match.
-pub(super) fn tokenize(text: &str, lexing: Lexing) -> Read<Vec<Token<'_>>> {
+pub(super) fn tokenize(text: &str) -> Read<Vec<Token<'_>>> {
     let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 8).min(1 << 16));
     let mut open: Vec<Token> = Vec::new();
     let (mut at, mut line, mut line_start) = (0, 1, 0);
@@ -140,13 +131,6 @@ pub(super) fn tokenize(text: &str, lexing: Lexing) -> Read<Vec<Token<'_>>> {
             b'(' | b'[' | b'{' | b'<' => Kind::Open,
             b')' | b']' | b'}' | b'>' => Kind::Close,
             b',' | b'=' | b'*' | b'|' | b':' => Kind::Punctuation,
-            b'b' | b'c' | b'l' | b'p'
-                if lexing == Lexing::Plain
-                    && let Some(length) = plain::length(&text.as_bytes()[start..]) =>
-            {
-                at = start + length;
-                Kind::Plain
-            }
             _ => match name_or_number(&text.as_bytes()[start..]) {
                 Some((kind, length)) => {
                     at = start + length;

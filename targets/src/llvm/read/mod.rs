@@ -12,7 +12,6 @@ mod instructions;
 mod items;
 mod lexer;
 mod locals;
-mod plain;
 mod poison;
 mod words;
 
@@ -21,7 +20,7 @@ use crate::TargetError;
 use cranelift_entity::SecondaryMap;
 use declarations::Declarations;
 use items::{Header, ItemKind, Items};
-use lexer::{Lexing, Token};
+use lexer::Token;
 use outlive_ir::{
     Convention, Decls, Definition, Dialect, FuncId, Function, Global, GlobalId, Module, Param,
     ResultConvention, Runtime, Signature, Type, Unsupported,
@@ -72,20 +71,14 @@ impl Problem {
 /// The program in a file's text.
 pub(crate) fn read(text: &str) -> Read<Module> {
     let known = Declarations::new(&Arc::default());
-    let mut module = lift(Items::default(), text, Lexing::Exact, "", &known)?;
+    let mut module = lift(Items::default(), text, "", &known)?;
     module.index_names();
     Ok(module)
 }
 
 /// The program in `text`, in a file that has `items` too.
-fn lift(
-    items: Items,
-    text: &str,
-    lexing: Lexing,
-    suffix: &str,
-    known: &Declarations,
-) -> Read<Module> {
-    let tokens = lexer::tokenize(text, lexing)?;
+fn lift(items: Items, text: &str, suffix: &str, known: &Declarations) -> Read<Module> {
+    let tokens = lexer::tokenize(text)?;
     Lifter::new(&items.with(&tokens)?, suffix, known).lift()
 }
 
@@ -97,7 +90,7 @@ pub(super) struct Common<'t, 's>(Read<Items<'t, 's>>);
 
 impl<'s> Tokens<'s> {
     pub(super) fn new(text: &'s str) -> Tokens<'s> {
-        Tokens(lexer::tokenize(text, Lexing::Exact))
+        Tokens(lexer::tokenize(text))
     }
 
     pub(super) fn common(&self) -> Common<'_, 's> {
@@ -118,36 +111,19 @@ impl Reader {
     pub(super) fn read_version_of(
         &mut self,
         original: &Module,
-        common: &Common,
-        text: &str,
-        suffix: &str,
-    ) -> Read<Module> {
-        let hasty = self.read_as(Lexing::Plain, original, common, text, suffix);
-        let is_unsupported =
-            |it: &Arc<Function>| matches!(it.definition, Definition::Unsupported(_));
-        match hasty {
-            Ok(module) if !module.functions.values().any(is_unsupported) => Ok(module),
-            _ => self.read_as(Lexing::Exact, original, common, text, suffix),
-        }
-    }
-
-    fn read_as(
-        &mut self,
-        lexing: Lexing,
-        original: &Module,
         Common(items): &Common,
         text: &str,
         suffix: &str,
     ) -> Read<Module> {
         self.latest.take_if(|latest| !Arc::ptr_eq(&latest.source, &original.decls));
         let known = self.latest.get_or_insert_with(|| Declarations::new(&original.decls));
-        lift(items.clone()?, text, lexing, suffix, known)
+        lift(items.clone()?, text, suffix, known)
     }
 }
 
 /// Whether a file is written with `ptr`, which LLVM 14 reads only on request.
 pub(super) fn has_opaque_pointers(text: &str) -> bool {
-    let tokens = lexer::tokenize(text, Lexing::Exact);
+    let tokens = lexer::tokenize(text);
     tokens.is_ok_and(|tokens| tokens.iter().any(|token| token.text == "ptr"))
 }
 

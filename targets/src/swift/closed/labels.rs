@@ -22,11 +22,16 @@ fn overloads(module: &str) -> FxHashMap<&str, &str> {
     let (mut titles, mut table) = (FxHashMap::default(), FxHashMap::<&str, Vec<_>>::default());
     for line in module.lines() {
         if line == "}" {
-            titles.extend(table.drain().map(|(_, entries)| entries).filter(|it| it.len() > 1).flatten());
+            titles.extend(
+                table.drain().map(|(_, entries)| entries).filter(|it| it.len() > 1).flatten(),
+            );
         } else if let Some((entry, title)) = line.split_once("\t// ")
             && let Some((key, function)) = entry.rsplit_once(" : @")
         {
-            table.entry(key).or_default().push((function.split(' ').next().unwrap_or(function), title));
+            table
+                .entry(key)
+                .or_default()
+                .push((function.split(' ').next().unwrap_or(function), title));
         }
     }
     titles
@@ -38,8 +43,13 @@ impl<'t> Labels<'t> {
         let (titles, mut calls) = (overloads(module), FxHashMap::<_, VecDeque<_>>::default());
         for site in listing.split("Function call site:\n") {
             let mut lines = site.lines().map(code);
-            if let (Some(method), Some(call)) = (lines.next().filter(|it| it.contains("_method ")), lines.next()) {
-                calls.entry(format!("{method}\n{call}")).or_default().push_back(lines.find_map(|callee| titles.get(callee).copied()));
+            if let (Some(method), Some(call)) =
+                (lines.next().filter(|it| it.contains("_method ")), lines.next())
+            {
+                calls
+                    .entry(format!("{method}\n{call}"))
+                    .or_default()
+                    .push_back(lines.find_map(|callee| titles.get(callee).copied()));
             }
         }
         calls.retain(|_, titles| titles.iter().any(Option::is_some));
@@ -52,7 +62,11 @@ impl<'t> Labels<'t> {
             && let Some(body) = &mut function.body
         {
             for (block, index, title) in self.find(body) {
-                let label = [(false, Piece::Mark(',')), (true, Piece::Word("labels".into())), (true, Piece::String(title.into()))];
+                let label = [
+                    (false, Piece::Mark(',')),
+                    (true, Piece::Word("labels".into())),
+                    (true, Piece::String(title.into())),
+                ];
                 body.blocks[block].instructions[index].pieces.extend(label);
             }
         }
@@ -60,15 +74,23 @@ impl<'t> Labels<'t> {
 
     fn find(&mut self, body: &Body) -> Vec<(usize, usize, &'t str)> {
         let blocks = body.blocks.iter().enumerate();
-        let all = blocks.flat_map(|(block, it)| it.instructions.iter().enumerate().map(move |(index, it)| (block, index, it)));
+        let all = blocks.flat_map(|(block, it)| {
+            it.instructions.iter().enumerate().map(move |(index, it)| (block, index, it))
+        });
         let is_method = |(_, _, it): &(_, _, &Instruction)| it.mnemonic.ends_with("_method");
-        let mut methods: FxHashMap<_, _> = all.clone().filter(is_method).map(|it| (it.2.results.first(), (it, None))).collect();
+        let mut methods: FxHashMap<_, _> =
+            all.clone().filter(is_method).map(|it| (it.2.results.first(), (it, None))).collect();
         for (_, _, call) in all.filter(|(_, _, it)| it.mnemonic.ends_with("apply")) {
-            let callee = call.iter().find_map(|piece| if let Piece::Value(value) = piece { Some(value) } else { None });
+            let callee = call
+                .iter()
+                .find_map(|piece| if let Piece::Value(value) = piece { Some(value) } else { None });
             let Some(((_, _, method), title)) = methods.get_mut(&callee) else { continue };
             let titles = self.0.get_mut(&format!("{}\n{}", body.show(method), body.show(call)));
             *title = titles.and_then(|titles| titles.pop_front()?).or(*title);
         }
-        methods.into_values().filter_map(|((block, index, _), title)| Some((block, index, title?))).collect()
+        methods
+            .into_values()
+            .filter_map(|((block, index, _), title)| Some((block, index, title?)))
+            .collect()
     }
 }

@@ -35,7 +35,11 @@ enum Origin<'o> {
 impl SwiftCompiler {
     /// The library, its embedded variant if the toolchain has one, and the compiled `shims`.
     /// `announce` is called before the slow work of filling the cache.
-    pub fn libraries(&self, shims: &str, announce: impl FnOnce(&Path)) -> Result<Vec<Archive>, TargetError> {
+    pub fn libraries(
+        &self,
+        shims: &str,
+        announce: impl FnOnce(&Path),
+    ) -> Result<Vec<Archive>, TargetError> {
         let mut command = self.frontend();
         command.arg("-print-target-info");
         let info = self.succeed("describe its target", command)?;
@@ -56,7 +60,8 @@ impl SwiftCompiler {
             origin.hash(&mut hasher);
             folder.join(format!("swift-{:016x}.archive", hasher.finish()))
         };
-        if let Ok(archives) = origins.iter().map(|origin| Archive::open(&path_of(origin))).collect() {
+        if let Ok(archives) = origins.iter().map(|origin| Archive::open(&path_of(origin))).collect()
+        {
             return Ok(archives);
         }
         announce(&folder);
@@ -70,11 +75,18 @@ impl SwiftCompiler {
                 Archive::open(&path).or_else(|_| {
                     let file = NamedTempFile::new_in(&folder).map_err(unwritable())?;
                     self.archive(origin, file.as_file())?;
-                    file.persist(&path).map_err(|it| it.error).and_then(|_| Archive::open(&path)).map_err(unwritable())
+                    file.persist(&path)
+                        .map_err(|it| it.error)
+                        .and_then(|_| Archive::open(&path))
+                        .map_err(unwritable())
                 })
             };
-            let threads: Vec<_> = origins.iter().map(|origin| scope.spawn(move || open(origin))).collect();
-            threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            let threads: Vec<_> =
+                origins.iter().map(|origin| scope.spawn(move || open(origin))).collect();
+            threads
+                .into_iter()
+                .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         })
     }
 
@@ -85,19 +97,31 @@ impl SwiftCompiler {
             Origin::Shims(source) => {
                 let path = scratch.path().join("shims.swift");
                 fs::write(&path, source).map_err(io_error("cannot write the shims"))?;
-                command.args(["-emit-sil", "-Onone", "-parse-as-library", "-module-name", "OutliveShims"]);
+                command.args([
+                    "-emit-sil",
+                    "-Onone",
+                    "-parse-as-library",
+                    "-module-name",
+                    "OutliveShims",
+                ]);
                 command.args(WITHOUT_PRESPECIALIZATION).arg(path);
             }
             Origin::Module(path, flags) => {
-                command = self.toolchain()?.optimizer(&[labels::PRINTER, "enable-sil-verify-all=false", "sil-verify-none"]);
+                command = self.toolchain()?.optimizer(&[
+                    labels::PRINTER,
+                    "enable-sil-verify-all=false",
+                    "sil-verify-none",
+                ]);
                 command.args(["-module-name", "Swift"]).args(flags).arg(path);
             }
         }
         command.arg("-o").arg(&printed);
         let listing = self.succeed("print Swift's library", command)?;
-        let text = fs::read_to_string(&printed).map_err(io_error("cannot read the printed library"))?;
+        let text =
+            fs::read_to_string(&printed).map_err(io_error("cannot read the printed library"))?;
         let mut labels = Labels::new(&text, &listing);
-        Archive::write(&text, |item| labels.add_to(item), out).map_err(io_error("cannot write an archive of Swift's library"))
+        Archive::write(&text, |item| labels.add_to(item), out)
+            .map_err(io_error("cannot write an archive of Swift's library"))
     }
 
     /// The output of `command`, whose purpose is to `task`.
@@ -105,7 +129,11 @@ impl SwiftCompiler {
         let finished = self.tool.run_sized(command, b"", LIBRARY_SIZE)?;
         match finished.succeeded() {
             true => Ok(finished.into_printed()),
-            false => Err(TargetError::Tool(format!("{} cannot {task}: {}", self.tool.path.display(), finished.complaint()))),
+            false => Err(TargetError::Tool(format!(
+                "{} cannot {task}: {}",
+                self.tool.path.display(),
+                finished.complaint()
+            ))),
         }
     }
 }
@@ -113,23 +141,45 @@ impl SwiftCompiler {
 /// The library and its embedded variant, from what `-print-target-info` says.
 fn modules(info: &str) -> Result<Vec<Origin<'static>>, TargetError> {
     let info: serde_json::Value = serde_json::from_str(info).unwrap_or_default();
-    let (triple, paths) = (info["target"]["moduleTriple"].as_str().unwrap_or_default(), &info["paths"]);
-    let module_in = |folder: &Path, triple: &str| Some(folder.join(format!("Swift.swiftmodule/{triple}.swiftmodule"))).filter(|it| it.is_file());
-    let mut folders = paths["runtimeLibraryImportPaths"].as_array().into_iter().flatten();
-    let Some(library) = folders.find_map(|folder| module_in(folder.as_str()?.as_ref(), triple)) else {
-        return Err(TargetError::Tool(format!("the toolchain has no serialized Swift.swiftmodule for `{triple}`")));
+    let (triple, paths) =
+        (info["target"]["moduleTriple"].as_str().unwrap_or_default(), &info["paths"]);
+    let module_in = |folder: &Path, triple: &str| {
+        Some(folder.join(format!("Swift.swiftmodule/{triple}.swiftmodule")))
+            .filter(|it| it.is_file())
     };
-    let folder = Path::new(paths["runtimeResourcePath"].as_str().unwrap_or_default()).join("embedded");
-    let embedded = [triple.into(), triple.replace("-pc-", "-unknown-")].into_iter().find_map(|triple: String| {
-        let path = module_in(&folder, &triple)?;
-        Some(Origin::Module(path, ["-target", &triple, "-enable-experimental-feature", "Embedded"].map(String::from).into()))
-    });
+    let mut folders = paths["runtimeLibraryImportPaths"].as_array().into_iter().flatten();
+    let Some(library) = folders.find_map(|folder| module_in(folder.as_str()?.as_ref(), triple))
+    else {
+        return Err(TargetError::Tool(format!(
+            "the toolchain has no serialized Swift.swiftmodule for `{triple}`"
+        )));
+    };
+    let folder =
+        Path::new(paths["runtimeResourcePath"].as_str().unwrap_or_default()).join("embedded");
+    let embedded = [triple.into(), triple.replace("-pc-", "-unknown-")].into_iter().find_map(
+        |triple: String| {
+            let path = module_in(&folder, &triple)?;
+            Some(Origin::Module(
+                path,
+                ["-target", &triple, "-enable-experimental-feature", "Embedded"]
+                    .map(String::from)
+                    .into(),
+            ))
+        },
+    );
     Ok([Origin::Module(library, Vec::new())].into_iter().chain(embedded).collect())
 }
 
 /// The folder of the cache, if there is one that can be used.
 fn cache_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let usual = || Some(variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")))?.join("outlive"));
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let usual = || {
+        Some(
+            variable("XDG_CACHE_HOME")
+                .or_else(|| Some(variable("HOME")?.join(".cache")))?
+                .join("outlive"),
+        )
+    };
     variable(CACHE_VARIABLE).or_else(usual).filter(|folder| fs::create_dir_all(folder).is_ok())
 }

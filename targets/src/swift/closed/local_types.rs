@@ -4,7 +4,10 @@
 /// Whether some symbol has a local struct, enum or class in its mangled name.
 pub(super) fn are_used(sil: &str) -> bool {
     let is_local = |rest: &str| {
-        matches!(rest.trim_start_matches(|c: char| c.is_ascii_digit()).as_bytes(), [b'_', b'V' | b'O' | b'C', ..])
+        matches!(
+            rest.trim_start_matches(|c: char| c.is_ascii_digit()).as_bytes(),
+            [b'_', b'V' | b'O' | b'C', ..]
+        )
     };
     sil.split('L').skip(1).any(is_local) || sil.contains(" function>")
 }
@@ -20,9 +23,13 @@ pub(super) fn declarations(printed: &str) -> String {
         while open.last().is_some_and(|&(depth, _)| depth >= indent(line)) {
             open.pop();
         }
-        let keywords = ["struct", "enum", "class", "extension", "protocol", "func", "var", "let", "subscript"];
+        let keywords =
+            ["struct", "enum", "class", "extension", "protocol", "func", "var", "let", "subscript"];
         let mut words = line.split_whitespace().filter(|word| keywords.contains(word));
-        let is_type = matches!((words.next(), words.next()), (Some("struct" | "enum" | "class" | "extension"), None));
+        let is_type = matches!(
+            (words.next(), words.next()),
+            (Some("struct" | "enum" | "class" | "extension"), None)
+        );
         if is_type && line.ends_with('{') && open.iter().any(|(_, is_type)| !is_type) {
             let body = lines.clone().take_while(|inner| indent(inner) > indent(line));
             found += &body.fold(format!("\n{}\n", line.trim()), |text, inner| text + inner + "\n");

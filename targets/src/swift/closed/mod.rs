@@ -44,16 +44,25 @@ impl SwiftCompiler {
 
     /// Compiles `files` as one module, with `flags` for the compiler. `passes` is one of the
     /// compiler's pipelines or a list for `sil-opt`. The inner error is how they failed.
-    pub fn compile(&self, files: &[PathBuf], passes: &[&str], flags: &[String]) -> Result<Result<CompiledSwift, Outcome>, TargetError> {
+    pub fn compile(
+        &self,
+        files: &[PathBuf],
+        passes: &[&str],
+        flags: &[String],
+    ) -> Result<Result<CompiledSwift, Outcome>, TargetError> {
         let mut sources = Vec::new();
         for file in files {
             // The compiler must not take the path for a flag.
             let path = file.to_string_lossy();
-            sources.push((if path.starts_with('-') { format!("./{path}") } else { path.into() }, read_text(file)?));
+            sources.push((
+                if path.starts_with('-') { format!("./{path}") } else { path.into() },
+                read_text(file)?,
+            ));
         }
         let named = flags.iter().skip_while(|flag| *flag != "-module-name").nth(1);
         let name = named.map_or(MODULE_NAME, String::as_str).to_owned();
-        let mut job = Job { compiler: self, sources: &sources, name: &name, flags, is_library: false };
+        let mut job =
+            Job { compiler: self, sources: &sources, name: &name, flags, is_library: false };
         job.is_library = sources.iter().any(|(_, text)| text.contains("@main"));
         let mut finished = job.lower(passes)?;
         if job.is_library && !failure::diagnostics(&finished).is_empty() {
@@ -66,7 +75,11 @@ impl SwiftCompiler {
         }
         if let Some(diagnostic) = failure::diagnostics(&finished).into_iter().next() {
             let path = if diagnostic.line > 0 { &diagnostic.path } else { &files[0] };
-            return Err(TargetError::bad_input(path, Some(diagnostic.line).filter(|&it| it > 0), diagnostic.message));
+            return Err(TargetError::bad_input(
+                path,
+                Some(diagnostic.line).filter(|&it| it > 0),
+                diagnostic.message,
+            ));
         }
         if !finished.succeeded() {
             return Ok(Err(failure::outcome(&finished)));
@@ -102,7 +115,10 @@ struct Job<'j> {
 impl Job<'_> {
     fn frontend(&self, action: &[&str]) -> Command {
         let mut command = self.compiler.frontend();
-        command.args(action).args(["-module-name", self.name]).args(self.is_library.then_some("-parse-as-library"));
+        command
+            .args(action)
+            .args(["-module-name", self.name])
+            .args(self.is_library.then_some("-parse-as-library"));
         command.args(self.sources.iter().map(|(path, _)| path)).args(self.flags);
         command
     }
@@ -119,7 +135,12 @@ impl Job<'_> {
             [name] if PIPELINES.contains(name) => name,
             _ => return self.lower_with_single_passes(passes),
         };
-        let mut command = self.frontend(&["-emit-sil", &format!("-{pipeline}"), "-Xllvm", "-sil-print-debuginfo"]);
+        let mut command = self.frontend(&[
+            "-emit-sil",
+            &format!("-{pipeline}"),
+            "-Xllvm",
+            "-sil-print-debuginfo",
+        ]);
         command.args(WITHOUT_PRESPECIALIZATION);
         self.run(command)
     }
@@ -139,10 +160,13 @@ impl Job<'_> {
             return Ok(finished);
         }
         let mut command = toolchain.optimizer(&passes::flags(passes));
-        command.args(["-enable-ossa-modules", "-sil-print-debuginfo", "-module-name", self.name]).arg(&serialized);
+        command
+            .args(["-enable-ossa-modules", "-sil-print-debuginfo", "-module-name", self.name])
+            .arg(&serialized);
         self.run(command)
     }
 }
 
 /// Unoptimized code would call specializations in `SwiftOnoneSupport`, which has no SIL.
+/// The interpreter can find the generic function behind only some of them.
 const WITHOUT_PRESPECIALIZATION: [&str; 2] = ["-Xllvm", "-sil-disable-pass=use-prespecialized"];

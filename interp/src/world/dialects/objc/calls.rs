@@ -1,20 +1,20 @@
 //! External functions under ARC's conventions, where a few well-known names say what they do.
 
-use super::World;
-use super::calls::{Callee, ExternalCall, split_arguments};
-use super::input::Dice;
-use super::observe::Lens;
-use super::values::Recipe;
 use crate::scalar::Scalar;
 use crate::state::{EventKind, Place};
 use crate::stop::RunResult;
+use crate::world::World;
+use crate::world::calls::{Callee, ExternalCall, split_arguments};
+use crate::world::input::Dice;
+use crate::world::observe::Lens;
+use crate::world::values::Recipe;
 use outlive_ir::{Effects, Type, TypeKind};
 
 const FRESH: Recipe = Recipe { depth: 0, may_share: false, is_quiet: false };
 
 /// What a callee does, besides looking at its arguments and making a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+enum Role {
     /// It is no event, and tells which object its argument is.
     Peek,
     /// It is no event.
@@ -28,7 +28,7 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub fn of(call: &ExternalCall) -> Role {
+    fn of(call: &ExternalCall) -> Role {
         let name = match call.callee {
             Callee::Named(name, _) => name,
             Callee::Foreign(_) => "",
@@ -45,7 +45,7 @@ impl Role {
         }
     }
 
-    pub fn is_quiet(self) -> bool {
+    fn is_quiet(self) -> bool {
         matches!(self, Role::Peek | Role::Quiet)
     }
 }
@@ -73,13 +73,7 @@ impl World<'_> {
     }
 
     /// What a call that is an event does once it has looked at its arguments.
-    #[inline(always)]
-    pub(super) fn finish_objc_event(
-        &mut self,
-        role: Role,
-        arguments: &[Scalar],
-        result: Type,
-    ) -> RunResult {
+    fn finish_objc_event(&mut self, role: Role, arguments: &[Scalar], result: Type) -> RunResult {
         self.stop_if_all_compared()?;
         match role {
             Role::Consume => self.state.heap.release_all(arguments)?,
@@ -114,7 +108,7 @@ impl World<'_> {
             self.state.made.push(Scalar::Int(outlive_ir::truncate(number, bits)));
             return Ok(());
         }
-        self.dice = Dice(super::mix(self.input.0, hash));
+        self.dice = Dice(crate::world::mix(self.input.0, hash));
         self.quiet_hash = hash;
         self.make(result, Recipe { is_quiet: true, ..FRESH })?;
         let state = &mut *self.state;

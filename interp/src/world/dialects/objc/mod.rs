@@ -1,0 +1,20 @@
+//! Objective-C under ARC, lifted from LLVM IR.
+
+mod calls;
+
+use super::Rules;
+use crate::scalar::Scalar;
+
+pub(super) const RULES: Rules = Rules {
+    fresh_memory: Scalar::Undef,
+    may_branch_on_undefined: false,
+    locks_arguments: false,
+    hides_private_globals: false,
+    names_every_owner: true,
+    only_calls_are_barriers: true,
+    may_prolong_weak_targets: false,
+    needs_no_guide: true,
+    // A weak slot has the type of a strong one, and is told by its name.
+    is_weak_slot: |global| global.name.starts_with('w'),
+    player: Some(|world, call, arguments| world.call_objc(call, arguments)),
+};

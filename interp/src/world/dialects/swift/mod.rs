@@ -1,0 +1,17 @@
+//! Swift's SIL.
+
+use super::Rules;
+use crate::scalar::Scalar;
+
+pub(super) const RULES: Rules = Rules {
+    fresh_memory: Scalar::Unset,
+    may_branch_on_undefined: true,
+    locks_arguments: true,
+    hides_private_globals: false,
+    names_every_owner: false,
+    only_calls_are_barriers: false,
+    may_prolong_weak_targets: true,
+    needs_no_guide: false,
+    is_weak_slot: |_| false,
+    player: None,
+};
