@@ -18,6 +18,8 @@ enum Lists<A> { case a([A]), b([A]) }
 enum Anything { case a(Any), b(Any), c(any Error) }
 enum Classes { case a(any Bound), b(any Bound) }
 enum Types { case a(Any.Type), b(Object.Type) }
+enum Wide { case a(Any, Int), b(Bool) }
+enum Tables { case a(Int, any Bound), b(Int, Int) }
 enum Hollow { case a(Void), b(Void), c(Int8) }
 indirect enum Tree { case leaf, one(Tree), two(Tree, Tree) }
 struct Weak { weak var object: Object? }
@@ -28,6 +30,7 @@ func show<T>(_: T.Type) { print(T.self, MemoryLayout<T>.size, MemoryLayout<T>.st
 show(Plain.self); show(Single.self); show(References.self); show(Numbers.self); show(Small.self); show(Texts.self)
 show(Mixed.self); show(Padded.self); show(Functions.self); show(Options.self); show(MaybeObjects.self); show(Nested.self)
 show(Either<Object, Object>.self); show(Either<Int, Never>.self); show(Lists<Int>.self); show(Anything.self); show(Classes.self)
+show(Wide.self); show(Tables.self)
 show(Types.self); show(Hollow.self); show(Tree.self); show(Weak.self); show(Unowned.self); show(Thin.self); show(Void.self)
 show(Int.self); show(UnsafeRawPointer.self); show(Character.self); show((Int8, Int, Bool).self); show(SIMD3<Float>.self)
 

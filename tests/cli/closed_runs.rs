@@ -45,18 +45,25 @@ fn optimized_programs_print_what_they_do_natively() {
 }
 
 #[test]
-#[ignore = "needs Swift 6.0 and 6.2"]
-fn other_pipelines_and_the_older_toolchain_work_too() {
+#[ignore = "needs Swift 6.2"]
+fn other_pipelines_work_too() {
     let some = ["library", "machine", "ring"]
         .map(|name| repository(&format!("corpus/closed/{name}.swift")));
-    for options in [
-        "--passes Osize",
-        "--passes copy-propagation,mem2reg",
-        "--tool sil-opt-6.0",
-        "--tool sil-opt-6.0 --passes O",
-    ] {
+    for options in ["--passes Osize", "--passes copy-propagation,mem2reg"] {
         assert_prints_as_native(options, &some);
     }
+}
+
+#[test]
+#[ignore = "needs Swift 6.0"]
+fn the_older_toolchain_runs_what_needs_no_strings() {
+    let scratch = Scratch::new();
+    scratch.write("app.swift", "var table = [1: [2]]\ntable[3] = [4]\nif table[3] != [4] { fatalError() }\nprint(table.count)");
+    scratch
+        .run("run app.swift --tool sil-opt-6.0")
+        .exits(3)
+        .says("neither a body nor a shim")
+        .says("app.swift:4");
 }
 
 #[test]

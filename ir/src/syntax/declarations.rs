@@ -142,6 +142,8 @@ impl Cursor<'_> {
             "extension" => Some(DeclarationKind::Extension),
             _ => None,
         };
+        let may_store =
+            !matches!(owner.kind, DeclarationKind::Extension | DeclarationKind::Protocol);
         match (keyword, kind) {
             (_, Some(kind)) => {
                 owner.nested.push(self.nested(|cursor| cursor.type_declaration(kind, attributes))?);
@@ -163,10 +165,8 @@ impl Cursor<'_> {
                 }
                 self.skip_lines();
             },
-            ("var" | "let", _) if !has("static") && !has("class") && !has("lazy") => {
-                if !matches!(owner.kind, DeclarationKind::Extension | DeclarationKind::Protocol) {
-                    self.stored_properties(&attributes, &mut owner.fields)?;
-                }
+            ("var" | "let", _) if may_store && !has("static") && !has("class") && !has("lazy") => {
+                self.stored_properties(&attributes, &mut owner.fields)?;
             }
             ("deinit", _) => owner.has_deinit = true,
             _ => {}

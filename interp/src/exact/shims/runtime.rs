@@ -18,7 +18,8 @@ const EMPTY: [(&str, &str, &[u64]); 3] = [
 /// The runtime's global that the embedded library defines for itself under `symbol`.
 pub(in crate::exact) fn runtime_global(symbol: &str) -> Option<&'static str> {
     let name = symbol
-        .strip_prefix("$es")?
+        .strip_prefix("$es")
+        .or(symbol.strip_prefix("$ss"))?
         .strip_suffix("vp")?
         .trim_start_matches(|c: char| c.is_ascii_digit());
     EMPTY.iter().map(|(own, ..)| *own).chain([HASHING]).find(|own| name.starts_with(own))

@@ -331,9 +331,9 @@ impl<'a> Translator<'_, 'a> {
             name.starts_with("takeArray") || name == "assignTakeArray",
             name.starts_with("assign"),
         );
-        let (to, from, count) = match operands {
-            &[_, array, count] if name == "destroyArray" => (array.at, None, count.at),
-            &[_, to, from, count] if takes || assigns || name == "copyArray" => {
+        let (to, from, count) = match *operands {
+            [_, array, count] if name == "destroyArray" => (array.at, None, count.at),
+            [_, to, from, count] if takes || assigns || name == "copyArray" => {
                 (to.at, Some(from.at), count.at)
             }
             _ => return Ok(false),

@@ -77,12 +77,14 @@ struct Registers {
     size: u32,
 }
 
+/// What tells variants apart: their registers, the opening instruction, and the meanings of all types.
+type Opening<'a> = (usize, *const Instruction, Vec<(&'a str, Ty)>);
+
 #[derive(Default)]
 pub(super) struct Instances<'a> {
     all: Vec<Instance<'a>>,
     registers: Vec<Registers>,
-    /// By registers, opening instruction and the meanings of all types.
-    variants: FxHashMap<(usize, *const Instruction, Vec<(&'a str, Ty)>), &'a Link<'a>>,
+    variants: FxHashMap<Opening<'a>, &'a Link<'a>>,
     /// Why instructions could not be translated.
     failures: Vec<Stop>,
     /// The bytes that these take outside the arena.

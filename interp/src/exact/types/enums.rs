@@ -223,6 +223,7 @@ impl<'a> Types<'a> {
             (result.size, result.align) =
                 (result.size.max(layout.size), result.align.max(layout.align));
             result.is_pod &= layout.is_pod;
+            result.is_loadable &= layout.is_loadable;
             result.is_movable &= layout.is_movable;
         }
         let payloads: Vec<&Layout<'a>> =
@@ -271,8 +272,8 @@ impl<'a> Types<'a> {
         is_generic: bool,
     ) -> Encoding<'a> {
         let size = result.size;
-        // Unspecialized code must agree on the layout, and knows of no spare bits.
-        let shares = payloads.len() > 1 && !is_generic;
+        // The runtime handles generic and address-only payloads, and knows of no spare bits.
+        let shares = payloads.len() > 1 && !is_generic && result.is_loadable;
         let spared = |payload: &Layout<'_>, at: u32| match at < payload.size {
             true => payload.spare.get(at as usize).copied().unwrap_or(0),
             false => 0xFF,

@@ -34,6 +34,8 @@ pub(in crate::exact) struct Layout<'a> {
     pub is_pod: bool,
     /// Whether compiled code may move it as bytes.
     pub is_movable: bool,
+    /// Whether compiled code may hold it in registers.
+    pub(super) is_loadable: bool,
     pub(super) niche: Niche<'a>,
     /// The bits that no value sets. Missing bytes have none.
     pub(super) spare: &'a [u8],
@@ -76,6 +78,7 @@ impl<'a> Layout<'a> {
             owners: &[],
             is_pod: true,
             is_movable: true,
+            is_loadable: true,
             niche,
             spare: &[],
         }
@@ -190,7 +193,14 @@ impl<'a> Types<'a> {
                         (Shape::OpaqueExistential, &[(0, Owner::OpaqueExistential)]);
                     let size = EXISTENTIAL_TYPE + 8;
                     self.with_tables(
-                        Layout { shape, owners, niche, is_pod: false, ..Layout::plain(size, 8) },
+                        Layout {
+                            shape,
+                            owners,
+                            niche,
+                            is_pod: false,
+                            is_loadable: false,
+                            ..Layout::plain(size, 8)
+                        },
                         ty,
                     )
                 }
@@ -200,6 +210,7 @@ impl<'a> Types<'a> {
             Kind::Weak(referent) => Layout {
                 is_pod: false,
                 is_movable: false,
+                is_loadable: false,
                 ..Layout::plain(self.layout(referent)?.size, 8)
             },
             Kind::Unowned(referent) => {
@@ -235,7 +246,12 @@ impl<'a> Types<'a> {
         match self.kind(existential) {
             Kind::Existential(members, _) => {
                 let tables = members.iter().filter(|&&member| !self.is_class(member)).count();
-                Layout { size: layout.size + 8 * tables as u32, ..layout }
+                let spare = [layout.spare, &layout.spare.repeat(tables)].concat();
+                Layout {
+                    size: layout.size + 8 * tables as u32,
+                    spare: self.arena.alloc_slice_copy(&spare),
+                    ..layout
+                }
             }
             Kind::ExistentialMetatype(instance) => self.with_tables(layout, instance),
             _ => layout,
@@ -303,6 +319,7 @@ impl<'a> Types<'a> {
             }
             record.align = record.align.max(layout.align);
             record.is_pod &= layout.is_pod;
+            record.is_loadable &= layout.is_loadable;
             record.is_movable &= layout.is_movable;
         }
         record.shape = Shape::Record(self.arena.alloc_slice_copy(&fields));

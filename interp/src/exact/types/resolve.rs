@@ -169,6 +169,12 @@ impl<'a> Types<'a> {
             ("@sil_unowned", _) => Kind::Unowned(ty),
             ("@sil_unmanaged", _) => Kind::Unmanaged(ty),
             ("@thin", Kind::Metatype(instance)) => Kind::ThinMetatype(instance),
+            // A type of the program that is called `Error` hides no protocol.
+            ("any", Kind::Nominal(nominal, _))
+                if nominal.is_own && inner.name() == Some("Error") =>
+            {
+                return self.any_error();
+            }
             ("any", Kind::Metatype(instance)) => Kind::ExistentialMetatype(instance),
             _ => return Ok(ty),
         };
@@ -246,11 +252,15 @@ impl<'a> Types<'a> {
             ("Any", ..) => return Ok(Ty::ANY),
             ("AnyObject", ..) => return Ok(Ty::ANY_OBJECT),
             ("Self", _, Some(owner)) => return Ok(owner),
-            // A declaration names a parameter that is a value by its position.
-            ("τ_0_0", _, Some(_)) if let Some(&(_, first)) = environment.bindings.first() => {
-                return Ok(first);
-            }
             _ => {}
+        }
+        // A declaration with a parameter that is a value may name all of them by position.
+        let position = name.strip_prefix("τ_0_").and_then(|index| index.parse::<usize>().ok());
+        if let Some(&(_, ty)) = position
+            .filter(|_| environment.owner.is_some())
+            .and_then(|it| environment.bindings.get(it))
+        {
+            return Ok(ty);
         }
         let mut owner = environment.owner;
         while let Some((ty, Kind::Nominal(nominal, outer))) = owner.map(|ty| (ty, self.kind(ty))) {
