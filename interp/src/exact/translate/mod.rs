@@ -307,7 +307,13 @@ impl<'m, 'a> Translator<'m, 'a> {
         let (routine, instruction) = (self.routine, self.instruction);
         let linker = &self.machine.types.linker;
         self.site.get_or_insert_with(|| {
-            let source = routine.is_own.then(|| linker.source(instruction)).flatten();
+            // A class's allocating initializer is at the class, and its caller tells more.
+            let mut attributes = routine.function.iter().flat_map(|function| &function.attributes);
+            let has_place = routine.is_own
+                && !attributes.any(|it| {
+                    **it == *"[exact_self_class]" && instruction.mnemonic.starts_with("alloc_ref")
+                });
+            let source = has_place.then(|| linker.source(instruction)).flatten();
             self.machine.arena.alloc(Site { routine, instruction, source })
         })
     }

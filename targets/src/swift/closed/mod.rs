@@ -8,6 +8,8 @@ use super::toolchain::{ADVICE, Toolchain};
 use super::{failure, passes};
 use crate::process::{Finished, Tool, scratch_folder};
 use crate::{Outcome, TargetError, read_text};
+use outlive_ir::syntax::{self, Item, Key};
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -85,6 +87,11 @@ impl SwiftCompiler {
             return Ok(Err(failure::outcome(&finished)));
         }
         let mut sil = finished.into_printed();
+        if pipeline(passes).is_none() {
+            let mut command = job.frontend(&["-emit-sil", "-Onone"]);
+            command.args(WITHOUT_PRESPECIALIZATION);
+            sil = with_tables_of(&job.run(command)?.printed(), &sil);
+        }
         if local_types::are_used(&sil) {
             sil += &local_types::declarations(&job.run(job.frontend(&["-print-ast"]))?.printed());
         }
@@ -100,6 +107,35 @@ impl SwiftCompiler {
     fn toolchain(&self) -> Result<Toolchain, TargetError> {
         Toolchain::probe(self.tool.clone())
     }
+}
+
+/// The compiler's own pipeline that `passes` stand for.
+fn pipeline<'p>(passes: &[&'p str]) -> Option<&'p str> {
+    match *passes {
+        [] => Some("Onone"),
+        [name] if PIPELINES.contains(&name) => Some(name),
+        _ => None,
+    }
+}
+
+/// `optimized` with the tables and static initializers of `original`, and with its functions after
+/// its own. `sil-opt` reads a serialized module, which lacks those that are not public.
+fn with_tables_of(original: &str, optimized: &str) -> String {
+    let is_table =
+        |item: &Item| matches!(item, Item::VTable(_) | Item::WitnessTable(_) | Item::Deinit(..));
+    let (mut module, mut original) = (syntax::read(optimized), syntax::read(original));
+    original
+        .items
+        .retain(|item| is_table(item) || matches!(item, Item::Function(_) | Item::Global(_)));
+    let names: FxHashSet<_> = original.items.iter().filter_map(Item::key).collect();
+    module.items.retain(|item| match item {
+        Item::Global(global) => {
+            global.initializer.is_some() || !names.contains(&Key::Symbol(&global.name))
+        }
+        _ => !is_table(item),
+    });
+    module.items.append(&mut original.items);
+    module.to_string()
 }
 
 #[derive(Clone, Copy)]
@@ -130,11 +166,7 @@ impl Job<'_> {
 
     /// The run of the compiler that prints the SIL, or an earlier one that failed.
     fn lower(&self, passes: &[&str]) -> Result<Finished, TargetError> {
-        let pipeline = match passes {
-            [] => "Onone",
-            [name] if PIPELINES.contains(name) => name,
-            _ => return self.lower_with_single_passes(passes),
-        };
+        let Some(pipeline) = pipeline(passes) else { return self.lower_with_single_passes(passes) };
         let mut command = self.frontend(&[
             "-emit-sil",
             &format!("-{pipeline}"),
