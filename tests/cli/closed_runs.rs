@@ -196,6 +196,17 @@ fn sil_that_calls_the_librarys_specializations_runs() {
 
 #[test]
 #[ignore = "needs Swift 6.2"]
+fn swift_6_mode_finds_itself_on_the_main_actor() {
+    let scratch = Scratch::new();
+    scratch.write("app.swift", "var total = 0\n[1, 2].forEach { total += $0 }\nprint(total)");
+    for pipeline in ["Onone", "O"] {
+        let ran = scratch.run(&format!("run app.swift --passes {pipeline} -- -swift-version 6"));
+        assert_eq!(ran.exits(0).stdout, "3\n");
+    }
+}
+
+#[test]
+#[ignore = "needs Swift 6.2"]
 fn processes_that_start_together_share_one_cache() {
     let scratch = Scratch::new();
     scratch.write("app.swift", "print(\"ready\")");

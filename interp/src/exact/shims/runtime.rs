@@ -6,6 +6,7 @@ use crate::exact::memory::{ADDRESS_BITS, Storage};
 use crate::exact::stop::{Result, trap, undefined};
 use crate::exact::types::{Kind, Ty};
 
+const MAIN_ACTOR: &str = "outlive_main_actor";
 const HASHING: &str = "_swift_stdlib_Hashing_parameters";
 
 /// The storage of each empty collection: its symbol, its class, and its words after the header.
@@ -31,6 +32,9 @@ pub(in crate::exact) fn create_global(m: &mut Machine<'_>, symbol: &str) -> Resu
         Some((_, class, words)) => {
             (Storage::StaticObject, m.types.library_type(class, &[])?, [&[0, 0], *words].concat())
         }
+        None if symbol == MAIN_ACTOR => {
+            (Storage::StaticObject, m.types.library_type("MainActor", &[])?, vec![0, 0])
+        }
         // As under SWIFT_DETERMINISTIC_HASHING, so that the order of a set is the same in all runs.
         None if symbol == HASHING => (Storage::Static, Ty::UNIT, vec![0, 0, 1]),
         None if symbol == "_swift_stdlib_nfd_decompositions" => {
@@ -47,7 +51,8 @@ pub(super) fn find(symbol: &str) -> Option<Shim> {
     Some(match symbol {
         "$ss32_swift_stdlib_Hashing_parameters_WZ" | "swift_willThrowTypedImpl" => |_, _| Ok(0),
         "swift_stdlib_isStackAllocationSafe" => |_, _| Ok(0),
-        "_swift_stdlib_has_malloc_size" => |_, _| Ok(1),
+        "$sScM6sharedScMvgZ" => |m, _| m.global(MAIN_ACTOR).map(u128::from),
+        "swift_task_isCurrentExecutor" | "_swift_stdlib_has_malloc_size" => |_, _| Ok(1),
         "_swift_stdlib_malloc_size" => |m, a| Ok(m.memory.at(a.words[0])?.size.into()),
         "swift_retainCount" => |m, a| Ok(m.memory.at(a.words[0] & ADDRESS_BITS)?.count.into()),
         "swift_bufferAllocate" => |m, a| {

@@ -116,6 +116,10 @@ impl<'a> Translator<'_, 'a> {
             "classify_bridge_object" => {
                 self.machine.types.tuple(&[Ty::BIT; 2]).and_then(|ty| self.constant(ty, &[]))
             }
+            // There is one thread, and so one executor.
+            "extract_executor" => {
+                self.machine.types.intern(Kind::Int(128)).and_then(|ty| self.constant(ty, &[]))
+            }
             "bind_memory" | "rebind_memory" => self.constant(Ty::WORD, &[]),
             "integer_literal" | "float_literal" => self.number_literal(),
             "string_literal" if self.instruction.has("utf8") => {

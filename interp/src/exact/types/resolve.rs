@@ -418,6 +418,7 @@ impl<'a> Types<'a> {
         };
         let kind = match (name, arguments) {
             ("Word" | "SILToken", _) => Kind::Int(64),
+            ("Executor", _) => Kind::Int(128),
             ("IntLiteral", _) => Kind::Literal,
             ("RawPointer", _) => Kind::RawPointer,
             ("NativeObject", _) => Kind::NativeObject,
