@@ -74,7 +74,7 @@ impl World<'_> {
     }
 
     /// Looks at the memory of the reached objects from `first` on; with `follow`, transitively.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn look_inside(&mut self, lens: &mut Lens, first: usize, follow: bool) -> RunResult {
         let mut next = first;
         while let Some(&object) = self.state.reached.get(next) {
@@ -104,6 +104,7 @@ impl World<'_> {
         }
     }
 
+    #[inline(always)]
     fn look_at_memory(&mut self, lens: &mut Lens, address: Address, follow: bool) -> RunResult {
         let own_verdict = || {
             self.state.locks.forbids(address, 1, false)
@@ -125,7 +126,7 @@ impl World<'_> {
         self.look_at_scalar(lens, scalar, Place::Memory(address), follow)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn look_at_scalar(
         &mut self,
         lens: &mut Lens,
