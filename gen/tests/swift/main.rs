@@ -144,7 +144,7 @@ fn defined_and_external_functions_have_every_convention() {
     }
 }
 
-/// A traced run takes none of the interpreter's fast ways.
+/// A traced run is translated into other commands.
 #[test]
 fn a_long_run_is_the_same_with_and_without_a_trace() {
     let (mut oracle, mut long_runs) = (Oracle::new(), 0);
