@@ -25,6 +25,7 @@ mod ownership;
 mod runtime;
 mod signature;
 mod sparse_cfg;
+pub mod syntax;
 #[cfg(test)]
 mod test_graphs;
 pub mod text;
