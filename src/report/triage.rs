@@ -206,14 +206,17 @@ fn identify<'a>(
             Some((&entry.hits.fingerprint, entry.hits.example.as_ref()?, (*own)?))
         })
         .collect();
+    // A tie goes to the fault that was found first.
+    let found_at = BTreeMap::from_iter(models.iter().enumerate().rev().map(|(at, it)| (it.2, at)));
     let nearest = |hit: &Fingerprint| {
-        let distance = |(model, example, _): &&(&Fingerprint, &Example, _)| {
+        let distance = |(model, example, identity): &&(&Fingerprint, &Example, _)| {
             let lacks_edit = !hit.edit.parts().any(|part| part == example.signature.edit);
             (
                 *model != hit,
                 lacks_edit,
                 model.kind != hit.kind,
                 (model.edit.0 ^ hit.edit.0).count_ones(),
+                found_at[identity],
             )
         };
         models.iter().min_by_key(distance).map(|&(.., identity)| identity)

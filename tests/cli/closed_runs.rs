@@ -265,3 +265,13 @@ fn each_kind_of_memory_error_is_told_apart() {
         run_sil(&body).exits(1).says(&format!("({kind})")).says("allocated in main");
     }
 }
+
+#[test]
+#[ignore = "needs Swift 6.2"]
+fn a_type_that_prints_like_one_of_the_library_raises_no_alarm() {
+    let scratch = Scratch::new();
+    let source = r#"struct Character { var name: String; var health: Int }
+        for letter in Character(name: "bob", health: 3).name where letter != "o" { print(letter) }"#;
+    scratch.write("game.swift", source);
+    scratch.run("run game.swift").exits(3).says("`Swift.Character`");
+}

@@ -149,6 +149,12 @@ impl<'a> Story<'a> {
                 self.note(Side::After, end, "ends here", true);
                 format!("the optimized program {}, where the original gets further", stopping(stop))
             }
+            Defect::OpenPools => {
+                let exit = after.run.trace.events.last().map_or(end, |event| event.site);
+                self.note(Side::After, exit, "returns here", true);
+                let (now, was) = (after.run.pools.len(), before.run.pools.len());
+                format!("the number of autorelease pools left open is {now}, and was {was}")
+            }
             Defect::Leak(id) => {
                 let (original, count) = (self.counterpart(id), after.run.heap[id].count);
                 self.note_life(id);

@@ -47,6 +47,8 @@ pub(super) enum Defect {
     Mismatch(Mismatch),
     /// It stops short of an event that the original reaches.
     Stops(Stop),
+    /// It returns with another number of autorelease pools open.
+    OpenPools,
     Leak(ObjectId),
     EarlyDeath(EarlyDeath),
 }
@@ -63,6 +65,7 @@ impl Defect {
             },
             Defect::Stops(Stop::Exhausted) => (Verdict::ResultMismatch, "endless"),
             Defect::Stops(_) => (Verdict::ResultMismatch, "stops-early"),
+            Defect::OpenPools => (Verdict::ResultMismatch, "open-pools"),
             Defect::Leak(_) => (Verdict::Leak, "leak"),
             Defect::EarlyDeath(_) => (Verdict::LifetimeShortened, "early-death"),
         };
@@ -138,6 +141,7 @@ impl Runs<'_> {
             _ => self
                 .memory_error()
                 .or_else(|| self.mismatch())
+                .or_else(|| self.open_pools())
                 .or_else(|| self.leak())
                 .or(early_death.map(Defect::EarlyDeath)),
         };
@@ -161,6 +165,7 @@ impl Runs<'_> {
         self.both_returned()
             && after.trace.mismatch.is_none()
             && after.heap.unset_destroyed.is_empty()
+            && before.pools.len() == after.pools.len()
             && before.trace.events.len() == after.trace.events.len()
             && before.trace.events.iter().zip(&after.trace.events).all(same_event)
             && before.heap.objects().map(fate).eq(after.heap.objects().map(fate))
@@ -191,6 +196,11 @@ impl Runs<'_> {
         let after = &self.after.trace;
         self.before.trace.stop == Some(Stop::Exhausted)
             && after.steps_at_last_call > after.steps / 2
+    }
+
+    fn open_pools(self) -> Option<Defect> {
+        let differ = self.before.pools.len() != self.after.pools.len();
+        (differ && self.both_returned()).then_some(Defect::OpenPools)
     }
 
     fn both_returned(self) -> bool {

@@ -53,8 +53,8 @@ impl<'a> Types<'a> {
     /// A type at the top level.
     ///
     /// SIL prints neither the program's module nor `Swift` before a name, so a type of the program
-    /// and one of the library can look the same. The number of generic arguments tells most apart.
-    /// Otherwise the program's own code means its own type.
+    /// and one of the library can look the same. The number of generic arguments tells most apart,
+    /// and a protocol stands in other places than a type. The library's code means its own.
     pub(super) fn top_level(
         &mut self,
         name: &str,
@@ -70,13 +70,21 @@ impl<'a> Types<'a> {
             }
             Entity::Alias(alias, _) => alias.generics.names().count() == arity,
         };
-        // The compiler prints no alias inside a function, so the program's aliases hide nothing there.
-        if in_own_code && own.is_some_and(|it| fits(&it) && matches!(it, Entity::Nominal(_))) {
-            return Ok(own);
-        }
         let items = self.linker.library(Key::Type(name))?;
         let library = self.entity_among(items, name, false)?;
-        Ok(library.filter(fits).or(own).or(library))
+        let is_protocol = |it: &Nominal<'_>| it.declaration.kind == DeclarationKind::Protocol;
+        // The compiler prints no alias inside a function, so an alias hides nothing there.
+        match (own.filter(|it| in_own_code && fits(it)), library.filter(fits)) {
+            (Some(Entity::Nominal(ours)), Some(Entity::Nominal(theirs)))
+                if is_protocol(ours) == is_protocol(theirs) =>
+            {
+                unsupported(format!(
+                    "the name `{name}`, which SIL prints for the program's type and for `Swift.{name}`"
+                ))
+            }
+            (Some(Entity::Nominal(_)), _) => Ok(own),
+            (_, fitting) => Ok(fitting.or(own).or(library)),
+        }
     }
 
     fn entity_among(

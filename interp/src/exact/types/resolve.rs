@@ -175,6 +175,9 @@ impl<'a> Types<'a> {
             {
                 return self.any_error();
             }
+            ("any", Kind::Nominal(nominal, _)) if nominal.is_own => {
+                return unsupported(format!("a protocol that the type `{}` hides", nominal.path));
+            }
             ("any", Kind::Metatype(instance)) => Kind::ExistentialMetatype(instance),
             _ => return Ok(ty),
         };
