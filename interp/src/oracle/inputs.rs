@@ -56,6 +56,9 @@ impl Effort {
 /// fill the heap with a list.
 pub(super) const AMPLE_FUEL: u64 = 16_000_000;
 
+/// The most steps for each of the inputs that are left when endless runs have used up the rest.
+pub(super) const SHORT_FUEL: u64 = 2_000;
+
 /// What preparing an input costs, in steps.
 const INPUT_COST: u64 = 64;
 
@@ -91,6 +94,11 @@ impl<'a> Schedule<'a> {
         let wanted = affordable && (self.wants_every_input(judged) || !self.is_covered(coverage));
         self.tried += 1;
         wanted.then(|| Input(u64::from(self.tried - 1)))
+    }
+
+    /// The inputs that there were no steps left for.
+    pub fn untried(&self) -> impl Iterator<Item = Input> + use<> {
+        (self.tried - 1..self.limits.inputs).map(|number| Input(u64::from(number)))
     }
 
     /// Whether inputs are compared even if they reach nothing new.

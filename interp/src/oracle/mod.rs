@@ -36,7 +36,7 @@ use crate::state::{MAX_CHOICES, State};
 use crate::stop::Stop;
 use crate::{Input, Verdict};
 use coverage::Coverage;
-use inputs::{AMPLE_FUEL, Schedule};
+use inputs::{AMPLE_FUEL, SHORT_FUEL, Schedule};
 use outlive_ir::{Block, Contract, Definition, FuncId, Module};
 use refine::{Defect, Refinement, Runs, SetAside};
 use runner::{Job, Runner};
@@ -252,15 +252,40 @@ impl Oracle {
                 break;
             }
         }
-        if tally.judged == 0
-            && options.effort == Effort::Thorough
+        if options.effort == Effort::Thorough
             && let Some(input) = tally.out_of_fuel
         {
-            let job = Job { fuel: AMPLE_FUEL, ..Job::new(&pair.setup, input, options) };
-            let (job, ways) = self.run_originals(&pair.before, job);
-            tally.add(input, &self.judge_input(&pair, job, ways));
+            if tally.judged == 0 {
+                let job = Job { fuel: AMPLE_FUEL, ..Job::new(&pair.setup, input, options) };
+                let (job, ways) = self.run_originals(&pair.before, job);
+                tally.add(input, &self.judge_input(&pair, job, ways));
+            }
+            self.judge_short_runs(&pair, &mut schedule, options, &mut tally);
         }
         tally.judgement()
+    }
+
+    /// A few endless runs take all of a schedule's steps, and must not keep the inputs on which the
+    /// function ends soon from being tried.
+    fn judge_short_runs(
+        &mut self,
+        pair: &Pair,
+        schedule: &mut Schedule,
+        options: &Options,
+        tally: &mut Tally,
+    ) {
+        for input in schedule.untried() {
+            if tally.fault.is_some() {
+                break;
+            }
+            let job = Job { fuel: SHORT_FUEL, ..Job::new(&pair.setup, input, options) };
+            let (job, ways) = self.run_originals(&pair.before, job);
+            schedule.note(&mut self.runner, &mut self.visits);
+            tally.inputs += 1;
+            if self.originals[..ways.count].iter().all(|run| run.trace.steps <= SHORT_FUEL) {
+                tally.add(input, &self.judge_input(pair, job, ways));
+            }
+        }
     }
 
     /// The blocks of the original function that the latest comparison or audit executed.
