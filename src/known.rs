@@ -4,7 +4,7 @@ use crate::compiler::Compiler;
 use crate::error::Result;
 use crate::finding::case::Case;
 use crate::finding::example::CASE_FILE;
-use crate::finding::features::{Features, features};
+use crate::finding::features::Features;
 use crate::finding::pattern::{KnownFault, Pattern, Shown};
 use crate::finding::shrink::Failing;
 use crate::finding::signature::Edit;
@@ -52,8 +52,7 @@ pub(crate) fn load(
             Replayed::Fails(mut failed) => {
                 let (judge, failing) = &mut *failed;
                 let signature = failing.signature(judge);
-                let shown =
-                    Shown::new(&signature, Edit::of(&failing.failure), features(&case.program));
+                let shown = Shown::new(&signature, Edit::of(&failing.failure), failing.features());
                 let patterns = match case.patterns.is_empty() {
                     true => Vec::from_iter(implied_pattern(judge, failing)?),
                     false => case.patterns,
@@ -83,16 +82,14 @@ pub(crate) fn load(
 /// The pattern of a case that records none, as those of the first release do. It was reduced for
 /// its fault, so a crash that does without some of its features is another.
 fn implied_pattern(judge: &mut Judge, failing: &mut Failing) -> Result<Option<Pattern>> {
-    let (signature, needs) = (failing.signature(judge), features(&failing.program));
+    let (signature, needs) = (failing.signature(judge), failing.features());
     if !signature.group.is_told_by_cause() {
         return Ok(Some(Pattern::new(&signature, needs)));
     }
     if signature.group.verdict == Verdict::Crash {
         failing.shrink(judge, &is_interrupted)?;
     }
-    Ok(needs
-        .is_subset(&features(&failing.program))
-        .then(|| Pattern::new(&signature, Features::new())))
+    Ok(needs.is_subset(&failing.features()).then(|| Pattern::new(&signature, Features::new())))
 }
 
 /// The further cases in a finding's folder are of the fault of its first.

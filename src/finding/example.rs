@@ -99,7 +99,7 @@ impl Example {
         Example {
             signature: failing.signature(judge),
             edit: Edit::of(failure),
-            features: Some(features(program)),
+            features: Some(failing.features()),
             pipeline: names.into_iter().map(str::to_owned).collect(),
             tool_version: judge.compiler.version().to_owned(),
             contract: failure.contract,

@@ -1,6 +1,7 @@
 //! Shrinks a failing case's pipeline, program and input, and keeps its fault.
 
 use super::case::Case;
+use super::features::{Features, features};
 use super::same_fault::SameFault;
 use super::signature::{Group, Signature};
 use crate::error::Result;
@@ -23,6 +24,11 @@ pub(crate) struct Failing {
 impl Failing {
     pub fn new(program: Module, pipeline: &[&PassInfo], failure: Failure) -> Failing {
         Failing { program, steps: pipeline.iter().copied().cloned().collect(), failure }
+    }
+
+    /// Earlier passes may have made what the guilty one needs, so its own input counts too.
+    pub fn features(&self) -> Features {
+        &features(&self.program) | &features(self.failure.before())
     }
 
     pub fn pipeline(&self) -> Vec<&PassInfo> {

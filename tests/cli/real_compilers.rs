@@ -75,3 +75,28 @@ fn llvm_against_itself_passes_and_a_broken_one_does_not() {
     scratch.script("broken", &format!("real() {{ opt \"$@\"; }}\n{LOSES_RETAINS}"));
     scratch.run(&format!("{campaign} --programs 6 --size 40 --tool ./broken")).exits(1);
 }
+
+#[test]
+#[ignore = "needs opt"]
+fn what_an_earlier_pass_made_counts_as_a_feature() {
+    // `objc-arc` turns the last two calls into a precise release, which contraction then hoists.
+    let program = "@g0 = external global ptr
+        declare ptr @get()
+        declare ptr @llvm.objc.retain(ptr)
+        declare ptr @llvm.objc.autoreleaseReturnValue(ptr)
+        declare ptr @llvm.objc.unsafeClaimAutoreleasedReturnValue(ptr)
+        define void @test(ptr %new) {
+          %old = load ptr, ptr @g0
+          %held = call ptr @llvm.objc.retain(ptr %new)
+          store ptr %new, ptr @g0
+          %got = call ptr @get()
+          %given = call ptr @llvm.objc.autoreleaseReturnValue(ptr %old)
+          %dropped = call ptr @llvm.objc.unsafeClaimAutoreleasedReturnValue(ptr %given)
+          ret void
+        }";
+    let scratch = Scratch::new();
+    scratch.write("setter.ll", program);
+    scratch
+        .run("reduce setter.ll --target llvm --passes objc-arc,objc-arc-contract --out case.sil");
+    assert!(scratch.read("case.sil").contains("; needs: autorelease precise retain"));
+}
