@@ -8,6 +8,7 @@ use outlive_ir::{
     Block, Body, Cfg, Definition, Effects, Enforcement, Inst, Module, Op, SparseCfg, Value,
 };
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 
 /// Whether `inst` may be or contain an event, at which lifetimes are judged: a deinit barrier, or a
 /// call that the outside world can observe.
@@ -56,8 +57,30 @@ pub(crate) fn ends_dynamic_access(body: &Body, inst: Inst) -> bool {
         && body.def_inst(body[inst].args[0]).is_some_and(|def| begins_dynamic_access(body, def))
 }
 
-/// The instructions in front of which some dynamic access may be open.
-pub(crate) fn in_dynamic_accesses(body: &Body, cfg: &Cfg) -> BitSet {
+/// The places at which some dynamic access may be open. No pass may add a release there: a later
+/// one could make it the last, and the deinit could conflict with the access.
+pub(crate) struct DynamicAccesses<'a> {
+    body: &'a Body,
+    cfg: &'a Cfg,
+    inside: OnceCell<BitSet>,
+}
+
+impl<'a> DynamicAccesses<'a> {
+    pub(crate) fn new(body: &'a Body, cfg: &'a Cfg) -> DynamicAccesses<'a> {
+        DynamicAccesses { body, cfg, inside: OnceCell::new() }
+    }
+
+    pub(crate) fn is_open_before(&self, inst: Inst) -> bool {
+        let inside = self.inside.get_or_init(|| in_dynamic_accesses(self.body, self.cfg));
+        inside.contains(inst.as_u32() as usize)
+    }
+
+    pub(crate) fn is_open_on_entry(&self, block: Block) -> bool {
+        self.is_open_before(self.body.insts(block)[0])
+    }
+}
+
+fn in_dynamic_accesses(body: &Body, cfg: &Cfg) -> BitSet {
     let mut inside = BitSet::empty(body.inst_slots());
     let mut open_on_entry = vec![0usize; body.block_slots()];
     for &block in cfg.reverse_postorder() {

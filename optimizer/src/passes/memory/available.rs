@@ -2,6 +2,7 @@
 
 use super::MAX_INSTRUCTIONS_SEARCHED;
 use crate::analysis::access_path::{MemberPath, member_path};
+use crate::analysis::barriers::DynamicAccesses;
 use crate::analysis::memory::{Behavior, Location, MemoryBehavior};
 use crate::util::BitSet;
 use outlive_ir::{Block, Body, Cfg, Inst, LoadKind, Op, Type, Types, Value};
@@ -44,6 +45,7 @@ pub(super) struct Search<'a> {
     pub(super) body: &'a Body,
     pub(super) cfg: &'a Cfg,
     pub(super) memory: &'a MemoryBehavior<'a>,
+    pub(super) accesses: DynamicAccesses<'a>,
 }
 
 impl Search<'_> {
@@ -88,7 +90,10 @@ impl Search<'_> {
             );
         }
         // An exit needs a block of its own for a destroy. After a take it would find memory empty.
-        if available.exits.iter().any(|&exit| is_take || cfg.predecessors(exit).len() > 1) {
+        let takes_destroy = |&exit: &Block| {
+            cfg.predecessors(exit).len() == 1 && !self.accesses.is_open_on_entry(exit)
+        };
+        if !available.exits.iter().all(|exit| !is_take && takes_destroy(exit)) {
             return Err(Unavailable::Wholly);
         }
         Ok(available)

@@ -7,6 +7,7 @@
 use super::available::{Available, Search, Source, Unavailable, Wanted};
 use super::{MAX_DEPTH, MAX_MEMBERS};
 use crate::analysis::access_path::Base;
+use crate::analysis::barriers::DynamicAccesses;
 use crate::analysis::memory::{Location, MemoryBehavior};
 use crate::util::{Rewriter, Ssa, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
@@ -50,7 +51,8 @@ fn eliminate_loads(subject: &mut Subject) {
     }
     let cfg = body.cfg();
     let memory = MemoryBehavior::new(module, subject.function, cfg);
-    let search = Search { types: module.types(), body, cfg, memory: &memory };
+    let accesses = DynamicAccesses::new(body, cfg);
+    let search = Search { types: module.types(), body, cfg, memory: &memory, accesses };
     let mut redundant = Vec::new();
     for &block in cfg.reverse_postorder() {
         for (index, &load) in body.insts(block).iter().enumerate() {

@@ -3,7 +3,7 @@
 //! When a variable's last load goes, so do its stores, and with them perhaps the last load of
 //! another. A needless copy goes too, which may shorten a lifetime that is not lexical.
 
-use crate::analysis::barriers::in_dynamic_accesses;
+use crate::analysis::barriers::DynamicAccesses;
 use crate::analysis::variables::{Access, Action, Cell, Variable, target_variables};
 use crate::util::{Subject, for_each_body};
 use crate::{Diagnostic, Pass};
@@ -12,7 +12,6 @@ use outlive_ir::{
     Body, Cfg, Contract, Form, Inst, LoadKind, Module, Op, Ownership, Ownerships, StoreKind, Types,
     Uses, Value, operand_use,
 };
-use std::cell::LazyCell;
 
 crate::planted::bugs! {
     reference: "mem_pass.cpp", passes: ["dce"];
@@ -48,10 +47,10 @@ fn eliminate(subject: &mut Subject) {
     let cfg = body.cfg();
     let mut variables = target_variables(types, body, cfg);
     // A store that becomes a destroy must not bring a deinit into an access.
-    let in_accesses = LazyCell::new(|| in_dynamic_accesses(body, cfg));
+    let accesses = DynamicAccesses::new(body, cfg);
     let is_stored_in_access = |access: &Access| {
         matches!(access.action, Action::Store(StoreKind::Init | StoreKind::Assign))
-            && in_accesses.contains(access.inst.as_u32() as usize)
+            && accesses.is_open_before(access.inst)
     };
     variables.retain(|it| can_die(types, body, it) && !it.accesses.iter().any(is_stored_in_access));
     let mut sweep = Sweep::new(types, body, cfg, &variables);

@@ -7,6 +7,7 @@
 mod plan;
 mod shadows;
 
+use crate::analysis::barriers::DynamicAccesses;
 use crate::analysis::memory_uses::{Flow, Memory, MemoryUses};
 use crate::util::{Cursor, Rewriter, Subject, for_each_body};
 use crate::{Diagnostic, Pass};
@@ -14,6 +15,7 @@ use outlive_ir::{Contract, Module, Op, StoreKind, Type, TypeKind, Types, Uses, V
 use plan::{Access, Action, Plan};
 use shadows::Shadows;
 use smallvec::SmallVec;
+use std::cell::LazyCell;
 
 pub(super) struct PredictableMemory;
 
@@ -45,7 +47,15 @@ fn promote(subject: &mut Subject) {
         let found = MemoryUses::new(module, body, &uses, &memory);
         Plan::new(module.types(), body, &uses, &mut flow, memory, found)
     });
-    let plans: Vec<Plan> = plans.collect();
+    let accesses = DynamicAccesses::new(body, cfg);
+    let spans_blocks =
+        LazyCell::new(|| cfg.reverse_postorder().iter().any(|&it| accesses.is_open_on_entry(it)));
+    let may_release_in_access = |plan: &Plan| {
+        let mut sites = plan.new_releases(module.types(), body, &uses);
+        plan.holds_references(module.types())
+            && (sites.any(|inst| accesses.is_open_before(inst)) || !plan.is_dead && *spans_blocks)
+    };
+    let plans: Vec<Plan> = plans.filter(|plan| !may_release_in_access(plan)).collect();
     if plans.is_empty() {
         return;
     }

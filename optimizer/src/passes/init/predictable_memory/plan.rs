@@ -5,7 +5,7 @@ use crate::analysis::memory_uses::{
 };
 use crate::passes::init::bugs::{OVERWRITTEN_VALUE_LOST, PARTIAL_STORE_KEEPS_VALUE};
 use outlive_ir::{
-    Block, Body, Inst, LoadKind, Op, OperandUse, StoreKind, Types, Uses, operand_use,
+    Block, Body, Inst, LoadKind, Op, OperandUse, StoreKind, TypeKind, Types, Uses, operand_use,
 };
 use std::ops::Range;
 
@@ -110,6 +110,32 @@ impl Plan {
         let has_work =
             is_dead || accesses.iter().any(|access| matches!(access.action, Action::Read { .. }));
         has_work.then_some(Plan { memory, accesses, is_dead, is_lexical, dead_instructions })
+    }
+
+    pub(super) fn holds_references(&self, types: &Types) -> bool {
+        self.memory.elements.iter().any(|element| !types.is_trivial(element.ty))
+    }
+
+    /// The instructions at which the work may add a release. Unless the allocation is dead, it may
+    /// also add one on any edge.
+    pub(super) fn new_releases<'a>(
+        &'a self,
+        types: &'a Types,
+        body: &'a Body,
+        uses: &'a Uses,
+    ) -> impl Iterator<Item = Inst> + 'a {
+        let releases = move |access: &&Access| match access.action {
+            Action::Store => {
+                self.is_dead && *types.kind(body.ty(body[access.inst].args[0])) == TypeKind::Tuple
+            }
+            Action::Read { takes, ref member } => !self.is_dead && (takes || member.is_some()),
+            Action::Release => false,
+        };
+        let borrows = self.accesses.iter().filter(|access| body[access.inst].op == Op::LoadBorrow);
+        let users =
+            borrows.filter_map(|it| body.result(it.inst)).flat_map(|borrow| uses.of(borrow));
+        let ends = users.map(|user| user.inst).filter(|&inst| body[inst].op == Op::EndBorrow);
+        self.accesses.iter().filter(releases).map(|access| access.inst).chain(ends)
     }
 }
 

@@ -15,7 +15,7 @@ mod keepers;
 pub(super) use bugs::BUGS;
 
 use super::has_movable_destroys;
-use crate::analysis::barriers::{Barriers, ends_dynamic_access, in_dynamic_accesses, is_event};
+use crate::analysis::barriers::{Barriers, DynamicAccesses, ends_dynamic_access, is_event};
 use crate::analysis::facts::Facts;
 use crate::analysis::interior_uses::{Blindness, InteriorUses};
 use crate::analysis::lexical::LexicalValues;
@@ -106,7 +106,7 @@ struct Planner<'a> {
     needed: Liveness<'a>,
     events: OnceCell<Barriers<'a>>,
     access_ends: OnceCell<Barriers<'a>>,
-    in_accesses: OnceCell<BitSet>,
+    accesses: DynamicAccesses<'a>,
     lexical: OnceCell<LexicalValues>,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Planner<'a> {
             needed: Liveness::new(facts),
             events: OnceCell::new(),
             access_ends: OnceCell::new(),
-            in_accesses: OnceCell::new(),
+            accesses: DynamicAccesses::new(facts.body, facts.cfg),
             lexical: OnceCell::new(),
         }
     }
@@ -163,11 +163,8 @@ impl<'a> Planner<'a> {
     fn boundary_outside_accesses(&mut self, hoistable: &[Inst], fixed: &[Inst]) -> Option<Points> {
         let (facts, body) = (self.facts, self.facts.body);
         let points = self.needed.boundary(|inst| fixed.contains(&inst))?;
-        let inside = self.in_accesses.get_or_init(|| in_dynamic_accesses(body, facts.cfg));
-        let is_inside = |point: &Point| {
-            let next = body.insts(point.block)[point.index];
-            inside.contains(next.as_u32() as usize)
-        };
+        let is_inside =
+            |point: &Point| self.accesses.is_open_before(body.insts(point.block)[point.index]);
         if !points.iter().any(is_inside) {
             return Some(points);
         }
