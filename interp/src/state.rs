@@ -6,6 +6,7 @@ use crate::log::{Action, Site};
 use crate::scalar::{Address, ObjectId, Scalar};
 use crate::stop::Stop;
 use crate::world::{Device, Location, Real};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// A run ends at this many branches on undefined values, since a loop may exit by one.
@@ -134,7 +135,8 @@ pub(crate) struct Trace {
     pub held_lexically: Vec<ObjectId>,
     /// Once an original run has ended, the label of each of those.
     pub held_labels: Vec<u32>,
-    pub unheld: Option<Unheld>,
+    /// For each object that is [`Unheld`] at some event, the first such event.
+    pub unheld: BTreeMap<ObjectId, u32>,
     pub pins: Vec<Pin>,
     /// How many events are calls.
     pub calls: u32,
@@ -237,7 +239,7 @@ impl State {
         trace.uniqueness.clear();
         (trace.calls, trace.steps, trace.quiet_call_blocked) = (0, 0, false);
         (trace.accesses, trace.past_failure, trace.is_check_dead) = (0, None, false);
-        trace.unheld = None;
+        trace.unheld.clear();
         (trace.mismatch, trace.stop, trace.steps_at_last_call) = (None, None, 0);
     }
 

@@ -6,7 +6,7 @@
 
 use super::Machine;
 use crate::scalar::{ObjectId, Scalar};
-use crate::state::{State, Unheld};
+use crate::state::State;
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
@@ -18,9 +18,11 @@ impl Machine<'_> {
         let held = state.trace.held_now();
         let labels = self.world.held_in_original(callee).iter();
         let objects = labels.filter_map(|&label| state.heap.labelled.get(label as usize).copied());
-        let mut missing =
-            objects.filter(|it| !held.contains(it) && state.heap[*it].is_alive()).peekable();
-        if missing.peek().is_none() || state.trace.unheld.is_some() {
+        let is_missing = |it: &ObjectId| {
+            !held.contains(it) && state.heap[*it].is_alive() && !state.trace.unheld.contains_key(it)
+        };
+        let missing = Vec::from_iter(objects.filter(is_missing));
+        if missing.is_empty() {
             return;
         }
         let kept = kept_alive(
@@ -28,8 +30,8 @@ impl Machine<'_> {
             arguments.map_or(&buffers.scratch, |range| &buffers.registers[range]),
         );
         let event = state.heap.clock;
-        self.world.state.trace.unheld =
-            missing.find(|object| !kept.contains(object)).map(|object| Unheld { object, event });
+        let unheld = missing.into_iter().filter(|object| !kept.contains(object));
+        self.world.state.trace.unheld.extend(unheld.map(|object| (object, event)));
     }
 }
 

@@ -137,3 +137,21 @@ fn goal(body: &Body) -> Vec<u8> {
     }
     goal
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_untried_inputs_are_those_never_handed_out() {
+        let limits = Effort::Thorough.limits();
+        let (all, steps) = (limits.inputs as usize, limits.steps * u64::from(PATIENCE));
+        let mut schedule =
+            Schedule { limits, first: None, body: None, goal: Vec::new(), tried: 0, steps: 0 };
+        assert_eq!(schedule.untried().count(), all);
+        assert_eq!(schedule.next(0, &[]), Some(Input(0)));
+        schedule.steps = steps;
+        assert_eq!(schedule.next(0, &[]), None);
+        assert_eq!(schedule.untried().next(), Some(Input(1)));
+    }
+}

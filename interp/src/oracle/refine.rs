@@ -199,7 +199,13 @@ impl Runs<'_> {
                         self.both_returned() && died_at as usize >= self.after.trace.events.len();
                     orphaned_in == 0 && !is_returned
                 };
-                self.after.trace.unheld.filter(is_compared).filter(may_die).map(Defect::Unheld)
+                let unheld = self.after.trace.unheld.iter();
+                let unheld = unheld.map(|(&object, &event)| Unheld { object, event });
+                unheld
+                    .filter(is_compared)
+                    .filter(may_die)
+                    .min_by_key(|it| it.event)
+                    .map(Defect::Unheld)
             });
         let is_illegal = |load: usize| {
             let EventKind::WeakLoad { target, .. } = self.after.trace.events[load].kind else {
@@ -240,7 +246,7 @@ impl Runs<'_> {
         let fate = |(_, it): (_, &Object)| (it.kind, it.label, it.died_at, it.killed_in);
         self.both_returned()
             && after.trace.mismatch.is_none()
-            && after.trace.unheld.is_none()
+            && after.trace.unheld.is_empty()
             && after.heap.unset_destroyed.is_empty()
             && before.pools.len() == after.pools.len()
             && before.trace.events.len() == after.trace.events.len()

@@ -360,3 +360,26 @@ fn scopes_that_pile_up_use_up_the_fuel() {
     assert!(rounds_before_the_end("end_access %a") > 20_000);
     assert!(rounds_before_the_end("") < 4_000);
 }
+
+#[test]
+fn an_object_that_loses_its_lexical_holder_is_a_fault_unless_the_caller_releases_it() {
+    let header =
+        "(@owned C, @owned C) -> @owned C {\nbb0(%kept : @owned $C, %dropped : @owned $C):";
+    let check = |moved: &[&str]| {
+        let [kept, dropped] = ["kept", "dropped"].map(|name| {
+            let marker = if moved.contains(&name) { "" } else { "[lexical]" };
+            format!("%{name}2 = move_value {marker} %{name}")
+        });
+        let rest = [BARRIER, "destroy_value %dropped2", "return %kept2"].join("\n");
+        let marked =
+            "%kept2 = move_value [lexical] %kept\n%dropped2 = move_value [lexical] %dropped";
+        let (before, after) =
+            (program(header, &[marked, &rest]), program(header, &[&kept, &dropped, &rest]));
+        let options = Options::new(Contract::Lexical).keeps_holders(true);
+        Oracle::new().compare(&before, &after, "test", &options).verdict
+    };
+    assert_eq!(check(&["kept"]), Verdict::Ok);
+    assert_eq!(check(&["dropped"]), Verdict::LifetimeShortened);
+    // The object that needs no holder must not hide the one that does.
+    assert_eq!(check(&["kept", "dropped"]), Verdict::LifetimeShortened);
+}

@@ -16,6 +16,7 @@ use crate::exact::types::{HEADER, Kind, Layout, Ty};
 use outlive_ir::Contract;
 use outlive_ir::syntax::ValueId;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 /// How many holders a barrier looks at, from the innermost, and how many objects it notes.
 const MAX_HOLDERS: usize = 64;
@@ -29,8 +30,10 @@ pub(in crate::exact) enum Hold {
     /// The instruction in progress uses a value that `mark_dependence` has tied to them.
     Dependence,
     /// They are not: the callee has been given them to consume, and a pass may give it the lexical value itself.
+    /// If a variable is lent `@inout`, only that one ceases to hold them.
     Lent,
-    /// They are not, since this `[modify]` access is open, inside which Swift ignores deinit barriers.
+    /// The variable does not hold them while this `[modify]` access is open, inside which Swift
+    /// ignores deinit barriers. Other holders still do.
     Modified(ValueId),
 }
 
@@ -108,6 +111,14 @@ pub(super) struct Lifetimes<'a> {
     violations: Vec<Violation<'a>>,
 }
 
+fn extent(address: u64, layout: &Layout) -> Range<u64> {
+    address..address.saturating_add(layout.size.into())
+}
+
+fn overlaps(ranges: &[Range<u64>], other: Range<u64>) -> bool {
+    ranges.iter().any(|it| it.start < other.end && other.start < it.end)
+}
+
 impl<'a> Machine<'a> {
     pub fn begin_hold(&mut self, hold: Hold, objects: Vec<u64>) -> Result {
         // A loop can define a value again without having ended it, if it never exits.
@@ -178,16 +189,18 @@ impl<'a> Machine<'a> {
         self.list_references(&bytes, layout, objects)
     }
 
-    /// Adds what the boxes and closures among `objects` hold.
-    fn open_boxes(&mut self, objects: &mut Vec<u64>) -> Result {
+    /// Adds what the boxes and closures among `objects` hold, unless that is `in_flux`.
+    fn open_boxes(&mut self, objects: &mut Vec<u64>, in_flux: &[Range<u64>]) -> Result {
         let mut next = 0;
         while let Some(&object) = objects.get(next).filter(|_| next < MAX_HELD) {
             next += 1;
             if let Some(ty) =
                 self.memory.find(object).filter(|it| it.storage == Storage::Box).map(|it| it.ty)
             {
-                let layout = self.types.layout(ty)?;
-                self.list_references_at(object + u64::from(HEADER), layout, objects)?;
+                let (content, layout) = (object + u64::from(HEADER), self.types.layout(ty)?);
+                if !overlaps(in_flux, extent(content, layout)) {
+                    self.list_references_at(content, layout, objects)?;
+                }
             }
         }
         Ok(())
@@ -212,7 +225,7 @@ impl<'a> Machine<'a> {
         if contract == Contract::Strict && self.world.known.len() <= MAX_HELD {
             return Ok(self.ids(self.world.known.keys().copied()));
         }
-        let (mut held, mut lent) = (Vec::new(), Vec::new());
+        let (mut held, mut lent, mut in_flux) = (Vec::new(), Vec::new(), Vec::new());
         for index in (0..self.world.holders.len()).rev().take(MAX_HOLDERS) {
             let holder = &self.world.holders[index];
             let (hold, variable, mut objects) =
@@ -224,11 +237,15 @@ impl<'a> Machine<'a> {
                 continue;
             }
             if let Some((address, layout)) = variable {
-                self.list_references_at(address, layout, &mut objects)?;
+                if matches!(hold, Hold::Lent | Hold::Modified(_)) {
+                    in_flux.push(extent(address, layout));
+                } else if !overlaps(&in_flux, extent(address, layout)) {
+                    self.list_references_at(address, layout, &mut objects)?;
+                }
             }
-            self.open_boxes(&mut objects)?;
+            self.open_boxes(&mut objects, &in_flux)?;
             match hold {
-                Hold::Lent | Hold::Modified(_) => lent.append(&mut objects),
+                Hold::Lent => lent.append(&mut objects),
                 _ => held.extend(objects.into_iter().filter(|object| !lent.contains(object))),
             }
         }
@@ -236,7 +253,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn fix_lifetimes(&mut self, mut objects: Vec<u64>) -> Result {
-        self.open_boxes(&mut objects)?;
+        self.open_boxes(&mut objects, &[])?;
         let (ids, lifetimes) = (self.ids(objects), &mut self.world.record.lifetimes);
         lifetimes.fixed.extend(ids.into_iter().map(|id| (id, lifetimes.clock)));
         Ok(())

@@ -254,12 +254,12 @@ impl<'a> Translator<'_, 'a> {
                 }
             }
             let given = is_call(instruction).then(|| convention(instruction, position)).flatten();
-            if matches!(given, Some(Convention::Owned | Convention::In | Convention::Inout)) {
+            if matches!(given, Some(Convention::Owned | Convention::In)) {
                 let value = self.lookup(id)?;
                 self.with_references(value, |m, objects| m.begin_hold(Hold::Lent, objects))?;
-                if given == Some(Convention::Inout) {
-                    self.emit(move |m| m.begin_variable(Hold::Lent, m.get(value.at), value.ty))?;
-                }
+            } else if given == Some(Convention::Inout) {
+                let value = self.lookup(id)?;
+                self.emit(move |m| m.begin_variable(Hold::Lent, m.get(value.at), value.ty))?;
             }
         }
         Ok(())
