@@ -292,6 +292,18 @@ mod tests {
     }
 
     #[test]
+    fn a_hit_that_looks_new_is_reduced_before_the_repeats_in_its_group() {
+        let Scheduler { mut record, limits, .. } = scheduler(4);
+        record.hits[3].fingerprint.kind = "another-kind".into();
+        let mut scheduler = Scheduler::new(record, limits);
+        let next = || match scheduler.next_task(HOUR / 2, 1)? {
+            Task::Reduce(reduction) => Some(reduction.hits),
+            Task::Check(_) => None,
+        };
+        assert_eq!(Vec::from_iter(std::iter::from_fn(next)), [0, 3, 1, 2]);
+    }
+
+    #[test]
     fn the_first_hit_that_shows_natively_is_reduced_like_a_first_one() {
         let Scheduler { mut record, limits, .. } = scheduler(3);
         record.hits[1..].iter_mut().for_each(|hits| hits.fingerprint.shows_natively = true);

@@ -1,9 +1,9 @@
 //! Shows a fault in the code of both versions, with the lines of Swift that it comes from.
 
 use super::{Fault, Versions};
-use crate::finding::diff::{diff, unnumbered};
+use crate::finding::diff::{diff, shape, unnumbered};
 use crate::finding::explain::Explanation;
-use crate::finding::listing::{Excerpt, Line, Note, shape};
+use crate::finding::listing::{Excerpt, Line, Note};
 use crate::input;
 use outlive_interp::exact::{Remark, Source};
 use outlive_ir::syntax::{Moment, code_of_line};

@@ -1,12 +1,15 @@
 //! A diff of code whose values and blocks the compiler numbers anew each time that it prints them.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use std::collections::HashMap;
 use std::iter::zip;
+use std::time::{Duration, Instant};
 
 const MAX_LINES: usize = 80;
 /// How many unchanged lines are shown around a change.
 const CONTEXT: usize = 3;
+/// After this long, a diff makes do with larger changes than there are.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The name of a text, and its lines.
 pub(crate) type Version<'t> = (&'t str, Vec<&'t str>);
@@ -15,7 +18,9 @@ pub(crate) type Version<'t> = (&'t str, Vec<&'t str>);
 /// after a pass has replaced one. Unchanged lines are shown with the old numbers.
 pub(crate) fn diff(versions: [Version; 2], shape: fn(&str) -> String) -> String {
     let [old, new] = versions.each_ref().map(|(_, lines)| Code::new(lines, shape));
-    let operations = capture_diff_slices(Algorithm::Patience, &old.shapes, &new.shapes);
+    let deadline = Some(Instant::now() + PATIENCE);
+    let operations =
+        capture_diff_slices_deadline(Algorithm::Patience, &old.shapes, &new.shapes, deadline);
     let mut partners = [vec![None; old.lines.len()], vec![None; new.lines.len()]];
     for (tag, was, is) in operations.iter().map(|it| it.as_tag_tuple()) {
         for (was, is) in zip(was, is).filter(|_| tag == DiffTag::Equal) {
@@ -42,6 +47,16 @@ pub(crate) fn diff(versions: [Version; 2], shape: fn(&str) -> String) -> String 
         next = (was + 1, is + 1);
     }
     show(&rows, versions.each_ref().map(|it| it.0))
+}
+
+/// A line without its value and block numbers, which all shift when a pass removes one.
+pub(crate) fn shape(line: &str) -> String {
+    let (mut shape, mut in_name) = (String::with_capacity(line.len()), false);
+    for c in line.chars() {
+        in_name = c.is_ascii_digit() && (in_name || shape.ends_with('%') || shape.ends_with("bb"));
+        shape.extend((!in_name).then_some(c));
+    }
+    shape
 }
 
 pub(crate) fn unnumbered(lines: &[(u32, String)]) -> Vec<&str> {
@@ -129,7 +144,7 @@ fn numbered_names(text: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
-    use crate::finding::listing::shape;
+    use super::shape;
 
     /// The lines that are not shown as unchanged.
     fn changes(old: &str, new: &str) -> Vec<String> {

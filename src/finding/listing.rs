@@ -1,9 +1,9 @@
 //! A program's text, and the parts of it that an explanation shows.
 
+use super::diff::{diff, shape};
 use outlive_ir::{FuncId, Module, text};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use similar::TextDiff;
 
 /// Callees are shown without being noted as long as there are this few.
 const MAX_SHOWN_FUNCTIONS: usize = 4;
@@ -11,8 +11,6 @@ const MAX_SHOWN_FUNCTIONS: usize = 4;
 const MAX_LINES: usize = 300;
 /// How many those are, on each side of a note.
 const CONTEXT: usize = 8;
-/// After this long, a diff makes do with larger changes than there are.
-const DIFF_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// A module, with the text that its line numbers refer to.
 pub(crate) struct Listing {
@@ -125,57 +123,17 @@ impl Listing {
         Excerpt::new(self.name.clone(), lines, remarks)
     }
 
-    /// How the code that `entry` runs differs in `after`. Of long code, only where it first does.
+    /// How the code that `entry` runs differs in `after`.
     pub(super) fn diff(&self, after: &Listing, entry: &str) -> String {
         if self.is_source {
-            return self.source_diff(after);
+            let is_code = |line: &&str| !line.is_empty() && !line.starts_with(';');
+            let versions = [self, after]
+                .map(|it| (it.name(), it.text.lines().map(str::trim).filter(is_code).collect()));
+            // A pass keeps the names of what it leaves.
+            return diff(versions, str::to_owned);
         }
         let (old, new) = (self.code(entry), after.code(entry));
-        let [mut old, mut new] =
-            [&old, &new].map(|code| Vec::from_iter(code.split_inclusive('\n')));
-        let mut remark = String::new();
-        if old.len().max(new.len()) > MAX_LINES {
-            let alike = |key: fn(&str) -> String| {
-                old.iter().zip(&new).take_while(|(a, b)| key(a) == key(b)).count()
-            };
-            let same = Some(alike(shape)).filter(|&same| same < old.len().max(new.len()));
-            let start = same.unwrap_or_else(|| alike(str::to_owned)).saturating_sub(CONTEXT);
-            let (before, now) = (old.len(), new.len());
-            remark = format!(
-                "(the first difference, from line {} of {before} and {now} lines of code)\n",
-                start + 1
-            );
-            for lines in [&mut old, &mut new] {
-                lines.truncate(start + 4 * CONTEXT);
-                lines.drain(..start);
-            }
-        }
-        let (old, new) = (old.concat(), new.concat());
-        let diff = TextDiff::from_lines(&old, &new);
-        let diff =
-            diff.unified_diff().context_radius(6).header(&self.name, &after.name).to_string();
-        if diff.is_empty() { diff } else { diff + &remark }
-    }
-
-    /// A pass keeps the names of what it leaves, so all differences can be shown.
-    fn source_diff(&self, after: &Listing) -> String {
-        let [old, new] = [self, after].map(|listing| {
-            let code = listing
-                .text
-                .lines()
-                .map(str::trim)
-                .filter(|it| !it.is_empty() && !it.starts_with(';'));
-            String::from_iter(code.flat_map(|line| [line, "\n"]))
-        });
-        let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old, &new);
-        let diff =
-            diff.unified_diff().context_radius(4).header(&self.name, &after.name).to_string();
-        let mut lines = diff.split_inclusive('\n');
-        let shown = String::from_iter(lines.by_ref().take(MAX_LINES));
-        match lines.count() {
-            0 => shown,
-            more => format!("{shown}(and {more} more lines of the difference)\n"),
-        }
+        diff([(self.name(), old.lines().collect()), (after.name(), new.lines().collect())], shape)
     }
 
     /// The code that `entry` runs, printed so that equal code reads the same.
@@ -233,16 +191,6 @@ impl Line {
 
 fn without_type(header: &str) -> &str {
     header.split_once(" : ").map_or(header, |(start, _)| start)
-}
-
-/// A line without its value and block numbers, which all shift when a pass removes one.
-pub(crate) fn shape(line: &str) -> String {
-    let (mut shape, mut in_name) = (String::with_capacity(line.len()), false);
-    for c in line.chars() {
-        in_name = c.is_ascii_digit() && (in_name || shape.ends_with('%') || shape.ends_with("bb"));
-        shape.extend((!in_name).then_some(c));
-    }
-    shape
 }
 
 /// Leaves the lines near a note, or the first ones if there is none.

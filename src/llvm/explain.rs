@@ -1,9 +1,9 @@
 //! Shows a fault in the LLVM IR of both versions.
 
 use super::{Fault, Versions, shown};
-use crate::finding::diff::{diff, unnumbered};
+use crate::finding::diff::{diff, shape, unnumbered};
 use crate::finding::explain::{self, Explanation, Timeline};
-use crate::finding::listing::{Excerpt, Line, Note, shape};
+use crate::finding::listing::{Excerpt, Line, Note};
 
 impl Versions<'_> {
     pub fn explain(&self, fault: &Fault) -> Explanation {

@@ -1,8 +1,9 @@
 //! The report as one self-contained page. The template escapes all text.
 
 use super::{Finding, Report, grouped};
+use crate::finding::diff::shape;
 use crate::finding::explain::{Moment, Timeline};
-use crate::finding::listing::{Excerpt, Line, shape};
+use crate::finding::listing::{Excerpt, Line};
 use crate::record::{COVERAGE_SAMPLE, Status};
 use askama::Template;
 use similar::{Algorithm, DiffTag, capture_diff_slices};

@@ -258,7 +258,7 @@ fn a_fault_in_a_long_function_is_explained_with_the_lines_around_it() {
     scratch.write("a.sil", &long);
     scratch.write("b.sil", long.replace(&padding, "").replace("[assign]", "[init]"));
     scratch.write("c.sil", long.replace("[assign]", "[init]"));
-    for (after, text) in [("b.sil", "the first difference"), ("c.sil", "+  store %1 to [init]")] {
+    for (after, text) in [("b.sil", " more lines)"), ("c.sil", "+  store %1 to [init]")] {
         let ran =
             scratch.run(&format!("check a.sil {after}")).exits(1).says("a.sil:6013").says(text);
         assert!(ran.stdout.lines().count() < 150, "{}", ran.stdout);

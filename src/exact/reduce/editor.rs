@@ -406,10 +406,11 @@ impl<'f> Editor<'f> {
 
     fn void(&mut self) -> Option<()> {
         let function = signature(self.ty)?;
-        let is_plain = !function
-            .results()
-            .iter()
-            .any(|it| it.attributes().any(|it| it != "@owned" && it != "@error"));
+        let is_direct = |convention: &str| {
+            !convention.starts_with('@') || ["@owned", "@error"].contains(&convention)
+        };
+        let is_plain =
+            function.results().iter().all(|it| it.attributes().next().is_none_or(is_direct));
         (is_plain && !function.results().is_empty()).then_some(())?;
         function.result = Type::Tuple(Vec::new());
         let block =

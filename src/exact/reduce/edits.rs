@@ -195,3 +195,73 @@ fn drop_unused(module: &mut Module) {
     }
     unused.into_iter().rev().for_each(|at| _ = module.items.remove(at));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use outlive_ir::syntax::read;
+
+    /// The entry's text after `edit`.
+    fn edited(text: &str, edit: BodyEdit) -> String {
+        let module = Edit::InBody(ENTRY.into(), edit).apply(&read(text));
+        module.expect("the edit applies").functions().map(|it| it.to_string()).collect()
+    }
+
+    #[test]
+    fn a_cast_that_always_fails_passes_its_operand_on() {
+        let text = "sil [ossa] @test : $@convention(thin) (@owned A) -> @owned A {
+            bb0(%a : @owned $A):
+              checked_cast_br A in %a : $A to B, bb1, bb2
+            bb1(%b : @owned $B):
+              unreachable
+            bb2(%same : @owned $A):
+              return %same : $A
+            }";
+        let text = edited(text, BodyEdit::Branch(3, 1));
+        assert!(text.contains("return %a") && !text.contains("unreachable"), "{text}");
+    }
+
+    #[test]
+    fn joined_blocks_need_no_reborrow() {
+        let text = "sil [ossa] @test : $@convention(thin) (@guaranteed A) -> () {
+            bb0(%a : @guaranteed $A):
+              %scope = begin_borrow %a : $A
+              br bb1(%scope : $A)
+            bb1(%phi : @reborrow $A):
+              %again = borrowed %phi : $A from (%a : $A)
+              end_borrow %again : $A
+              unreachable
+            }";
+        let text = edited(text, BodyEdit::Join(4));
+        assert!(text.contains("end_borrow %scope") && !text.contains("borrowed"), "{text}");
+    }
+
+    #[test]
+    fn a_throwing_function_can_be_made_to_return_nothing() {
+        let text =
+            "sil [ossa] @test : $@convention(thin) (@owned A) -> (@owned A, @error any Error) {
+            bb0(%a : @owned $A):
+              return %a : $A
+            }";
+        let text = edited(text, BodyEdit::Void);
+        assert!(text.contains("destroy_value %a") && text.contains("return %unit"), "{text}");
+    }
+
+    #[test]
+    fn a_struct_keeps_its_fields_while_an_instruction_makes_one() {
+        let field = "  @_hasStorage var a: A { get set }";
+        let can_drop = |instruction: &str| {
+            let module = read(&format!(
+                "struct S {{\n{field}\n}}
+                sil @test : $@convention(thin) (A, S) -> S {{
+                bb0(%a : $A, %s : $S):
+                  {instruction}
+                  return %s : $S
+                }}"
+            ));
+            Edit::DropMember("struct S {".into(), field.into()).apply(&module).is_some()
+        };
+        assert!(can_drop("retain_value %s : $S"));
+        assert!(!can_drop("%made = struct $S (%a : $A)"));
+    }
+}
