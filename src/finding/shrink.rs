@@ -105,7 +105,30 @@ impl Failing {
         drop_passes(vec![(input, self)], judge)?;
         self.skip_to_guilty_pass(judge)?;
         self.shrink_program(judge, stop)?;
-        drop_passes(vec![(input, self)], judge)
+        drop_passes(vec![(input, self)], judge)?;
+        self.undo_restart(judge)
+    }
+
+    /// Swift runs the earlier passes again on a function that it has inlined into. So a pass that
+    /// is needed although it changed nothing may have acted later, and be the guilty one.
+    fn undo_restart(&mut self, judge: &mut Judge) -> Result<()> {
+        let earlier = self.failure.guilty.start;
+        if earlier == 0 || self.is_end_to_end() || !judge.compiler.is_external() {
+            return Ok(());
+        }
+        judge.check_one(&self.program, &self.pipeline())?;
+        if judge.counts.iter().take(earlier).any(|it| it.changed > 0) {
+            return Ok(());
+        }
+        let mut steps = self.steps.clone();
+        steps.rotate_left(earlier);
+        let failure = judge.check_one(&self.program, &Vec::from_iter(&steps))?.failure();
+        let is_same = |it: &Failure| it.symptom.kind() == self.failure.symptom.kind();
+        if let Some(failure) = failure.filter(is_same) {
+            steps.truncate(failure.guilty.end);
+            (self.steps, self.failure) = (steps, failure);
+        }
+        Ok(())
     }
 
     /// Moves to `program` and `pipeline` if they show the same fault.
@@ -269,6 +292,49 @@ fn limits(judge: &Judge, failure: &Failure) -> Limits {
 mod tests {
     use super::*;
     use crate::compiler::{Choice, Compiler, names};
+
+    #[test]
+    #[ignore = "needs sil-opt"]
+    fn a_pass_that_the_inliner_runs_again_takes_the_blame_for_what_it_does_then() {
+        let text = "sil_stage canonical
+            import Builtin
+            import Swift
+            final class Node {
+              init()
+            }
+            sil @make : $@convention(thin) () -> @owned Node
+            sil [ossa] @take : $@convention(thin) (@in Node) -> () {
+            bb0(%0 : $*Node):
+              %1 = load [take] %0 : $*Node
+              destroy_value %1 : $Node
+              %2 = tuple ()
+              return %2 : $()
+            }
+            sil [ossa] @test : $@convention(thin) () -> () {
+            bb0:
+              %make = function_ref @make : $@convention(thin) () -> @owned Node
+              %take = function_ref @take : $@convention(thin) (@in Node) -> ()
+              %first = apply %make() : $@convention(thin) () -> @owned Node
+              %slot = alloc_stack [lexical] $Node
+              store %first to [init] %slot : $*Node
+              %second = apply %make() : $@convention(thin) () -> @owned Node
+              destroy_value %second : $Node
+              %unit = apply %take(%slot) : $@convention(thin) (@in Node) -> ()
+              dealloc_stack %slot : $*Node
+              return %unit : $()
+            }";
+        let choice = Choice { target: "swift".into(), ..Choice::default() };
+        let (compiler, program) = (Compiler::open(&choice).unwrap(), text::parse(text).unwrap());
+        let mut judge = Judge::new(&compiler, None);
+        let [forwarder, inliner] = ["redundant-load-elimination", "early-inline"].map(String::from);
+        let steps = compiler.pipeline(&[forwarder.clone(), inliner.clone()]).unwrap();
+        let pipeline = Vec::from_iter(&steps);
+        let failure = judge.check_one(&program, &pipeline).unwrap().failure().unwrap();
+        let mut failing = Failing::new(program, &pipeline, failure);
+        failing.shrink(&mut judge, &|| true).unwrap();
+        assert_eq!(names(&failing.pipeline()), [inliner, forwarder]);
+        assert_eq!(failing.failure.guilty, 1..2);
+    }
 
     #[test]
     #[ignore = "needs sil-opt"]

@@ -5,6 +5,7 @@
 //! run into *intervals*. The other barriers may be deleted, merged and moved, so within an interval
 //! they correspond by what they touch, and an object counts as held only if it is at every one that does.
 //! What happens inside a deinit is no barrier, since deinits have no order among themselves.
+//! Nor is it one once a pass has turned the deinit into a plain call, or inlined it.
 
 use super::sample::Seed;
 use super::world::Phase;
@@ -81,6 +82,8 @@ struct Obligation<'a> {
 pub(super) struct Violation<'a> {
     pub object: u64,
     pub barrier: Barrier<'a>,
+    /// What the barrier touches.
+    key: Seed,
     pub death: Option<&'a Site<'a>>,
     /// The barrier in the original, and in the optimized version.
     pub sites: [Option<&'a Site<'a>>; 2],
@@ -109,6 +112,14 @@ pub(super) struct Lifetimes<'a> {
     /// The dead objects that the original has yet to fix, each with the clock at which it does.
     early: Vec<(u64, u64)>,
     violations: Vec<Violation<'a>>,
+    /// How often each thing was touched inside deinits, and outside them.
+    touches: FxHashMap<Seed, Touches>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Touches {
+    in_deinits: u64,
+    elsewhere: u64,
 }
 
 fn extent(address: u64, layout: &Layout) -> Range<u64> {
@@ -269,12 +280,16 @@ impl<'a> Machine<'a> {
 
     /// Says whether it counts as one.
     fn barrier(&mut self, key: Seed, barrier: Barrier<'a>) -> Result<bool> {
-        if self.world.phase == Phase::Setup
-            || self.note_noise()
-            || self.world.phase == Phase::Teardown
-        {
+        if self.world.phase == Phase::Setup {
             return Ok(false);
         }
+        let is_in_deinit = self.note_noise();
+        let touches = self.world.record.lifetimes.touches.entry(key).or_default();
+        touches.in_deinits += u64::from(is_in_deinit);
+        if is_in_deinit || self.world.phase == Phase::Teardown {
+            return Ok(false);
+        }
+        touches.elsewhere += 1;
         let (site, lifetimes) = (self.own_site(), &mut self.world.record.lifetimes);
         lifetimes.clock += 1;
         let (key, clock) = ((lifetimes.intervals.len(), key), lifetimes.clock);
@@ -296,19 +311,24 @@ impl<'a> Machine<'a> {
         for object in Vec::from_iter(held.chain(lifetimes.early.iter().map(|&(object, _)| object)))
         {
             if self.memory.find(object).is_none_or(|it| it.is_dying) {
-                self.violate(object, barrier, obligation.site);
+                self.violate(object, (key.1, barrier), obligation.site);
             }
         }
         self.world.record.lifetimes.is_lost = obligation.barrier != Some(barrier);
         Ok(true)
     }
 
-    fn violate(&mut self, object: u64, barrier: Barrier<'a>, original: Option<&'a Site<'a>>) {
+    fn violate(
+        &mut self,
+        object: u64,
+        (key, barrier): (Seed, Barrier<'a>),
+        original: Option<&'a Site<'a>>,
+    ) {
         let (sites, death) =
             ([original, self.own_site()], self.world.known.get(&object).and_then(|it| it.death));
         let violations = &mut self.world.record.lifetimes.violations;
         if violations.len() < MAX_HELD {
-            violations.push(Violation { object, barrier, death, sites });
+            violations.push(Violation { object, barrier, key, death, sites });
         }
     }
 
@@ -434,7 +454,7 @@ impl<'a> Machine<'a> {
             && self.world.plan.contract != Contract::Any
             && !guide.has_unchecked_access
         {
-            self.violate(object, Barrier::Scope, None);
+            self.violate(object, (Seed::default(), Barrier::Scope), None);
         }
         Ok(())
     }
@@ -497,7 +517,11 @@ impl<'a> Machine<'a> {
                 Barrier::WeakLoad(target, _) => target == known.id,
                 Barrier::Access | Barrier::Scope => false,
             };
+            let [was, is] = [original, own]
+                .map(|it| it.touches.get(&violation.key).copied().unwrap_or_default());
+            let has_left_a_deinit = is.in_deinits < was.in_deinits && is.elsewhere > was.elsewhere;
             (is_noticed || original.noisy.contains(&known.id))
+                && !has_left_a_deinit
                 && known
                     .group
                     .is_none_or(|group| original.births.get(&group) == own.births.get(&group))
