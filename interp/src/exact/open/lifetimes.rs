@@ -5,7 +5,9 @@
 //! run into *intervals*. The other barriers may be deleted, merged and moved, so within an interval
 //! they correspond by what they touch, and an object counts as held only if it is at every one that does.
 //! What happens inside a deinit is no barrier, since deinits have no order among themselves.
-//! Nor is it one once a pass has turned the deinit into a plain call, or inlined it.
+//!
+//! A pass may also add barriers: it splits an access, loads ahead of a loop, or makes a deinit a plain
+//! call. So those that touch one thing correspond only if the optimized run has no more of them.
 
 use super::sample::Seed;
 use super::world::Phase;
@@ -67,6 +69,9 @@ pub(super) enum Barrier<'a> {
     Scope,
 }
 
+/// An interval, and a thing that barriers touch in it.
+type Key = (usize, Seed);
+
 /// What the original says about the barriers of one interval that touch one thing.
 struct Obligation<'a> {
     held: Vec<Seed>,
@@ -82,8 +87,8 @@ struct Obligation<'a> {
 pub(super) struct Violation<'a> {
     pub object: u64,
     pub barrier: Barrier<'a>,
-    /// What the barrier touches.
-    key: Seed,
+    /// None for the start of a scope.
+    key: Option<Key>,
     pub death: Option<&'a Site<'a>>,
     /// The barrier in the original, and in the optimized version.
     pub sites: [Option<&'a Site<'a>>; 2],
@@ -95,7 +100,7 @@ pub(super) struct Lifetimes<'a> {
     clock: u64,
     /// The name of the event that ends each interval.
     intervals: Vec<&'a str>,
-    obligations: FxHashMap<(usize, Seed), Obligation<'a>>,
+    obligations: FxHashMap<Key, Obligation<'a>>,
     /// The latest clock at which each object met a `fix_lifetime`.
     fixed: FxHashMap<Seed, u64>,
     /// The checked accesses that were open at some release of each object.
@@ -112,14 +117,7 @@ pub(super) struct Lifetimes<'a> {
     /// The dead objects that the original has yet to fix, each with the clock at which it does.
     early: Vec<(u64, u64)>,
     violations: Vec<Violation<'a>>,
-    /// How often each thing was touched inside deinits, and outside them.
-    touches: FxHashMap<Seed, Touches>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Touches {
-    in_deinits: u64,
-    elsewhere: u64,
+    counts: FxHashMap<Key, u64>,
 }
 
 fn extent(address: u64, layout: &Layout) -> Range<u64> {
@@ -280,19 +278,16 @@ impl<'a> Machine<'a> {
 
     /// Says whether it counts as one.
     fn barrier(&mut self, key: Seed, barrier: Barrier<'a>) -> Result<bool> {
-        if self.world.phase == Phase::Setup {
+        if self.world.phase == Phase::Setup
+            || self.note_noise()
+            || self.world.phase == Phase::Teardown
+        {
             return Ok(false);
         }
-        let is_in_deinit = self.note_noise();
-        let touches = self.world.record.lifetimes.touches.entry(key).or_default();
-        touches.in_deinits += u64::from(is_in_deinit);
-        if is_in_deinit || self.world.phase == Phase::Teardown {
-            return Ok(false);
-        }
-        touches.elsewhere += 1;
         let (site, lifetimes) = (self.own_site(), &mut self.world.record.lifetimes);
         lifetimes.clock += 1;
         let (key, clock) = ((lifetimes.intervals.len(), key), lifetimes.clock);
+        *lifetimes.counts.entry(key).or_default() += 1;
         let Some(guide) = self.world.guide.clone() else {
             let held = self.held()?;
             let new = || Obligation { held: held.clone(), clock, barrier: Some(barrier), site };
@@ -311,7 +306,7 @@ impl<'a> Machine<'a> {
         for object in Vec::from_iter(held.chain(lifetimes.early.iter().map(|&(object, _)| object)))
         {
             if self.memory.find(object).is_none_or(|it| it.is_dying) {
-                self.violate(object, (key.1, barrier), obligation.site);
+                self.violate(object, barrier, Some(key), obligation.site);
             }
         }
         self.world.record.lifetimes.is_lost = obligation.barrier != Some(barrier);
@@ -321,7 +316,8 @@ impl<'a> Machine<'a> {
     fn violate(
         &mut self,
         object: u64,
-        (key, barrier): (Seed, Barrier<'a>),
+        barrier: Barrier<'a>,
+        key: Option<Key>,
         original: Option<&'a Site<'a>>,
     ) {
         let (sites, death) =
@@ -454,7 +450,7 @@ impl<'a> Machine<'a> {
             && self.world.plan.contract != Contract::Any
             && !guide.has_unchecked_access
         {
-            self.violate(object, (Seed::default(), Barrier::Scope), None);
+            self.violate(object, Barrier::Scope, None, None);
         }
         Ok(())
     }
@@ -517,11 +513,9 @@ impl<'a> Machine<'a> {
                 Barrier::WeakLoad(target, _) => target == known.id,
                 Barrier::Access | Barrier::Scope => false,
             };
-            let [was, is] = [original, own]
-                .map(|it| it.touches.get(&violation.key).copied().unwrap_or_default());
-            let has_left_a_deinit = is.in_deinits < was.in_deinits && is.elsewhere > was.elsewhere;
+            let corresponds = |key| own.counts.get(&key) <= original.counts.get(&key);
             (is_noticed || original.noisy.contains(&known.id))
-                && !has_left_a_deinit
+                && violation.key.is_none_or(corresponds)
                 && known
                     .group
                     .is_none_or(|group| original.births.get(&group) == own.births.get(&group))

@@ -178,7 +178,8 @@ impl<'a> Translator<'_, 'a> {
         let needs_old = self.overwrites() && (!facts.is_raw || instruction.has("reassign"));
         for (index, &(id, address)) in addresses.iter().enumerate() {
             let is_read = reads && index == 0;
-            if is_read || needs_old && !self.layout(address.ty)?.owners.is_empty() {
+            let releases_old = !is_read && needs_old && !self.layout(address.ty)?.owners.is_empty();
+            if is_read || releases_old {
                 // Only the type of the whole tells, say, what the storage of an array holds.
                 let whole = self.lookup(facts.whole(id))?;
                 self.emit(move |m| m.materialize(m.get(whole.at), whole.ty))?;
@@ -189,6 +190,9 @@ impl<'a> Translator<'_, 'a> {
                     self.with_references(base, |m, objects| {
                         m.begin_hold(Hold::Dependence, objects)
                     })?;
+                }
+                if releases_old {
+                    self.emit(move |m| m.observe_access(m.get(address.at), true))?;
                 }
                 self.emit(move |m| m.observe_access(m.get(address.at), is_read))?;
                 if base.is_some() {
