@@ -49,9 +49,6 @@ use runner::{Job, Runner};
 /// The most ways through branches on undefined values that are tried for one input.
 const MAX_BEHAVIOURS: usize = 32;
 
-/// More inputs than one for so many judged ones, set aside for rounding, are reported.
-const ROUNDED_ONE_IN: u32 = 4;
-
 /// How to judge.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -131,8 +128,6 @@ struct Tally {
     set_aside: Option<SetAside>,
     /// The first input on which the original needed more steps.
     out_of_fuel: Option<Input>,
-    /// The inputs that were set aside for rounding. Legal passes cause a few.
-    rounded: u32,
     inputs: u32,
     judged: u32,
 }
@@ -145,11 +140,8 @@ impl Tally {
             Refinement::Unknown(Stop::Unsupported(construct)) => self.unsupported = Some(construct),
             Refinement::Unknown(stop) => self.wasted = self.wasted.or(Some(*stop)),
             Refinement::SetAside(why) => {
-                if !matches!(why, SetAside::Rounding) {
-                    self.set_aside.get_or_insert(*why);
-                }
+                self.set_aside.get_or_insert(*why);
                 match *why {
-                    SetAside::Rounding => self.rounded += 1,
                     SetAside::Unsupported(construct) => self.unsupported = Some(construct),
                     SetAside::TooManyWays => self.wasted = self.wasted.or(Some(Stop::Exhausted)),
                     // All before the check was compared.
@@ -158,7 +150,7 @@ impl Tally {
                     SetAside::Precision => self.judged += 1,
                     // The invocation was compared on its own.
                     SetAside::Reconvergence | SetAside::NoNeighbours => self.judged += 1,
-                    SetAside::SpecialFloats | SetAside::Views => {}
+                    SetAside::Rounding | SetAside::SpecialFloats | SetAside::Views => {}
                 }
             }
         }
@@ -179,12 +171,13 @@ impl Tally {
             _ if matches!(self.set_aside, Some(SetAside::SpecialFloats | SetAside::Views)) => {
                 (Verdict::Unsupported, self.set_aside.map(|why| why.to_string()))
             }
-            _ if self.rounded > 0 => (Verdict::Inconclusive, Some(SetAside::Rounding.to_string())),
+            _ if matches!(self.set_aside, Some(SetAside::Rounding)) => {
+                (Verdict::Inconclusive, Some(SetAside::Rounding.to_string()))
+            }
             (.., wasted) => (Verdict::Inconclusive, wasted.map(describe::why_wasted)),
         };
-        let rounding = (self.rounded * ROUNDED_ONE_IN > self.judged).then_some(SetAside::Rounding);
         let Tally { fault, inputs, judged, .. } = self;
-        let set_aside = self.set_aside.or(rounding).map(|why| why.to_string());
+        let set_aside = self.set_aside.map(|why| why.to_string());
         Judgement { verdict, fault, reason, set_aside, inputs, judged }
     }
 }
