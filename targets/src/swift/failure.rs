@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 /// The entry of a stack dump that shows that the input was still being read.
 const READING: &str = "ParseSILModuleRequest";
 
+/// How every crash report starts, whatever its cause.
+const CRASH_NOTICE: &str = "Please submit a bug report";
+
 /// The function's name follows.
 const LIFETIME_FAILURE: &str = "SIL memory lifetime failure in";
 
@@ -161,8 +164,10 @@ pub(super) fn lifetime_failures(finished: &Finished) -> impl Iterator<Item = &st
 fn verifier_complaint(stderr: &str) -> Option<String> {
     let first = VERIFIER_MARKERS.iter().filter_map(|marker| stderr.find(marker)).min();
     let Some(start) = first else {
+        let mut said = stderr.lines().take_while(|line| !line.starts_with(CRASH_NOTICE));
         return stderr.contains("While verifying SIL").then(|| {
-            anonymize(stderr.lines().find(|line| !line.trim().is_empty()).unwrap_or_default())
+            said.find(|line| !line.trim().is_empty())
+                .map_or("the verifier crashes".into(), anonymize)
         });
     };
     let mut lines = stderr[start..].lines();

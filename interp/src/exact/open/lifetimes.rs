@@ -445,8 +445,10 @@ impl<'a> Machine<'a> {
         let were = guide.lifetimes.released_in.get(&id).map_or(&[][..], Vec::as_slice);
         let has_moved_in =
             guide.lifetimes.dead.contains(&id) && scopes.iter().any(|it| !were.contains(it));
+        // Off the script, the world leaves other objects in memory than it left for the original.
         if has_moved_in
             && !lifetimes.is_lost
+            && !self.world.script.is_off
             && self.world.plan.contract != Contract::Any
             && !guide.has_unchecked_access
         {
