@@ -35,7 +35,11 @@ pub(super) fn list(types: &Types, body: &Body) -> Effects {
     list.mixes = origins.iter().any(|&origin| origin != Origin::New);
     list.stores_arguments = origins.iter().any(|it| !matches!(it, Origin::New | Origin::Global));
     match body.all_insts().try_for_each(|inst| list.add(&body[inst].op, body[inst].operands())) {
-        Some(()) => Effects::Listed { params: list.params, global: list.global },
+        Some(()) => {
+            // Text leaves these out, and a program must equal what it reads back as.
+            while list.params.pop_if(|it| *it == ParamEffects::default()).is_some() {}
+            Effects::Listed { params: list.params, global: list.global }
+        }
         None => Effects::Unknown,
     }
 }

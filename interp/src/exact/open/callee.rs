@@ -237,7 +237,7 @@ impl<'a> Machine<'a> {
             return Ok((self.world.next_call(callee.named("setup")), look));
         }
         if is_event || external.is_barrier {
-            self.call_barrier(external.name, is_event && external.is_barrier)?;
+            self.call_barrier(external.name, is_event, external.is_barrier)?;
         }
         if is_event {
             self.begin_event(external.name)?;

@@ -259,7 +259,7 @@ impl<'a> Machine<'a> {
         for (slot, value) in self.world.yields.iter().zip(values) {
             cells.extend(self.unpack(&[*slot], value)?);
         }
-        self.call_barrier("the yield", true)?;
+        self.call_barrier("the yield", true, true)?;
         self.begin_event("the yield")?;
         let (seed, mut look) = (self.world.next_call(Seed::of("the yield")), self.begin_look(true));
         for (position, &cell) in cells.iter().enumerate() {

@@ -61,7 +61,8 @@ impl Holder<'_> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Barrier<'a> {
-    Call(&'a str),
+    /// Of this function, and whether its effects make it a barrier for lexical values too.
+    Call(&'a str, bool),
     /// Of a reference to this object, and whether it was alive.
     WeakLoad(Seed, bool),
     Access,
@@ -229,7 +230,8 @@ impl<'a> Machine<'a> {
         alive.filter_map(|object| Some(self.world.known.get(&object)?.id)).collect()
     }
 
-    fn held(&mut self) -> Result<Vec<Seed>> {
+    /// Lexical values count only at a deinit barrier.
+    fn held(&mut self, is_deinit_barrier: bool) -> Result<Vec<Seed>> {
         let (contract, depth) = (self.world.plan.contract, self.depth());
         if contract == Contract::Strict && self.world.known.len() <= MAX_HELD {
             return Ok(self.ids(self.world.known.keys().copied()));
@@ -241,7 +243,7 @@ impl<'a> Machine<'a> {
                 (holder.hold, holder.variable, holder.objects.clone());
             if holder.depth > depth
                 || hold == Hold::Lent && holder.depth == depth
-                || contract == Contract::Any && hold != Hold::Dependence
+                || (contract == Contract::Any || !is_deinit_barrier) && hold != Hold::Dependence
             {
                 continue;
             }
@@ -289,7 +291,7 @@ impl<'a> Machine<'a> {
         let (key, clock) = ((lifetimes.intervals.len(), key), lifetimes.clock);
         *lifetimes.counts.entry(key).or_default() += 1;
         let Some(guide) = self.world.guide.clone() else {
-            let held = self.held()?;
+            let held = self.held(!matches!(barrier, Barrier::Call(_, false)))?;
             let new = || Obligation { held: held.clone(), clock, barrier: Some(barrier), site };
             let obligation = self.world.record.lifetimes.obligations.entry(key).or_insert_with(new);
             obligation.held.retain(|id| held.contains(id));
@@ -329,8 +331,16 @@ impl<'a> Machine<'a> {
     }
 
     /// A call of the outside world, which may also end the interval.
-    pub(super) fn call_barrier(&mut self, name: &'a str, ends_interval: bool) -> Result {
-        if self.barrier(Seed::of(name), Barrier::Call(name))? && ends_interval {
+    pub(super) fn call_barrier(
+        &mut self,
+        name: &'a str,
+        is_event: bool,
+        is_deinit_barrier: bool,
+    ) -> Result {
+        if self.barrier(Seed::of(name), Barrier::Call(name, is_deinit_barrier))?
+            && is_event
+            && is_deinit_barrier
+        {
             let lifetimes = &mut self.world.record.lifetimes;
             let expected = self
                 .world
@@ -511,7 +521,7 @@ impl<'a> Machine<'a> {
         own.violations.iter().copied().find(|violation| {
             let known = &self.world.known[&violation.object];
             let is_noticed = match violation.barrier {
-                Barrier::Call(_) => known.recipe.is_some() || known.label.is_some(),
+                Barrier::Call(..) => known.recipe.is_some() || known.label.is_some(),
                 Barrier::WeakLoad(target, _) => target == known.id,
                 Barrier::Access | Barrier::Scope => false,
             };

@@ -317,7 +317,7 @@ impl<'a> Examiner<'a> {
             }
             Defect::EarlyDeath(violation) => {
                 let (kind, barrier) = match violation.barrier {
-                    Barrier::Call(name) => ("early-death", format!("before {}", event(name))),
+                    Barrier::Call(name, _) => ("early-death", format!("before {}", event(name))),
                     Barrier::WeakLoad(..) => {
                         ("early-death", "before a load of a weak or unowned reference".into())
                     }

@@ -279,7 +279,7 @@ impl<'a> Machine<'a> {
         if self.world.phase == Phase::Setup {
             return Ok(());
         }
-        self.call_barrier("the output", true)?;
+        self.call_barrier("the output", true, true)?;
         self.begin_event("the output")?;
         let token = self.text(bytes);
         self.world.script.see(token);
