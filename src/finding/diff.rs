@@ -37,7 +37,10 @@ pub(crate) fn diff(versions: [Version; 2], shape: fn(&str) -> String) -> String 
         _ => a.is_none() && b.is_none(),
     };
     let kept = (0..old.lines.len()).filter_map(|was| Some((was, partners[0][was]?)));
-    let kept = kept.filter(|&(was, is)| zip(old.uses(was), new.uses(is)).all(is_same_value));
+    let kept = kept.filter(|&(was, is)| {
+        // A shape that keeps the names has compared them already.
+        old.shapes[was] == old.lines[was] || zip(old.uses(was), new.uses(is)).all(is_same_value)
+    });
 
     let (mut rows, mut next) = (Vec::new(), (0, 0));
     for (was, is) in kept.chain([(old.lines.len(), new.lines.len())]) {
@@ -161,6 +164,13 @@ mod tests {
             changes(old, new),
             ["-  %1 = enum %0", "-  destroy_value %1", "+  destroy_value %0"]
         );
+    }
+
+    #[test]
+    fn where_names_last_the_users_of_a_changed_value_are_unchanged() {
+        let versions = ["%1 = OpLoad %2\nOpStore %3 %1", "%1 = OpUndef\nOpStore %3 %1"];
+        let diff = super::diff(versions.map(|text| ("", text.lines().collect())), str::to_owned);
+        assert!(diff.ends_with("-%1 = OpLoad %2\n+%1 = OpUndef\n OpStore %3 %1\n"), "{diff}");
     }
 
     #[test]
